@@ -1,0 +1,18 @@
+# Makes the library jaldi_NAME from every .cpp and .proto file under the current folder.
+function(jaldi_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE protos CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.proto)
+  set(generated_root ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${generated_root})
+  foreach(proto IN LISTS protos)
+    string(REPLACE ".proto" ".pb" stem ${generated_root}/${proto})
+    add_custom_command(
+      OUTPUT ${stem}.cc ${stem}.h
+      COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out ${generated_root} ${PROJECT_SOURCE_DIR}/${proto}
+      DEPENDS ${PROJECT_SOURCE_DIR}/${proto})
+    set_source_files_properties(${stem}.cc PROPERTIES COMPILE_OPTIONS "-O1;-w")
+    list(APPEND sources ${stem}.cc)
+  endforeach()
+  add_library(jaldi_${name} STATIC ${sources})
+  target_include_directories(jaldi_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${generated_root})
+endfunction()

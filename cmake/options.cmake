@@ -1,0 +1,15 @@
+set(JALDI_SANITIZE "" CACHE STRING "Value of -fsanitize, such as address,undefined or thread")
+
+# -fwrapv and -ffp-contract=off: arithmetic wraps and rounds as Java's does.
+# -fno-strict-aliasing: columns are moved by width, whatever their type.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fwrapv -ffp-contract=off
+                    -fno-strict-aliasing)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  add_compile_options(-march=x86-64-v2 -mtune=generic)
+endif()
+
+if(JALDI_SANITIZE)
+  add_compile_options(-fsanitize=${JALDI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${JALDI_SANITIZE})
+  add_compile_definitions(JALDI_SANITIZED)
+endif()

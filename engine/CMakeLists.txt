@@ -1,0 +1,2 @@
+jaldi_layer(engine)
+target_link_libraries(jaldi_engine PUBLIC jaldi_runtime protobuf::libprotobuf)

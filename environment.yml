@@ -1,0 +1,38 @@
+name: jaldi
+channels:
+  - conda-forge
+dependencies:
+  # Build
+  - gxx=14
+  - pkg-config
+  - cmake
+  - ninja
+  - ccache
+  - mold
+  # Libraries
+  - libboost-headers=1.91
+  - libprotobuf=7.35
+  - lz4-c
+  - zstd
+  - libdeflate
+  - snappy
+  - libarrow=25
+  - libparquet=25
+  - orc=2.3
+  - libhwy=1.4
+  - cli11
+  - fast_float
+  - mimalloc
+  - libsqlite
+  - pcre2
+  - libutf8proc
+  - xxhash
+  # Tests and checks
+  - doctest
+  - clang-format=22.1
+  - clang-tools=22.1
+  - graphviz
+  - python=3.12
+  - pip
+  - ruff
+  - mypy

@@ -1,0 +1,5 @@
+jaldi_layer(operators)
+target_link_libraries(jaldi_operators
+  PUBLIC jaldi_engine
+  PRIVATE Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} hwy::hwy
+          PkgConfig::lz4 PkgConfig::zstd PkgConfig::deflate PkgConfig::pcre2 PkgConfig::utf8proc)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/columns/column.h"
+
+namespace jaldi {
+
+/// Appends one row as Hive's command line prints it: NULL as "NULL", nested values as JSON-like text.
+void append_display_text(const Column& column, std::size_t row, std::string& out);
+
+}  // namespace jaldi

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/columns/batch.h"
+#include "runtime/io/file_system.h"
+
+// The one interface behind which every file format is read and written.
+// Damage is reported as kData, with the file's path and the cause.
+
+namespace jaldi {
+
+/// Hive's SerDe and table properties.
+using FormatProperties = std::map<std::string, std::string>;
+
+/// What a file's metadata says of one column. Values have the declared type.
+struct ColumnStatistics {
+  /// Bounds of the values that are not NULL, given only where the format promises them; else NULL.
+  Value min;
+  Value max;
+  std::optional<std::uint64_t> null_count;
+  /// A guess, for planning only.
+  std::optional<std::uint64_t> distinct_estimate;
+};
+
+/// Reads one split, a window of rows at a time. One driver owns it.
+/// Columns are positions in the declared schema, and come back with the declared types.
+class SplitReader {
+ public:
+  virtual ~SplitReader() = default;
+  /// Moves on to the next window and returns its number of rows: at most `max_rows`, and 0 at the end.
+  virtual std::size_t next_window(std::size_t max_rows) = 0;
+  /// Some of the window's rows: `rows` ascends and is not empty, and is all of them if it is as long as the
+  /// window. A column is read at most once in a window; one that is not read should cost next to nothing.
+  /// Consecutive dictionary columns should share their base, so that work on it can be kept.
+  virtual Column read(std::size_t column, RowIds rows) = 0;
+};
+
+/// An open file, cut into splits that can be read independently: row groups, stripes or byte ranges.
+/// Thread-safe, and it outlives its readers.
+class FormatFile {
+ public:
+  virtual ~FormatFile() = default;
+  [[nodiscard]] virtual std::size_t split_count() const = 0;
+  /// Exact where the metadata holds it; else an estimate, for planning only.
+  [[nodiscard]] virtual std::uint64_t estimated_rows(std::size_t split) const = 0;
+  [[nodiscard]] virtual ColumnStatistics statistics(std::size_t /*split*/, std::size_t /*column*/) const {
+    return {};
+  }
+  /// `columns` are those that may be read.
+  [[nodiscard]] virtual std::unique_ptr<SplitReader> read_split(
+      std::size_t split, std::span<const std::size_t> columns) const = 0;
+};
+
+/// Writes one file. Not thread-safe.
+class FormatWriter {
+ public:
+  virtual ~FormatWriter() = default;
+  virtual void write(const Batch& batch) = 0;
+  /// The memory that it holds for rows not yet in the file.
+  [[nodiscard]] virtual std::size_t buffered_bytes() const = 0;
+  virtual void close() = 0;
+};
+
+class Format {
+ public:
+  virtual ~Format() = default;
+  /// Matches the file's columns to `declared` as Hive does; those that it lacks read as NULL.
+  [[nodiscard]] virtual std::unique_ptr<FormatFile> open(std::unique_ptr<InputFile> file,
+                                                         const Schema& declared,
+                                                         const FormatProperties& properties) const = 0;
+  /// The file's own columns. Throws kInvalid for a format that does not record them.
+  [[nodiscard]] virtual Schema infer_schema(std::unique_ptr<InputFile> file) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<FormatWriter> create(std::unique_ptr<OutputFile> file,
+                                                             const Schema& schema,
+                                                             const FormatProperties& properties) const = 0;
+};
+
+/// "parquet", "orc" or "text". Throws kUnsupported for any other name.
+const Format& find_format(std::string_view name);
+
+const Format& parquet_format();
+const Format& orc_format();
+const Format& text_format();
+
+}  // namespace jaldi

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "engine/registry.h"
+#include "operators/pipeline/stage.h"
+
+namespace jaldi {
+
+namespace proto {
+class Step;
+}
+
+inline constexpr std::string_view kPipelineProcessor = "pipeline";
+inline constexpr std::string_view kHiveBucketPartitioner = "hive_bucket";
+
+/// Adds the processor and the partitioner named above. `host` must outlive the registry.
+void register_pipeline(Registry& registry, const PipelineHost& host);
+
+/// Throws kInvalid or kType if the step does not fit its input.
+std::unique_ptr<Stage> make_stage(const proto::Step& step, const StageContext& context);
+
+}  // namespace jaldi

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "operators/aggregate/aggregate_call.h"
+#include "operators/expression/expr.h"
+
+// Expressions that stand alone, as in DAG files. Their columns are positions in `input`.
+// Errors carry spans into `sql`.
+
+namespace jaldi {
+
+class FunctionRegistry;
+
+template <typename Bound>
+struct Named {
+  Bound bound;
+  /// What follows AS; else a bare column's name; else empty.
+  std::string name;
+};
+
+/// "expression [AS name]". A field named "a.b" can be written a.b as well as `a.b`.
+Named<Expr> bind_sql_expression(std::string_view sql, const Schema& input, const FunctionRegistry& functions);
+
+/// "function(arguments) [AS name]".
+Named<AggregateCall> bind_sql_aggregate(std::string_view sql, const Schema& input,
+                                        const FunctionRegistry& functions);
+
+}  // namespace jaldi

@@ -1,0 +1,200 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "operators/aggregate/aggregate_call.h"
+#include "operators/expression/expr.h"
+#include "planner/catalog/table.h"
+
+// The logical plan. A column has one id throughout a statement and is defined by exactly one node, so nodes
+// can move without renumbering. A table, view or CTE that is named twice is bound twice.
+
+namespace jaldi {
+
+using ColumnId = std::uint32_t;
+using ColumnIds = std::vector<ColumnId>;
+
+/// The columns of one statement.
+class ColumnTable {
+ public:
+  /// `name` is for people, and need not be unique.
+  ColumnId add(std::string name, Type type);
+  [[nodiscard]] const std::string& name(ColumnId id) const { return fields_[id].name; }
+  [[nodiscard]] Type type(ColumnId id) const { return fields_[id].type; }
+  [[nodiscard]] Expr reference(ColumnId id) const { return Expr::column(id, type(id)); }
+
+ private:
+  std::vector<Field> fields_;
+};
+
+namespace plan {
+struct Scan;
+struct Values;
+struct Filter;
+struct Project;
+struct Expand;
+struct Join;
+struct Aggregate;
+struct Sort;
+struct Limit;
+struct UnionAll;
+}  // namespace plan
+
+/// A node with its inputs. Immutable and shared, so it is cheap to copy.
+class Plan {
+ public:
+  using Node = std::variant<plan::Scan, plan::Values, plan::Filter, plan::Project, plan::Expand, plan::Join,
+                            plan::Aggregate, plan::Sort, plan::Limit, plan::UnionAll>;
+
+  Plan() = default;
+  explicit Plan(Node node, std::vector<Plan> inputs = {});
+
+  [[nodiscard]] const Node& node() const;
+  template <typename T>
+  [[nodiscard]] const T* as() const;
+  [[nodiscard]] const std::vector<Plan>& inputs() const;
+  [[nodiscard]] const Plan& input(std::size_t index = 0) const { return inputs()[index]; }
+  [[nodiscard]] Plan with_inputs(std::vector<Plan> inputs) const;
+  /// The columns that it yields. Their order means nothing.
+  [[nodiscard]] const ColumnIds& outputs() const;
+  /// The same for copies of one Plan, while one of them lives.
+  [[nodiscard]] const void* identity() const { return data_.get(); }
+
+ private:
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
+
+namespace plan {
+
+struct Scan {
+  struct Column {
+    ColumnId id;
+    /// Among the table's columns and then its partition columns.
+    std::size_t position;
+  };
+  std::shared_ptr<const Table> table;
+  std::vector<Column> columns;
+  /// Lists the partitions, if the table has partition columns.
+  std::function<std::vector<Partition>()> list_partitions;
+};
+
+/// Rows of expressions that name no columns. One row of no columns stands for a missing FROM.
+struct Values {
+  ColumnIds columns;
+  std::vector<std::vector<Expr>> rows;
+};
+
+struct Filter {
+  Expr condition;
+};
+
+struct Assignment {
+  ColumnId id;
+  Expr value;
+};
+
+/// Yields its input's columns and these new ones, which are computed from the input alone.
+struct Project {
+  std::vector<Assignment> columns;
+};
+
+/// Yields each row once for each projection: the input's columns, and `columns` set to its expressions.
+struct Expand {
+  ColumnIds columns;
+  std::vector<std::vector<Expr>> projections;
+};
+
+enum class JoinType {
+  kInner,
+  kLeft,
+  kFull,
+  kSemi,    ///< Left rows with a match.
+  kAnti,    ///< Left rows without one.
+  kMark,    ///< Left rows with `mark`: whether there is a match. EXISTS and IN, in any position.
+  kSingle,  ///< As kLeft, but several matches are an error. A scalar subquery.
+};
+
+/// Its inputs are left and right. RIGHT JOIN is kLeft with them swapped.
+struct Join {
+  JoinType type = JoinType::kInner;
+  /// TRUE for a cross join.
+  Expr condition = Expr::boolean(true);
+  /// For kMark and kAnti: IN's comparison `left value = right column`, as make_call gives it. A match must
+  /// satisfy it too, but a NULL from it makes the outcome unknown unless another row matches.
+  Expr in_comparison;
+  ColumnId mark = 0;
+  /// The right input may name the left one's columns, at any depth: a subquery. Decorrelation ends this.
+  bool lateral = false;
+};
+
+struct Measure {
+  ColumnId id;
+  AggregateCall call;
+  bool distinct = false;
+};
+
+/// Yields only its keys and measures; exactly one row if it has no keys.
+struct Aggregate {
+  /// A key is a new column, or an input column that keeps its id.
+  std::vector<Assignment> keys;
+  std::vector<Measure> measures;
+};
+
+struct SortKey {
+  ColumnId column;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+/// The order lasts through Project, Filter and Limit, to the statement's rows.
+struct Sort {
+  std::vector<SortKey> keys;
+};
+
+struct Limit {
+  std::uint64_t rows = 0;
+  std::uint64_t offset = 0;
+};
+
+/// Yields only `columns`, which are new.
+struct UnionAll {
+  ColumnIds columns;
+  /// For each input, the columns that become `columns`; they have the same types.
+  std::vector<ColumnIds> input_columns;
+};
+
+}  // namespace plan
+
+template <typename T>
+const T* Plan::as() const {
+  return std::get_if<T>(&node());
+}
+
+/// Where an INSERT or CREATE TABLE AS puts a query's rows.
+struct WriteTarget {
+  std::shared_ptr<const Table> table;
+  bool overwrite = false;
+  /// The folders of the leading partition columns that the statement fixes, such as "year=2024".
+  std::string static_partition;
+  /// How many partition columns, after those, take their values from the rows.
+  std::size_t dynamic_partition_columns = 0;
+};
+
+/// What binding a statement gives, and what is optimised and compiled.
+struct BoundQuery {
+  ColumnTable columns;
+  Plan plan;
+  /// The result's columns, in order, repeats allowed. For a write: the table's columns and then the
+  /// dynamic partition columns, with their types.
+  ColumnIds outputs;
+  std::vector<std::string> output_names;
+  std::optional<WriteTarget> target;
+};
+
+}  // namespace jaldi

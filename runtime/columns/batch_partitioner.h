@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "runtime/columns/column_builder.h"
+
+namespace jaldi {
+
+/// Deals rows out to partitions, and gathers each partition's rows into pages that own their bytes.
+/// Shuffles, spills and partitioned writes all use it. Not thread-safe.
+class BatchPartitioner {
+ public:
+  using Receiver = std::function<void(std::uint32_t partition, Batch page)>;
+
+  /// `receiver` gets a partition's page once it has about `page_rows` rows, or sooner if they are wide.
+  BatchPartitioner(std::uint32_t partitions, std::size_t page_rows, Receiver receiver);
+
+  /// Row i goes to `partition_of_row[i]`. Rows keep their order within a partition.
+  void add(const Batch& batch, const std::uint32_t* partition_of_row);
+  /// Hands over every page that is not empty.
+  void flush();
+
+  [[nodiscard]] std::size_t allocated_bytes() const;
+
+ private:
+  void distribute_pending();
+
+  std::size_t page_rows_;
+  Receiver receiver_;
+  std::vector<BatchBuilder> pages_;
+  // Rows wait here until there are enough for each partition to get a run worth a call.
+  BatchBuilder pending_;
+  std::vector<std::uint32_t> pending_partitions_;
+  std::vector<std::uint32_t> ends_;
+  Scratch<RowId> order_;
+
+  void distribute(const Batch& batch, const std::uint32_t* partition_of_row);
+};
+
+}  // namespace jaldi

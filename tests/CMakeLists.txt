@@ -1,0 +1,25 @@
+# Tests check behaviour, not speed, and compile several times faster unoptimised.
+add_compile_options(-O0)
+add_compile_definitions(DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_link_libraries(test_support PUBLIC jaldi_runtime doctest::doctest)
+
+# Makes the program LAYER_tests from every .cpp file under tests/LAYER.
+function(jaldi_layer_tests layer)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${layer}_tests ${sources})
+  target_link_libraries(${layer}_tests PRIVATE test_support jaldi_${layer} ${ARGN})
+  add_test(NAME ${layer} COMMAND ${layer}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${layer} PROPERTIES TIMEOUT 900)
+endfunction()
+
+jaldi_layer_tests(runtime)
+jaldi_layer_tests(engine)
+# The format libraries are the oracles for our own decoders.
+jaldi_layer_tests(operators Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY})
+jaldi_layer_tests(planner)
