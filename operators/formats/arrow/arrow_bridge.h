@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "runtime/columns/batch.h"
+#include "runtime/io/file_system.h"
+
+// Converts to and from Arrow's types, arrays and streams. It only declares Arrow's classes, since their
+// headers are slow to compile.
+
+namespace arrow {
+class Array;
+class DataType;
+class RecordBatch;
+class Schema;
+class Status;
+namespace io {
+class OutputStream;
+class RandomAccessFile;
+}  // namespace io
+}  // namespace arrow
+
+namespace jaldi {
+
+/// Unsigned integers become the next wider type. Throws kUnsupported, with the reason, if Hive has no type
+/// that holds the values.
+Type from_arrow(const arrow::DataType& type);
+/// A column of the type above, which owns its bytes. Dictionary arrays become dictionary columns.
+Column from_arrow(const arrow::Array& array);
+
+/// Timestamps become nanoseconds. Throws kUnsupported for intervals.
+std::shared_ptr<arrow::DataType> to_arrow(const Type& type);
+std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
+/// Throws kData for a timestamp outside the years 1677 to 2262, which is all that Arrow's nanoseconds hold.
+std::shared_ptr<arrow::Array> to_arrow(const Column& column);
+
+/// `file` must outlive the stream.
+std::shared_ptr<arrow::io::RandomAccessFile> as_arrow_stream(const InputFile& file);
+/// `file` must outlive the stream, and is not closed by it.
+std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(OutputFile& file);
+
+/// Unless `status` is OK, throws: the very Error that one of the streams above met, or else one that reads
+/// "<context>: <Arrow's message>" and is kUnsupported, kOutOfMemory or kData.
+void throw_if_failed(const arrow::Status& status, std::string_view context);
+
+/// The value of an arrow::Result, or what throw_if_failed throws.
+template <typename Result>
+auto value_or_throw(Result result, std::string_view context) {
+  throw_if_failed(result.status(), context);
+  return std::move(result).ValueUnsafe();
+}
+
+}  // namespace jaldi
