@@ -1,0 +1,187 @@
+#include "operators/expression/text_parsing.h"
+
+#include <fast_float/fast_float.h>
+
+#include "operators/expression/calendar.h"
+#include "operators/expression/decimal.h"
+
+namespace jaldi {
+namespace {
+
+/// Java's String.trim.
+std::string_view without_blanks(std::string_view text) {
+  while (!text.empty() && static_cast<unsigned char>(text.front()) <= ' ') text.remove_prefix(1);
+  while (!text.empty() && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
+  return text;
+}
+
+/// Takes tokens off the front of a text.
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : rest_(without_blanks(text)) {}
+
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+
+  bool skip(char expected) {
+    if (!rest_.starts_with(expected)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+  bool skip_sign_if_negative() { return !skip('+') && skip('-'); }
+
+  std::string_view digits(std::size_t at_most = std::string_view::npos) {
+    std::size_t count = 0;
+    while (count < rest_.size() && count < at_most && is_digit(rest_[count])) ++count;
+    const std::string_view taken(rest_.data(), count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  /// Reads from 1 to `at_most` digits, which is at most 9.
+  bool number(std::size_t at_most, std::int32_t& value) {
+    const std::string_view taken = digits(at_most);
+    value = 0;
+    for (const char digit : taken) value = value * 10 + (digit - '0');
+    return !taken.empty();
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+template <typename T>
+std::optional<T> parse_floating(std::string_view text) {
+  Cursor cursor(text);
+  const T sign = cursor.skip_sign_if_negative() ? -1 : 1;
+  text = cursor.rest();
+  if (text.empty()) return std::nullopt;
+  if (!is_digit(text[0]) && text[0] != '.') {
+    if (text == "NaN") return std::numeric_limits<T>::quiet_NaN();
+    if (text == "Infinity") return sign * std::numeric_limits<T>::infinity();
+    return std::nullopt;
+  }
+  T value = 0;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::invalid_argument) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  if (text.empty() || text == "d" || text == "D" || text == "f" || text == "F") return sign * value;
+  return std::nullopt;
+}
+
+/// Saturates far beyond any exponent that leaves a digit in a DECIMAL.
+std::optional<std::int64_t> read_exponent(Cursor& cursor) {
+  if (!cursor.skip('e') && !cursor.skip('E')) return 0;
+  const bool negative = cursor.skip_sign_if_negative();
+  const std::string_view digits = cursor.digits();
+  if (digits.empty()) return std::nullopt;
+  const std::int64_t size =
+      parse_integer<std::int32_t>(digits).value_or(std::numeric_limits<std::int32_t>::max());
+  return negative ? -size : size;
+}
+
+std::optional<std::int32_t> read_date(Cursor& cursor) {
+  constexpr std::size_t kYearDigits = 4;
+  CivilDate date;
+  if (!(cursor.number(kYearDigits, date.year) && cursor.skip('-') && cursor.number(2, date.month) &&
+        cursor.skip('-') && cursor.number(2, date.day))) {
+    return std::nullopt;
+  }
+  if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
+    return std::nullopt;
+  }
+  return days_from_civil(date);
+}
+
+/// Nanoseconds since midnight.
+std::optional<std::int64_t> read_time(Cursor& cursor) {
+  constexpr std::size_t kFractionDigits = 9;
+  std::int32_t hour = 0, minute = 0, second = 0, fraction = 0;
+  if (!(cursor.number(2, hour) && cursor.skip(':') && cursor.number(2, minute) && cursor.skip(':') &&
+        cursor.number(2, second)) ||
+      hour > 23 || minute > 59 || second > 59) {
+    return std::nullopt;
+  }
+  if (cursor.skip('.')) {
+    const std::size_t before = cursor.rest().size();
+    if (!cursor.number(kFractionDigits, fraction)) return std::nullopt;
+    fraction *= static_cast<std::int32_t>(kPowersOfTen[kFractionDigits - (before - cursor.rest().size())]);
+  }
+  return ((hour * 60 + minute) * 60 + second) * kNanosPerSecond + fraction;
+}
+
+std::optional<std::int64_t> read_time_after_date(Cursor& cursor) {
+  return cursor.skip(' ') || cursor.skip('T') ? read_time(cursor) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> parse_double(std::string_view text) { return parse_floating<double>(text); }
+std::optional<float> parse_float(std::string_view text) { return parse_floating<float>(text); }
+
+std::optional<Int128> parse_decimal(std::string_view text, int precision, int scale) {
+  Cursor cursor(text);
+  const bool negative = cursor.skip_sign_if_negative();
+  const std::string_view whole = cursor.digits();
+  const std::string_view fraction = cursor.skip('.') ? cursor.digits() : std::string_view();
+  const auto exponent = read_exponent(cursor);
+  if (!exponent || !cursor.at_end() || (whole.empty() && fraction.empty())) return std::nullopt;
+
+  const auto written = static_cast<std::int64_t>(whole.size() + fraction.size());
+  const std::int64_t kept = static_cast<std::int64_t>(whole.size()) + *exponent + scale;
+  const auto digit_at = [&](std::size_t at) {
+    return (at < whole.size() ? whole[at] : fraction[at - whole.size()]) - '0';
+  };
+  Int128 value = 0;
+  for (std::int64_t at = 0; at < kept && (at < written || value != 0); ++at) {
+    if (value >= kPowersOfTen[precision - 1]) return std::nullopt;
+    value = value * 10 + (at < written ? digit_at(at) : 0);
+  }
+  value += kept >= 0 && kept < written && digit_at(kept) >= 5;
+  return within_precision(negative ? -value : value, precision);
+}
+
+std::optional<std::int32_t> parse_date(std::string_view text) {
+  Cursor cursor(text);
+  return read_date(cursor);
+}
+
+std::optional<Int128> parse_timestamp(std::string_view text) {
+  Cursor cursor(text);
+  const auto days = read_date(cursor);
+  if (!days) return std::nullopt;
+  const auto nanos = cursor.at_end() ? 0 : read_time_after_date(cursor);
+  if (!nanos || !cursor.at_end()) return std::nullopt;
+  return midnight_of(*days) + *nanos;
+}
+
+std::optional<Int128> parse_timestamp_leniently(std::string_view text) {
+  Cursor cursor(text);
+  const auto days = read_date(cursor);
+  if (!days) return std::nullopt;
+  const auto nanos = read_time_after_date(cursor);
+  return midnight_of(*days) + (nanos && cursor.digits().empty() ? *nanos : 0);
+}
+
+std::optional<std::int32_t> parse_year_month_interval(std::string_view text) {
+  Cursor cursor(text);
+  const bool negative = cursor.skip_sign_if_negative();
+  std::int32_t years = 0, months = 0;
+  if (!(cursor.number(8, years) && cursor.skip('-') && cursor.number(2, months)) || months > 11 ||
+      !cursor.at_end()) {
+    return std::nullopt;
+  }
+  return (negative ? -1 : 1) * (years * 12 + months);
+}
+
+std::optional<Int128> parse_day_time_interval(std::string_view text) {
+  Cursor cursor(text);
+  const bool negative = cursor.skip_sign_if_negative();
+  std::int32_t days = 0;
+  if (!cursor.number(9, days) || !cursor.skip(' ')) return std::nullopt;
+  const auto nanos = read_time(cursor);
+  if (!nanos || !cursor.at_end()) return std::nullopt;
+  return (negative ? -1 : 1) * (midnight_of(days) + *nanos);
+}
+
+}  // namespace jaldi
