@@ -5,6 +5,8 @@ add_compile_definitions(DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC jaldi_runtime doctest::doctest)
+# Models sort and compare many rows.
+target_compile_options(test_support PRIVATE -O1)
 
 # Makes the program LAYER_tests from every .cpp file under tests/LAYER.
 function(jaldi_layer_tests layer)

@@ -120,6 +120,10 @@ enum class JoinType {
   kSingle,  ///< As kLeft, but several matches are an error. A scalar subquery.
 };
 
+constexpr bool yields_right_columns(JoinType type) {
+  return type != JoinType::kSemi && type != JoinType::kAnti && type != JoinType::kMark;
+}
+
 /// Its inputs are left and right. RIGHT JOIN is kLeft with them swapped.
 struct Join {
   JoinType type = JoinType::kInner;

@@ -26,6 +26,7 @@ class BatchPartitioner {
 
  private:
   void distribute_pending();
+  void distribute(const Batch& batch, const std::uint32_t* partition_of_row);
 
   std::size_t page_rows_;
   Receiver receiver_;
@@ -35,8 +36,7 @@ class BatchPartitioner {
   std::vector<std::uint32_t> pending_partitions_;
   std::vector<std::uint32_t> ends_;
   Scratch<RowId> order_;
-
-  void distribute(const Batch& batch, const std::uint32_t* partition_of_row);
+  std::size_t page_bytes_ = 0;
 };
 
 }  // namespace jaldi

@@ -27,8 +27,11 @@ class ColumnBuilder {
   Column build();
 
  private:
-  template <typename RowAt>
-  void append_rows(const Column& base, std::size_t count, RowAt row_at);
+  /// `rows` is null for the first `count` rows.
+  void append_flat(const Column& flat, const RowId* rows, std::size_t count);
+  void append_values(const Column& flat, const RowId* rows, std::size_t count);
+  void own_strings(std::size_t count);
+  void own_elements(const Column& elements, std::size_t count);
   void make_room(std::size_t more);
   void track_nulls();
   void widen();

@@ -36,6 +36,9 @@ class Buffer {
   /// Whether no other Buffer shares these bytes, so that they can be filled again.
   [[nodiscard]] bool is_unique() const;
 
+  /// The size of the whole allocation, which a slice keeps alive.
+  [[nodiscard]] std::size_t allocated_bytes() const;
+
   /// Shares the allocation.
   [[nodiscard]] Buffer slice(std::size_t offset, std::size_t bytes) const {
     return {std::shared_ptr<std::byte>(data_, data_.get() + offset), bytes};

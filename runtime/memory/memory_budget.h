@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <mutex>
-#include <vector>
+#include <unordered_set>
 
 namespace jaldi {
 
@@ -41,7 +41,7 @@ class MemoryBudget {
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> peak_ = 0;
   std::mutex evictables_mutex_;
-  std::vector<Evictable*> evictables_;
+  std::unordered_set<Evictable*> evictables_;
 };
 
 /// One owner's share of a budget, given back on destruction. Not thread-safe.

@@ -66,6 +66,13 @@ class StringRef {
   void data() const&& = delete;
   void view() const&& = delete;
 
+  /// A long string whose bytes were copied to `copy`.
+  [[nodiscard]] StringRef moved_to(const char* copy) const {
+    StringRef result = *this;
+    result.tail_ = reinterpret_cast<std::uintptr_t>(copy);
+    return result;
+  }
+
   /// The size and the first 4 bytes.
   [[nodiscard]] std::uint64_t head() const { return head_; }
   /// The other 8 inline bytes, or the address.

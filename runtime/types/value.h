@@ -27,6 +27,12 @@ class Value {
   [[nodiscard]] const std::string& as_string() const { return std::get<std::string>(content_); }
   [[nodiscard]] const std::vector<Value>& as_list() const { return std::get<std::vector<Value>>(content_); }
 
+  /// Calls `function` with std::monostate, Int128, double, std::string or the list.
+  template <typename Function>
+  decltype(auto) visit(Function&& function) const {
+    return std::visit(std::forward<Function>(function), content_);
+  }
+
   /// The value as a column holds it. A StringRef borrows from this object.
   template <typename T>
   [[nodiscard]] T as() const {

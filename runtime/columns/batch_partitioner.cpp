@@ -1,0 +1,76 @@
+#include "runtime/columns/batch_partitioner.h"
+
+#include <utility>
+
+namespace jaldi {
+namespace {
+
+constexpr std::size_t kRunRows = 64;
+constexpr std::size_t kMaxPendingBytes = 512 << 10;
+constexpr std::size_t kMaxPageBytes = 256 << 10;
+
+}  // namespace
+
+BatchPartitioner::BatchPartitioner(std::uint32_t partitions, std::size_t page_rows, Receiver receiver)
+    : page_rows_(page_rows), receiver_(std::move(receiver)), pages_(partitions), ends_(partitions) {}
+
+void BatchPartitioner::add(const Batch& batch, const std::uint32_t* partition_of_row) {
+  const std::size_t wanted_rows = pages_.size() * std::min(kRunRows, page_rows_);
+  if (pending_.rows() == 0 && batch.rows >= wanted_rows) {
+    Batch flat = batch;
+    for (Column& column : flat.columns) column = column.flatten_keeping_width();
+    return distribute(flat, partition_of_row);
+  }
+  pending_.append(batch);
+  pending_partitions_.insert(pending_partitions_.end(), partition_of_row, partition_of_row + batch.rows);
+  if (pending_.rows() >= wanted_rows || pending_.allocated_bytes() > kMaxPendingBytes) distribute_pending();
+}
+
+void BatchPartitioner::distribute_pending() {
+  if (pending_.rows() == 0) return;
+  distribute(pending_.build(), pending_partitions_.data());
+  pending_partitions_.clear();
+}
+
+void BatchPartitioner::distribute(const Batch& batch, const std::uint32_t* partition_of_row) {
+  std::ranges::fill(ends_, 0);
+  std::uint32_t* ends = ends_.data();
+  const std::size_t rows = batch.rows;
+  for (std::size_t row = 0; row < rows; ++row) ++ends[partition_of_row[row]];
+  std::uint32_t total = 0;
+  for (std::uint32_t& end : ends_) total += std::exchange(end, total);
+  RowId* order = order_.get(rows);
+  for (RowId row = 0; row < rows; ++row) order[ends[partition_of_row[row]]++] = row;
+
+  RowId begin = 0;
+  for (std::uint32_t partition = 0; partition < pages_.size(); begin = ends[partition++]) {
+    const std::size_t run = ends[partition] - begin;
+    if (run == 0) continue;
+    BatchBuilder& page = pages_[partition];
+    page_bytes_ -= page.allocated_bytes();
+    page.append(batch, {order + begin, run});
+    // Handing over before the next run would overflow saves doubling the page for a few rows.
+    if (page.rows() + run + run / 2 > page_rows_ || page.allocated_bytes() > kMaxPageBytes) {
+      Batch full = page.build();
+      page = BatchBuilder(std::min(page_rows_, full.rows + 2 * run));
+      receiver_(partition, std::move(full));
+    } else {
+      page_bytes_ += page.allocated_bytes();
+    }
+  }
+}
+
+void BatchPartitioner::flush() {
+  distribute_pending();
+  for (std::uint32_t partition = 0; partition < pages_.size(); ++partition) {
+    if (pages_[partition].rows() == 0) continue;
+    page_bytes_ -= pages_[partition].allocated_bytes();
+    receiver_(partition, std::exchange(pages_[partition], BatchBuilder()).build());
+  }
+}
+
+std::size_t BatchPartitioner::allocated_bytes() const {
+  return page_bytes_ + pending_.allocated_bytes() + pending_partitions_.capacity() * sizeof(std::uint32_t);
+}
+
+}  // namespace jaldi

@@ -1,0 +1,79 @@
+#include "runtime/columns/hash.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <vector>
+
+#include "runtime/columns/gather.h"
+
+namespace jaldi {
+namespace {
+
+void hash_column(const Column& column, std::uint64_t* hashes);
+
+void hash_lists(const Column& flat, std::uint64_t* hashes) {
+  // The child may hold far more than these rows' elements.
+  const std::span ranges(flat.values<ListRange>(), flat.size());
+  std::vector<RowId> rows;
+  for (const ListRange range : ranges) {
+    for (RowId i = 0; i < range.size; ++i) rows.push_back(range.offset + i);
+  }
+  std::vector<std::uint64_t> elements(rows.size());
+  hash_column(gather(flat.child(0), rows), elements.data());
+  const std::uint64_t* next = elements.data();
+  for (const ListRange range : ranges) {
+    std::uint64_t hash = hash_word(range.size);
+    for (RowId i = 0; i < range.size; ++i) hash = combine_hashes(hash, *next++);
+    *hashes++ = hash;
+  }
+}
+
+void hash_flat(const Column& flat, std::uint64_t* __restrict hashes) {
+  const std::size_t rows = flat.size();
+  if (flat.storage() == Storage::kStruct) {
+    hash_columns(flat.parts().children, rows, hashes);
+  } else if (flat.storage() == Storage::kList) {
+    hash_lists(flat, hashes);
+  } else {
+    visit_primitive(flat.storage(), [&]<typename T>() {
+      const T* values = flat.values<T>();
+      for (std::size_t row = 0; row < rows; ++row) hashes[row] = hash_key(values[row]);
+    });
+  }
+  if (const std::uint64_t* validity = flat.validity()) {
+    for (std::size_t row = 0; row < rows; ++row)
+      hashes[row] = test_bit(validity, row) ? hashes[row] : kNullHash;
+  }
+}
+
+void hash_column(const Column& column, std::uint64_t* hashes) {
+  if (column.base().size() >= column.size()) return hash_flat(column.flatten_keeping_width(), hashes);
+  std::vector<std::uint64_t> entries(column.base().size());
+  hash_flat(column.base(), entries.data());
+  if (column.encoding() == Encoding::kConstant) {
+    std::fill_n(hashes, column.size(), entries[0]);
+  } else {
+    gather(entries.data(), {column.indices(), column.size()}, hashes);
+  }
+}
+
+}  // namespace
+
+std::uint64_t hash_bytes(const char* data, std::size_t size) { return XXH3_64bits(data, size); }
+
+void hash_columns(std::span<const Column> keys, std::size_t rows, std::uint64_t* hashes) {
+  if (keys.empty()) {
+    std::fill_n(hashes, rows, 0);
+    return;
+  }
+  hash_column(keys.front(), hashes);
+  Scratch<std::uint64_t> scratch;
+  for (const Column& key : keys.subspan(1)) {
+    std::uint64_t* next = scratch.get(rows);
+    hash_column(key, next);
+    for (std::size_t row = 0; row < rows; ++row) hashes[row] = combine_hashes(hashes[row], next[row]);
+  }
+}
+
+}  // namespace jaldi

@@ -1,0 +1,38 @@
+#include "runtime/io/file_system.h"
+
+#include "runtime/error.h"
+
+namespace jaldi {
+namespace {
+
+// Stops a symbolic link that leads back to its own folder.
+constexpr int kMaxFolderDepth = 32;
+
+void collect_data_files(FileSystem& files, const FileStatus& entry, int depth, std::vector<FileStatus>& out) {
+  if (!entry.is_directory) return out.push_back(entry);
+  if (depth > kMaxFolderDepth)
+    throw Error(ErrorCode::kLimit, entry.path + ": folders are nested more than 32 deep");
+  for (const FileStatus& child : files.list(entry.path)) {
+    const char initial = child.path[child.path.rfind('/') + 1];
+    if (initial != '_' && initial != '.') collect_data_files(files, child, depth + 1, out);
+  }
+}
+
+}  // namespace
+
+std::string read_whole_file(FileSystem& files, const std::string& path) {
+  const auto file = files.open(path);
+  std::string content(file->size(), '\0');
+  file->read_at(0, content.size(), content.data());
+  return content;
+}
+
+std::vector<FileStatus> list_data_files(FileSystem& files, const std::string& path) {
+  const auto root = files.status(path);
+  if (!root) throw Error(ErrorCode::kIo, path + ": no such file or folder");
+  std::vector<FileStatus> found;
+  collect_data_files(files, *root, 0, found);
+  return found;
+}
+
+}  // namespace jaldi

@@ -1,0 +1,34 @@
+#include "runtime/resources.h"
+
+#include <cstdlib>
+
+namespace jaldi {
+
+Resources Resources::from(Settings settings) {
+  auto pool = std::make_shared<ThreadPool>(thread_count(settings));
+  auto memory = std::make_shared<MemoryBudget>(memory_limit(settings));
+  return {std::move(settings), std::move(pool), std::move(memory), make_local_file_system()};
+}
+
+std::size_t Resources::batch_rows() const { return settings.get(settings::kBatchRows); }
+
+std::unique_ptr<SpillFile> Resources::make_spill_file() const {
+  std::string directory = settings.get(settings::kScratchDirectory);
+  if (directory.empty()) {
+    const char* temporary = std::getenv("TMPDIR");
+    directory = temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";
+  }
+  return std::make_unique<SpillFile>(*files, std::move(directory));
+}
+
+std::size_t thread_count(const Settings& settings) {
+  const std::size_t threads = settings.get(settings::kThreads);
+  return threads != 0 ? threads : machine_threads();
+}
+
+std::size_t memory_limit(const Settings& settings) {
+  const std::size_t limit = settings.get(settings::kMemoryLimit);
+  return limit != 0 ? limit : machine_memory() / 10 * 7;
+}
+
+}  // namespace jaldi
