@@ -1,0 +1,149 @@
+#include "operators/join/build_side.h"
+
+#include "operators/expression/evaluator.h"
+
+namespace jaldi {
+namespace {
+
+constexpr std::size_t kBatchesPerChunk = 4;
+
+/// Drops the rows that have a NULL in a key which must be equal.
+Batch without_null_keys(Batch batch, const JoinSpec& spec) {
+  for (const JoinKey& key : spec.strict_keys()) {
+    const Column& column = batch.columns[key.build];
+    if (key.null_safe || !column.may_have_nulls()) continue;
+    std::vector<RowId> rows;
+    rows.reserve(batch.rows);
+    for (RowId row = 0; row < batch.rows; ++row) {
+      if (!column.is_null(row)) rows.push_back(row);
+    }
+    if (rows.size() < batch.rows) batch = take(batch, rows);
+  }
+  return batch;
+}
+
+}  // namespace
+
+/// Gathers one driver's rows into chunks. Once the side spills, it also helps to write out the chunks.
+class BuildSide::Collector final : public Operator {
+ public:
+  explicit Collector(BuildSide& side)
+      : side_(side),
+        columns_(side.spec_.build_columns),
+        chunk_rows_(kBatchesPerChunk * side.vertex_.resources.batch_rows()),
+        chunk_(chunk_rows_),
+        chunk_memory_(*side.vertex_.resources.memory) {}
+
+  Demand push(const Batch& input, Emitter& /*out*/) override {
+    if (side_.spills_ && spill_chunk()) return Demand::kAgain;
+    Batch batch{columns_.evaluate(input), input.rows};
+    if (!side_.spec_.yields_unmatched_build_rows()) batch = without_null_keys(std::move(batch), side_.spec_);
+    if (batch.rows == 0) return Demand::kMore;
+    if (side_.spills_) {
+      writer().add(batch);
+    } else {
+      collect(batch);
+    }
+    return Demand::kMore;
+  }
+
+  Demand finish(Emitter& /*out*/) override {
+    if (side_.spills_ && spill_chunk()) return Demand::kAgain;
+    end_chunk();
+    if (writer_) writer_->flush();
+    return Demand::kEnough;
+  }
+
+ private:
+  void collect(const Batch& batch) {
+    if (chunk_.rows() + batch.rows > chunk_rows_) end_chunk();
+    chunk_.append(batch);
+    const std::size_t bytes = chunk_.allocated_bytes();
+    chunk_memory_.resize(bytes);
+    if (bytes > side_.most_bytes_ / 16) end_chunk();
+  }
+
+  void end_chunk() {
+    if (chunk_.rows() == 0) return;
+    chunk_memory_.resize(0);
+    side_.add_chunk(chunk_.build());
+  }
+
+  bool spill_chunk() {
+    end_chunk();
+    const std::optional<Batch> chunk = side_.take_chunk_to_spill();
+    if (chunk) writer().add(*chunk);
+    return chunk.has_value();
+  }
+
+  SpilledSide::Writer& writer() { return writer_ ? *writer_ : writer_.emplace(side_.spilled_); }
+
+  BuildSide& side_;
+  Evaluator columns_;
+  std::size_t chunk_rows_;
+  BatchBuilder chunk_;
+  Reservation chunk_memory_;
+  std::optional<SpilledSide::Writer> writer_;
+};
+
+BuildSide::BuildSide(const JoinSpec& spec, const VertexContext& vertex)
+    : spec_(spec),
+      vertex_(vertex),
+      most_bytes_(vertex.resources.memory->limit() / 2),
+      spills_(vertex.resources.settings.get(settings::kForceSpill)),
+      rows_(spec),
+      memory_(*vertex.resources.memory),
+      spilled_(spec, JoinSide::kBuild, vertex) {}
+
+std::optional<Round> BuildSide::next_round() {
+  if (state_ == State::kUnread) {
+    state_ = State::kRead;
+    return collecting_round(spec_.build_vertex);
+  }
+  if (state_ == State::kRead) {
+    state_ = State::kFinishing;
+    spills_ = spills_ || !try_plan_table();
+    if (spills_ && !rows_.chunks.empty()) return collecting_round(std::nullopt);
+  }
+  return jobs_.next_round();
+}
+
+Round BuildSide::collecting_round(std::optional<std::string> input) {
+  return {.input = std::move(input), .make_operator = [this] { return std::make_unique<Collector>(*this); }};
+}
+
+void BuildSide::add_chunk(Batch chunk) {
+  BuildRows measured(spec_, std::move(chunk));
+  const std::scoped_lock lock(mutex_);
+  rows_.append(std::move(measured));
+  if (rows_.bytes > most_bytes_ || rows_.rows > BuildRows::kMaxRows || !memory_.try_resize(rows_.bytes)) {
+    memory_.resize(rows_.bytes);
+    spills_ = true;
+  }
+}
+
+std::optional<Batch> BuildSide::take_chunk_to_spill() {
+  const std::scoped_lock lock(mutex_);
+  if (rows_.chunks.empty()) return std::nullopt;
+  Batch chunk = std::move(rows_.chunks.back());
+  rows_.chunks.pop_back();
+  rows_.bytes -= retained_bytes(chunk);
+  memory_.resize(rows_.bytes);
+  return chunk;
+}
+
+bool BuildSide::try_plan_table() {
+  table_.emplace(spec_, rows_, most_bytes_ / 8);
+  const std::size_t peak = rows_.bytes + table_->building_bytes();
+  // The peak is brief, and nothing else of this pipeline grows meanwhile.
+  if (rows_.rows > 0 && (peak > most_bytes_ + most_bytes_ / 2 || !memory_.try_resize(peak))) {
+    table_.reset();
+    return false;
+  }
+  rows_ = BuildRows(spec_);
+  table_->add_jobs(jobs_);
+  jobs_.add_step([this] { memory_.resize(table_->bytes()); });
+  return true;
+}
+
+}  // namespace jaldi
