@@ -74,7 +74,8 @@ class JoinTask final : public StageTask {
   std::optional<Round> next_preparation() override { return builds_ ? build_->next_round() : std::nullopt; }
 
   std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override {
-    if (JoinTable* table = build_->table()) return std::make_unique<ProbeOperator>(spec_, *table, batch_rows_);
+    if (JoinTable* table = build_->table())
+      return std::make_unique<ProbeOperator>(spec_, *table, batch_rows_);
     return std::make_unique<ProbeSpiller>(spec_, *spilled_probe_);
   }
 
@@ -83,7 +84,8 @@ class JoinTask final : public StageTask {
       JoinTable* table = build_->table();
       if (!table) return join_spilled_sides(spec_, build_->spilled(), *spilled_probe_, resources_);
       if (spec_.tracks_build_rows()) {
-        return Round{.make_operator = [this, table] { return std::make_unique<BuildRowSource>(*table, batch_rows_); }};
+        return Round{
+            .make_operator = [this, table] { return std::make_unique<BuildRowSource>(*table, batch_rows_); }};
       }
     }
     // Later stages can use the memory for their own output rounds.
@@ -105,7 +107,9 @@ class JoinTask final : public StageTask {
 class JoinStage final : public Stage {
  public:
   JoinStage(const proto::HashJoin& step, const StageContext& context)
-      : spec_(step, context), vertex_(context.vertex), is_broadcast_(context.is_broadcast(spec_.build_vertex)) {}
+      : spec_(step, context),
+        vertex_(context.vertex),
+        is_broadcast_(context.is_broadcast(spec_.build_vertex)) {}
 
   [[nodiscard]] const Schema& schema() const override { return spec_.schema; }
 
@@ -121,7 +125,8 @@ class JoinStage final : public Stage {
                                            "preserves the rows that '" + spec_.build_vertex + "' broadcasts");
     }
     // A sole task takes the table over, to free it as soon as it has been probed.
-    return std::make_unique<JoinTask>(spec_, vertex_, task.count == 1 ? std::move(shared_build_) : shared_build_);
+    return std::make_unique<JoinTask>(spec_, vertex_,
+                                      task.count == 1 ? std::move(shared_build_) : shared_build_);
   }
 
   void release() override { shared_build_.reset(); }

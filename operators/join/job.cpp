@@ -77,13 +77,15 @@ void add_prefix_sum(JobQueue& jobs, std::function<std::size_t()> count,
   auto sums = std::make_shared<std::vector<std::size_t>>();
   jobs.add([=] {
     sums->resize(count() / kBlockItems + 1);
-    return job_over_blocks(
-        count(), [=](std::size_t begin, std::size_t end) { (*sums)[begin / kBlockItems] = weight(begin, end); });
+    return job_over_blocks(count(), [=](std::size_t begin, std::size_t end) {
+      (*sums)[begin / kBlockItems] = weight(begin, end);
+    });
   });
   jobs.add([=] {
     std::exclusive_scan(sums->begin(), sums->end(), sums->begin(), std::size_t{0});
-    return job_over_blocks(
-        count(), [=](std::size_t begin, std::size_t end) { assign(begin, end, (*sums)[begin / kBlockItems]); });
+    return job_over_blocks(count(), [=](std::size_t begin, std::size_t end) {
+      assign(begin, end, (*sums)[begin / kBlockItems]);
+    });
   });
 }
 

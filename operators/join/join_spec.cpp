@@ -49,8 +49,8 @@ class SpecBuilder {
     if (spec_.type == JoinType::kMark) offered.push_back({step.mark(), TypeKind::kBoolean});
     const auto yield = [&](std::size_t position) {
       if (position >= offered.size()) {
-        throw Error(ErrorCode::kInvalid, "a join selects column " + std::to_string(position) + " but has only " +
-                                             std::to_string(offered.size()));
+        throw Error(ErrorCode::kInvalid, "a join selects column " + std::to_string(position) +
+                                             " but has only " + std::to_string(offered.size()));
       }
       spec_.schema.push_back(offered[position]);
       spec_.output.push_back(output_column(position));

@@ -61,9 +61,10 @@ bool JoinTable::emit_build_rows(std::size_t rows, Emitter& out) {
   }
   if (batch.rows == 0) return true;
   for (const JoinColumn& column : spec_.output) {
-    batch.columns.push_back(column.side == JoinSide::kBuild
-                                ? Column::dictionary(key_tables_[0].column(column.position), indices, batch.rows)
-                                : Column::constant(spec_.probe_columns[column.position].type(), {}, batch.rows));
+    batch.columns.push_back(
+        column.side == JoinSide::kBuild
+            ? Column::dictionary(key_tables_[0].column(column.position), indices, batch.rows)
+            : Column::constant(spec_.probe_columns[column.position].type(), {}, batch.rows));
   }
   out.emit(std::move(batch));
   return true;

@@ -12,7 +12,8 @@ namespace {
 /// Reads first, since a write would take the cache line from other cores even if it changed nothing.
 void set_shared_bits(std::uint64_t& word, std::uint64_t bits) {
   const std::atomic_ref shared(word);
-  if ((shared.load(std::memory_order_relaxed) & bits) != bits) shared.fetch_or(bits, std::memory_order_relaxed);
+  if ((shared.load(std::memory_order_relaxed) & bits) != bits)
+    shared.fetch_or(bits, std::memory_order_relaxed);
 }
 
 /// A bit for each possible code. A code's slot is its rank, so slots have no gaps and keep the keys' order:
@@ -27,8 +28,9 @@ class BitmapDirectory final : public KeyDirectory {
 
   Job clear() override {
     words_ = Buffer::of<std::uint64_t>(word_count_);
-    return job_over_blocks(
-        word_count_, [this](std::size_t begin, std::size_t end) { std::fill(words() + begin, words() + end, 0); });
+    return job_over_blocks(word_count_, [this](std::size_t begin, std::size_t end) {
+      std::fill(words() + begin, words() + end, 0);
+    });
   }
 
   void insert(std::span<const KeyCode> codes) override {
@@ -51,7 +53,9 @@ class BitmapDirectory final : public KeyDirectory {
     jobs.add_step([this] { ranks_ = Buffer::of<RowId>(word_count_); });
     add_prefix_sum(
         jobs, [this] { return word_count_; },
-        [this](std::size_t begin, std::size_t end) { return count_set_bits(words() + begin, (end - begin) * 64); },
+        [this](std::size_t begin, std::size_t end) {
+          return count_set_bits(words() + begin, (end - begin) * 64);
+        },
         [this](std::size_t begin, std::size_t end, std::size_t rank) { write_ranks(begin, end, rank); });
   }
 
@@ -167,7 +171,9 @@ class HashDirectory final : public KeyDirectory {
 
   /// Salted, because the rows of one shuffle or spill partition share bits of their plain hash.
   static std::uint64_t mix(KeyCode code) { return hash_word(code ^ kNullHash); }
-  static std::size_t home_of(std::uint64_t hash, std::size_t capacity) { return partition_of(hash, capacity); }
+  static std::size_t home_of(std::uint64_t hash, std::size_t capacity) {
+    return partition_of(hash, capacity);
+  }
   static std::uint64_t filter_bits(std::uint64_t hash) {
     return 1ULL << (hash % 64) | 1ULL << (hash / 64 % 64) | 1ULL << (hash / 4096 % 64);
   }
@@ -177,7 +183,8 @@ class HashDirectory final : public KeyDirectory {
     for (;; slot = slot + 1 == capacity_ ? 0 : slot + 1) {
       const std::atomic_ref entry(entries_.data<KeyCode>()[slot]);
       KeyCode held = entry.load(std::memory_order_relaxed);
-      if (held == kNoCode && entry.compare_exchange_strong(held, code, std::memory_order_relaxed)) return true;
+      if (held == kNoCode && entry.compare_exchange_strong(held, code, std::memory_order_relaxed))
+        return true;
       if (held == code) return false;
     }
   }

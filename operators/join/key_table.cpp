@@ -30,7 +30,8 @@ void for_each_run(const Lookup& lookup, Visit visit) {
 
 }  // namespace
 
-KeyTable::KeyTable(const JoinSpec& spec, std::span<const JoinKey> keys, BuildRows rows, std::size_t bitmap_bytes)
+KeyTable::KeyTable(const JoinSpec& spec, std::span<const JoinKey> keys, BuildRows rows,
+                   std::size_t bitmap_bytes)
     : coder_(spec, keys, rows.extents),
       rows_(rows.rows),
       has_bitmap_(suits_bitmap(coder_.range(), rows_, bitmap_bytes)),
@@ -115,10 +116,12 @@ void KeyTable::choose_layout() {
 void KeyTable::add_grouping(JobQueue& jobs) {
   const auto entries = [this] { return layout_ == Layout::kGroups ? directory_->slot_count() + 1 : 0; };
   jobs.add([this, entries] {
-    return job_over_blocks(
-        entries(), [this](std::size_t begin, std::size_t end) { std::fill(index() + begin, index() + end, 0); });
+    return job_over_blocks(entries(), [this](std::size_t begin, std::size_t end) {
+      std::fill(index() + begin, index() + end, 0);
+    });
   });
-  jobs.add([this] { return layout_ == Layout::kGroups ? for_each_chunk(&KeyTable::count_group_rows) : Job{}; });
+  jobs.add(
+      [this] { return layout_ == Layout::kGroups ? for_each_chunk(&KeyTable::count_group_rows) : Job{}; });
   add_prefix_sum(
       jobs, entries,
       [this](std::size_t begin, std::size_t end) { return std::reduce(index() + begin, index() + end); },
@@ -141,14 +144,16 @@ void KeyTable::place_rows(std::size_t chunk) {
   look_up(batch, JoinSide::kBuild, lookup);
   std::vector<RowId> positions(batch.rows, rows_);
   claim_positions(lookup, positions);
-  for (KeptColumn& column : kept_) column.assembler.place(chunk, batch.columns[column.position], positions.data());
+  for (KeptColumn& column : kept_)
+    column.assembler.place(chunk, batch.columns[column.position], positions.data());
 }
 
 /// `positions` comes filled with rows(), which is no row's position.
 void KeyTable::claim_positions(const Lookup& lookup, std::span<RowId> positions) {
   if (layout_ == Layout::kAsArrived) {
     std::iota(positions.begin(), positions.end(), next_free_position_.fetch_add(positions.size()));
-    for (std::size_t hit = 0; hit < lookup.count; ++hit) index()[lookup.slots[hit]] = positions[lookup.rows[hit]];
+    for (std::size_t hit = 0; hit < lookup.count; ++hit)
+      index()[lookup.slots[hit]] = positions[lookup.rows[hit]];
     return;
   }
   if (layout_ == Layout::kBySlot) {
@@ -156,7 +161,8 @@ void KeyTable::claim_positions(const Lookup& lookup, std::span<RowId> positions)
   } else {
     for_each_run(lookup, [&, cursors = index() + 1](RowId slot, std::size_t first, RowId count) {
       const RowId start = std::atomic_ref(cursors[slot]).fetch_add(count, std::memory_order_relaxed);
-      for (RowId member = 0; member < count; ++member) positions[lookup.rows[first + member]] = start + member;
+      for (RowId member = 0; member < count; ++member)
+        positions[lookup.rows[first + member]] = start + member;
     });
   }
   if (lookup.count == positions.size()) return;

@@ -38,14 +38,15 @@ class KeyTable {
 
  private:
   enum class Layout {
-    kKeysOnly,  ///< No rows are kept.
-    kBySlot,    ///< A row's position is its slot.
-    kAsArrived, ///< `index_` holds each slot's row.
-    kGroups,    ///< A slot's rows run from its entry in `index_` to the next.
+    kKeysOnly,   ///< No rows are kept.
+    kBySlot,     ///< A row's position is its slot.
+    kAsArrived,  ///< `index_` holds each slot's row.
+    kGroups,     ///< A slot's rows run from its entry in `index_` to the next.
   };
 
   struct KeptColumn {
-    KeptColumn(std::size_t column, const Type& type, const ColumnExtent& extent, std::size_t rows, bool is_padded)
+    KeptColumn(std::size_t column, const Type& type, const ColumnExtent& extent, std::size_t rows,
+               bool is_padded)
         : position(column), assembler(type, extent, rows, is_padded) {}
 
     std::size_t position;

@@ -36,9 +36,11 @@ Pairs keep_equal_values(Pairs pairs, const Column& probe, const Column& build) {
 /// NULL equals NULL here, since rows that must not match on it have no code.
 Pairs keep_equal_keys(Pairs pairs, const Column& probe, const Column& build) {
   if (probe.type().is_nested() || probe.storage() != build.storage()) {
-    return keep_pairs(pairs, [&](RowId left, RowId right) { return compare_rows(probe, left, build, right) == 0; });
+    return keep_pairs(pairs,
+                      [&](RowId left, RowId right) { return compare_rows(probe, left, build, right) == 0; });
   }
-  return visit_primitive(probe.storage(), [&]<typename T>() { return keep_equal_values<T>(pairs, probe, build); });
+  return visit_primitive(probe.storage(),
+                         [&]<typename T>() { return keep_equal_values<T>(pairs, probe, build); });
 }
 
 /// Writes whole blocks, into the padding if need be, so that short groups cost no mispredicted branch.

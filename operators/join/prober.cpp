@@ -11,7 +11,8 @@ Column mark_column(const Outcome* outcomes, std::size_t rows) {
   auto* marks = parts.values.data<std::int8_t>();
   for (std::size_t row = 0; row < rows; ++row) marks[row] = outcomes[row] == Outcome::kMatch;
   if (std::count(outcomes, outcomes + rows, Outcome::kUnknown) > 0) {
-    parts.validity = make_bitmap_from(rows, [&](std::size_t row) { return outcomes[row] != Outcome::kUnknown; });
+    parts.validity =
+        make_bitmap_from(rows, [&](std::size_t row) { return outcomes[row] != Outcome::kUnknown; });
   }
   return Column::flat(TypeKind::kBoolean, rows, std::move(parts));
 }

@@ -64,7 +64,8 @@ class PartitionJoiner final : public Operator {
   [[nodiscard]] bool is_last_block() const { return next_build_page_ == build_->pages.size(); }
 
   void load_page() {
-    if (!is_last_block()) block_.append(BuildRows(spec_, sides_->build.read(build_->pages[next_build_page_++])));
+    if (!is_last_block())
+      block_.append(BuildRows(spec_, sides_->build.read(build_->pages[next_build_page_++])));
     if (reserve_block() && !is_last_block()) return;
     if (!is_last_block() && spec_.tracks_probe_rows()) {
       outcomes_.resize(probe_->rows);
@@ -149,7 +150,8 @@ Round join_spilled_sides(const JoinSpec& spec, const SpilledSide& build, const S
   const std::size_t share = resources.memory->limit() / 2;
   const std::size_t drivers = std::clamp<std::size_t>(share / largest, 1, thread_count(resources.settings));
   auto sides = std::make_shared<SpilledSides>(spec, build, probe, resources, share / drivers);
-  return {.max_drivers = drivers, .make_operator = [sides] { return std::make_unique<PartitionJoiner>(sides); }};
+  return {.max_drivers = drivers,
+          .make_operator = [sides] { return std::make_unique<PartitionJoiner>(sides); }};
 }
 
 }  // namespace jaldi

@@ -36,7 +36,8 @@ std::size_t SpilledSide::page_rows() const {
   constexpr std::size_t kFewestRows = 64;
   const Resources& resources = vertex_.resources;
   const std::size_t columns = (side_ == JoinSide::kProbe ? spec_.probe_columns : spec_.build_columns).size();
-  const std::size_t page_bytes = resources.memory->limit() / 8 / thread_count(resources.settings) / kPartitions;
+  const std::size_t page_bytes =
+      resources.memory->limit() / 8 / thread_count(resources.settings) / kPartitions;
   const std::size_t rows = page_bytes / ((columns + 1) * kTypicalValueBytes);
   return std::min(resources.batch_rows(), std::max(rows, kFewestRows));
 }
