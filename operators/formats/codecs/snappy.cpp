@@ -1,0 +1,329 @@
+#include "operators/formats/codecs/snappy.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+#include <utility>
+#include <vector>
+
+// A Snappy stream is a chain of short elements, and where one begins is known only from the one before, so a
+// single stream leaves most of a core idle. Here several streams, the lanes, take turns element by element.
+//
+// One block can fill several lanes. Compressors start afresh every 64 KiB of their input, and no copy reaches
+// back across such a seam. The format does not promise this, nor say where the seams are, so they are
+// guessed. A wrong guess is always noticed, because each lane must end exactly where the next began and may
+// copy only its own output. The block is then inflated again as one lane.
+
+namespace jaldi {
+namespace {
+
+constexpr std::size_t kLanes = 4;
+constexpr std::size_t kMoveWidth = 16;
+constexpr std::size_t kFragmentSize = 64 * 1024;
+/// The most that an element yields, long literals aside. It takes no more input than that either.
+constexpr std::size_t kLongestShortElement = 64;
+constexpr unsigned kFirstLongLiteral = 60;
+
+enum ElementKind { kLiteral, kCopy1, kCopy2, kCopy4 };
+
+template <typename T>
+T load(const std::uint8_t* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+/// What an element's first byte says. With the next two bytes, `(next & mask) + bias` is the gap between the
+/// end of a copy's source and its target: negative if they overlap, and 0 for a literal.
+struct Tag {
+  std::int32_t bias;
+  std::uint16_t mask;
+  std::uint8_t length;
+  std::uint8_t encoded_size;
+};
+
+/// The bias of long literals and four-byte offsets, which a Tag cannot describe.
+constexpr std::int32_t kIrregular = -(1 << 20);
+
+constexpr auto kTags = [] {
+  std::array<Tag, 256> tags{};
+  for (int byte = 0; byte < 256; ++byte) {
+    const std::uint8_t length = byte % 4 == kCopy1 ? byte / 4 % 8 + 4 : byte / 4 + 1;
+    switch (byte % 4) {
+      case kLiteral: tags[byte] = {0, 0, length, static_cast<std::uint8_t>(length + 1)}; break;
+      case kCopy1: tags[byte] = {byte / 32 * 256 - length, 0xFF, length, 2}; break;
+      case kCopy2: tags[byte] = {-length, 0xFFFF, length, 3}; break;
+      default: tags[byte] = {kIrregular, 0, length, 5};
+    }
+    if (byte % 4 == kLiteral && length > kFirstLongLiteral) tags[byte].bias = kIrregular;
+  }
+  return tags;
+}();
+
+struct Element {
+  bool is_literal;
+  std::size_t length;
+  std::size_t offset;
+  std::size_t encoded_size;
+};
+
+/// Any element; nothing if the input ends inside it.
+[[gnu::always_inline]] inline std::optional<Element> parse_element(const std::uint8_t* in,
+                                                                   const std::uint8_t* end) {
+  const std::size_t available = end - in;
+  const Tag tag = kTags[*in];
+  Element element{*in % 4 == kLiteral, tag.length, 0, tag.encoded_size};
+  if (element.is_literal && tag.bias == kIrregular) {
+    const std::size_t length_bytes = tag.length - kFirstLongLiteral;
+    if (available <= length_bytes) return std::nullopt;
+    element.length = 1;
+    for (std::size_t i = 0; i < length_bytes; ++i) element.length += std::size_t{in[1 + i]} << (8 * i);
+    element.encoded_size = 1 + length_bytes + element.length;
+  }
+  if (element.encoded_size > available) return std::nullopt;
+  if (*in % 4 == kCopy1) element.offset = *in / 32 * 256 + in[1];
+  if (*in % 4 == kCopy2) element.offset = load<std::uint16_t>(in + 1);
+  if (*in % 4 == kCopy4) element.offset = load<std::uint32_t>(in + 1);
+  return element;
+}
+
+struct Lane {
+  const std::uint8_t* in;
+  const std::uint8_t* in_end;
+  std::uint8_t* out;
+  std::uint8_t* out_begin;
+  std::uint8_t* out_end;
+
+  /// How many short elements can follow with no look at either end, wide moves included.
+  [[nodiscard]] std::size_t unchecked_steps() const {
+    const std::size_t steps = std::min(in_end - in, out_end - out) / kLongestShortElement;
+    return steps > 0 ? steps - 1 : 0;
+  }
+};
+
+/// Inflates any one element, with every check. False for damage.
+bool step_checked(Lane& lane) {
+  const auto element = parse_element(lane.in, lane.in_end);
+  if (!element || std::cmp_greater(element->length, lane.out_end - lane.out)) return false;
+  lane.in += element->encoded_size;
+  if (element->is_literal) {
+    std::memcpy(lane.out, lane.in - element->length, element->length);
+  } else {
+    if (element->offset == 0 || std::cmp_greater(element->offset, lane.out - lane.out_begin)) return false;
+    const std::uint8_t* source = lane.out - element->offset;
+    for (std::size_t i = 0; i < element->length; ++i) lane.out[i] = source[i];
+  }
+  lane.out += element->length;
+  return true;
+}
+
+template <std::size_t kBytes>
+void move_bytes(std::uint8_t* target, const std::uint8_t* source) {
+  std::array<std::uint8_t, kBytes> bytes;
+  std::memcpy(bytes.data(), source, kBytes);
+  std::memcpy(target, bytes.data(), kBytes);
+}
+
+/// A copy whose source runs into its target, and so repeats. Writes up to 16 bytes too many.
+[[gnu::always_inline]] inline void repeat_pattern(std::uint8_t* out, std::size_t offset, std::size_t length) {
+  const std::uint8_t* source = out - offset;
+  for (const std::uint8_t* end = out + length; out < end;) {
+    const std::size_t ready = std::min<std::size_t>(out - source, 16);
+    move_bytes<16>(out, source);
+    out += ready;
+    if (ready == 16) source += 16;
+  }
+}
+
+/// `tag % 4 == kLiteral ? literal : copy`. No predictor can foresee it, and compilers like to make it a
+/// branch.
+[[gnu::always_inline]] inline const std::uint8_t* choose_source(std::size_t tag, const std::uint8_t* literal,
+                                                                const std::uint8_t* copy) {
+#ifdef __x86_64__
+  asm("testb $3, %b1; cmovz %2, %0" : "+r"(copy) : "r"(tag), "r"(literal) : "cc");
+  return copy;
+#else
+  return tag % 4 == kLiteral ? literal : copy;
+#endif
+}
+
+/// Inflates one short element, or does nothing and returns false if it needs step_checked().
+template <std::size_t kWidth>
+[[gnu::always_inline]] inline bool step_unchecked(const std::uint8_t*& in, std::uint8_t*& out,
+                                                  const Lane& lane) {
+  const std::size_t byte = *in;
+  const Tag& tag = kTags[byte];
+  const std::size_t length = tag.length;
+  const std::int64_t gap = std::int64_t{load<std::uint16_t>(in + 1) & tag.mask} + tag.bias;
+  const std::uintptr_t copy = reinterpret_cast<std::uintptr_t>(out) - length - gap;
+  if (copy < reinterpret_cast<std::uintptr_t>(lane.out_begin)) [[unlikely]] {
+    return false;
+  }
+  const std::uint8_t* source = choose_source(byte, in + 1, reinterpret_cast<const std::uint8_t*>(copy));
+  in += tag.encoded_size;
+  if (gap < 0) [[unlikely]] {
+    const auto offset = gap + static_cast<std::int64_t>(length);
+    if (offset <= 0) {
+      in -= tag.encoded_size;
+      return false;
+    }
+    repeat_pattern(out, offset, length);
+  } else {
+    move_bytes<kWidth>(out, source);
+    if (length > kWidth) [[unlikely]] {
+      move_bytes<kLongestShortElement - kWidth>(out + kWidth, source + kWidth);
+    }
+  }
+  out += length;
+  return true;
+}
+
+/// Advances the first lanes in turns, until one of them is near an end or at an element that needs care.
+/// Returns that lane.
+template <std::size_t kWidth, std::size_t... kLane>
+Lane& run_unchecked(Lane* lanes, std::index_sequence<kLane...>) {
+  while (true) {
+    Lane& shortest = *std::ranges::min_element(lanes, lanes + sizeof...(kLane), {}, &Lane::unchecked_steps);
+    std::size_t steps = shortest.unchecked_steps();
+    if (steps == 0) return shortest;
+    const std::uint8_t* in[] = {lanes[kLane].in...};
+    std::uint8_t* out[] = {lanes[kLane].out...};
+    std::size_t stopped = 0;
+    while (
+        ((step_unchecked<kWidth>(in[kLane], out[kLane], lanes[kLane]) || (stopped = kLane, false)) && ...)) {
+      if (--steps == 0) break;
+    }
+    ((lanes[kLane].in = in[kLane], lanes[kLane].out = out[kLane]), ...);
+    if (steps > 0) return lanes[stopped];
+  }
+}
+
+template <std::size_t kWidth, std::size_t kCount = kLanes>
+Lane& run_unchecked(Lane* lanes, std::size_t count) {
+  if constexpr (kCount > 1) {
+    if (count < kCount) return run_unchecked<kWidth, kCount - 1>(lanes, count);
+  }
+  return run_unchecked<kWidth>(lanes, std::make_index_sequence<kCount>());
+}
+
+/// Runs all lanes to their ends, and empties the list. False for damage.
+bool run_lanes(std::vector<Lane>& lanes) {
+  while (!lanes.empty()) {
+    Lane& lane = run_unchecked<kMoveWidth>(lanes.data(), lanes.size());
+    do {
+      if (lane.in != lane.in_end && !step_checked(lane)) return false;
+    } while (lane.in != lane.in_end && lane.unchecked_steps() == 0);
+    if (lane.in != lane.in_end) continue;
+    if (lane.out != lane.out_end) return false;
+    lane = lanes.back();
+    lanes.pop_back();
+  }
+  return true;
+}
+
+/// The first place from `in` up to `last` that looks like a seam: a literal after which, for a good while, no
+/// copy reaches back past it. `in` need not begin an element, since a misread chain soon joins the true one.
+const std::uint8_t* find_seam(const std::uint8_t* in, const std::uint8_t* last, const std::uint8_t* end) {
+  constexpr std::size_t kConvincingCopies = 48;
+  const std::uint8_t* seam = nullptr;
+  std::size_t yielded = 0;
+  std::size_t copies = 0;
+  while (end - in > 4 && (in <= last || seam != nullptr)) {
+    const Tag& tag = kTags[*in];
+    std::size_t length = tag.length;
+    std::size_t encoded_size = tag.encoded_size;
+    const std::int64_t gap = std::int64_t{load<std::uint16_t>(in + 1) & tag.mask} + tag.bias;
+    const bool is_literal = *in % 4 == kLiteral;
+    if (tag.bias == kIrregular) [[unlikely]] {
+      // Most likely misread, unless it is a literal of modest length.
+      const bool is_modest = is_literal && tag.length == kFirstLongLiteral + 1;
+      length = is_modest ? in[1] + 1 : 0;
+      encoded_size = is_modest ? length + 2 : 1;
+      if (!is_modest) seam = nullptr;
+    }
+    const bool begins = is_literal & (seam == nullptr) & (length > 0);
+    const bool reaches_past = !is_literal & (gap + std::int64_t(length) > std::int64_t(yielded));
+    seam = begins ? in : seam;
+    seam = reaches_past ? nullptr : seam;
+    yielded = seam != nullptr ? yielded + length : 0;
+    copies = seam != nullptr ? copies + !is_literal : 0;
+    if (copies == kConvincingCopies) return seam;
+    in += std::min<std::size_t>(encoded_size, end - in);
+  }
+  return nullptr;
+}
+
+/// Cuts `whole` into up to `wanted` lanes, at seams that are where an even rate of compression would put
+/// them.
+void cut_at_seams(const Lane& whole, std::size_t wanted, std::vector<Lane>& lanes) {
+  const std::size_t in_size = whole.in_end - whole.in;
+  const std::size_t out_size = whole.out_end - whole.out;
+  const std::size_t fragments = (out_size + kFragmentSize / 2) / kFragmentSize;
+  const bool is_mostly_literals = in_size > out_size - out_size / 16;
+  const std::size_t count = is_mostly_literals ? 1 : std::min(wanted, fragments);
+  Lane rest = whole;
+  for (std::size_t cut = 1; cut < count; ++cut) {
+    const std::size_t fragment_input = in_size * kFragmentSize / out_size;
+    const std::size_t fragment = (fragments * cut + count / 2) / count;
+    const std::uint8_t* expected = whole.in + fragment * fragment_input;
+    const std::uint8_t* seam = nullptr;
+    for (const std::size_t margin : {fragment_input / 64, fragment_input / 6}) {
+      if (seam == nullptr) seam = find_seam(expected - margin, expected + margin, whole.in_end);
+    }
+    if (seam == nullptr || seam <= rest.in) continue;
+    std::uint8_t* out = whole.out + fragment * kFragmentSize;
+    lanes.push_back({rest.in, seam, rest.out, rest.out, out});
+    rest = {seam, whole.in_end, out, out, whole.out_end};
+  }
+  lanes.push_back(rest);
+}
+
+/// The lane of a whole block; nothing unless the block begins with the size of its output.
+std::optional<Lane> open_block(const CompressedBlock& block) {
+  std::uint64_t size = 0;
+  for (std::size_t i = 0; i < std::min<std::size_t>(block.input.size(), 5); ++i) {
+    size |= std::uint64_t{block.input[i] & 0x7FU} << (7 * i);
+    if (block.input[i] >= 0x80) continue;
+    if (size != block.output.size()) break;
+    const std::uint8_t* in = block.input.data();
+    std::uint8_t* out = block.output.data();
+    return Lane{in + i + 1, in + block.input.size(), out, out, out + size};
+  }
+  return std::nullopt;
+}
+
+class Snappy final : public Decompressor {
+ public:
+  bool inflate(std::span<const CompressedBlock> blocks) override {
+    if (blocks.empty()) return true;
+    const std::size_t lanes_per_block = (kLanes + blocks.size() - 1) / blocks.size();
+    if (lanes_per_block > 1 && wrong_guesses_ < kMostWrongGuesses) {
+      if (inflate(blocks, lanes_per_block)) return true;
+      ++wrong_guesses_;
+    }
+    return inflate(blocks, 1);
+  }
+
+ private:
+  static constexpr int kMostWrongGuesses = 2;
+
+  bool inflate(std::span<const CompressedBlock> blocks, std::size_t lanes_per_block) {
+    lanes_.clear();
+    for (const CompressedBlock& block : blocks) {
+      const auto whole = open_block(block);
+      if (!whole) return false;
+      cut_at_seams(*whole, lanes_per_block, lanes_);
+    }
+    return run_lanes(lanes_);
+  }
+
+  std::vector<Lane> lanes_;
+  int wrong_guesses_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> make_snappy_decompressor() { return std::make_unique<Snappy>(); }
+
+}  // namespace jaldi
