@@ -19,7 +19,7 @@ using FormatProperties = std::map<std::string, std::string>;
 
 /// What a file's metadata says of one column. Values have the declared type.
 struct ColumnStatistics {
-  /// Bounds of the values that are not NULL, given only where the format promises them; else NULL.
+  /// Bounds of the values that are neither NULL nor NaN, only where the format promises them; else NULL.
   Value min;
   Value max;
   std::optional<std::uint64_t> null_count;

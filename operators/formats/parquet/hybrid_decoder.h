@@ -1,0 +1,37 @@
+#pragma once
+
+#include "operators/formats/parquet/bit_unpacking.h"
+#include "operators/formats/parquet/positions.h"
+#include "runtime/memory/buffer.h"
+
+namespace jaldi {
+
+/// Goes forward through Parquet's mix of repeated and bit-packed runs. Throws Damage.
+class HybridDecoder {
+ public:
+  HybridDecoder() = default;
+  HybridDecoder(Buffer bytes, std::uint32_t width);
+  /// Over bits that have no run header, as PLAIN booleans.
+  static HybridDecoder of_bare_bits(Buffer bytes);
+
+  /// `positions` come after all that were read before. `out` is padded as a Buffer is.
+  void read(const Positions& positions, std::uint32_t* out);
+  /// All `count` numbers, of one bit each, as a bitmap; none at all if every bit is set.
+  Buffer read_bitmap(std::uint32_t count);
+
+ private:
+  void next_run();
+  void seek(std::uint32_t position) {
+    while (position - run_begin_ >= run_.count) next_run();
+  }
+  std::size_t read_from_run(const Positions& positions, std::size_t done, std::uint32_t* out) const;
+
+  Buffer bytes_;
+  std::size_t next_header_ = 0;
+  /// It has no bytes if it repeats one value.
+  PackedRun run_{};
+  std::uint32_t run_begin_ = 0;
+  std::uint32_t repeated_ = 0;
+};
+
+}  // namespace jaldi

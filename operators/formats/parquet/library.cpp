@@ -1,0 +1,201 @@
+#include "operators/formats/parquet/library.h"
+
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/file_reader.h>
+#include <parquet/metadata.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "operators/formats/arrow/arrow_bridge.h"
+#include "operators/formats/parquet/damage.h"
+#include "runtime/columns/column_builder.h"
+
+namespace jaldi {
+namespace {
+
+constexpr std::int64_t kLibraryBatchRows = 8192;
+
+std::shared_ptr<parquet::FileMetaData> parse_excerpt(const Footer& footer,
+                                                     std::optional<std::size_t> row_group) {
+  const std::string bytes = footer.excerpt(row_group);
+  auto size = static_cast<std::uint32_t>(bytes.size());
+  return parquet::FileMetaData::Make(bytes.data(), &size);
+}
+
+std::optional<Type> unannotated_type(PhysicalType physical) {
+  switch (physical) {
+    case PhysicalType::kBoolean: return TypeKind::kBoolean;
+    case PhysicalType::kInt32: return TypeKind::kInt;
+    case PhysicalType::kInt64: return TypeKind::kBigInt;
+    case PhysicalType::kInt96: return TypeKind::kTimestamp;
+    case PhysicalType::kFloat: return TypeKind::kFloat;
+    case PhysicalType::kDouble: return TypeKind::kDouble;
+    case PhysicalType::kByteArray: return TypeKind::kBinary;
+    default: return std::nullopt;
+  }
+}
+
+std::optional<Type> integer_type(const parquet::IntLogicalType& integer) {
+  switch (integer.bit_width() * (integer.is_signed() ? 1 : 2)) {
+    case 8: return TypeKind::kTinyInt;
+    case 16: return TypeKind::kSmallInt;
+    case 32: return TypeKind::kInt;
+    case 64: return TypeKind::kBigInt;
+    default: return std::nullopt;
+  }
+}
+
+std::int64_t nanos_per_unit(const parquet::TimestampLogicalType& timestamp) {
+  using Unit = parquet::LogicalType::TimeUnit;
+  return timestamp.time_unit() == Unit::MILLIS   ? 1'000'000
+         : timestamp.time_unit() == Unit::MICROS ? 1'000
+                                                 : 1;
+}
+
+/// The library has checked that the logical type suits the physical one.
+std::optional<ValueLayout> layout_of(const parquet::ColumnDescriptor& leaf) {
+  ValueLayout layout{.physical = static_cast<PhysicalType>(leaf.physical_type()),
+                     .is_optional = leaf.max_definition_level() > 0};
+  const bool is_fixed = layout.physical == PhysicalType::kFixedByteArray;
+  layout.width = is_fixed ? leaf.type_length() : parquet::GetTypeByteSize(leaf.physical_type());
+  const parquet::LogicalType& logical = *leaf.logical_type();
+  std::optional<Type> type;
+  if (logical.is_none()) {
+    type = unannotated_type(layout.physical);
+  } else if (logical.is_string()) {
+    type = TypeKind::kString;
+  } else if (logical.is_date()) {
+    type = TypeKind::kDate;
+  } else if (logical.is_int()) {
+    const auto& integer = static_cast<const parquet::IntLogicalType&>(logical);
+    type = integer_type(integer);
+    layout.is_unsigned = !integer.is_signed();
+  } else if (logical.is_timestamp()) {
+    type = TypeKind::kTimestamp;
+    layout.unit = nanos_per_unit(static_cast<const parquet::TimestampLogicalType&>(logical));
+  } else if (logical.is_decimal()) {
+    const auto& decimal = static_cast<const parquet::DecimalLogicalType&>(logical);
+    const bool fits =
+        decimal.precision() <= Type::kMaxPrecision && (!is_fixed || layout.width <= sizeof(Int128));
+    if (fits) type = Type::decimal(decimal.precision(), decimal.scale());
+  }
+  if (!type) return std::nullopt;
+  layout.type = *type;
+  return layout;
+}
+
+bool has_ordered_bounds(const parquet::ColumnDescriptor& leaf, const parquet::ApplicationVersion& writer) {
+  const bool is_bytes = leaf.physical_type() >= parquet::Type::BYTE_ARRAY;
+  const bool compared_decimals_wrongly =
+      writer.application_.starts_with("parquet-cpp") && writer.version.major < 4;  // PARQUET-1655
+  if (is_bytes && leaf.logical_type()->is_decimal() && compared_decimals_wrongly) return false;
+  return leaf.column_order().get_order() == parquet::ColumnOrder::TYPE_DEFINED_ORDER;
+}
+
+class LibraryReader final : public ColumnReader {
+ public:
+  LibraryReader(const InputFile& file, const Footer& footer, std::size_t row_group, const FileColumn& column,
+                ValueAdapter adapt)
+      : context_("cannot read column '" + column.name + "' of " + file.path()), adapt_(std::move(adapt)) {
+    parquet::ArrowReaderProperties properties(/*use_threads=*/false);
+    properties.set_batch_size(kLibraryBatchRows);
+    properties.set_pre_buffer(false);
+    auto pages = parquet::ParquetFileReader::Open(as_arrow_stream(file), parquet::default_reader_properties(),
+                                                  parse_excerpt(footer, row_group));
+    file_ = value_or_throw(
+        parquet::arrow::FileReader::Make(arrow::default_memory_pool(), std::move(pages), properties),
+        context_);
+    std::vector<int> leaves(column.leaves);
+    std::iota(leaves.begin(), leaves.end(), static_cast<int>(column.first_leaf));
+    batches_ = value_or_throw(file_->GetRecordBatchReader({0}, leaves), context_);
+  }
+
+  Column read(std::uint64_t first_row, RowIds rows) override {
+    std::optional<ColumnBuilder> builder;
+    while (true) {
+      if (first_row + rows.front() >= batch_end_) load_batch(first_row + rows.front());
+      some_.assign(rows.begin(), std::ranges::lower_bound(rows, batch_end_ - first_row));
+      for (RowId& row : some_) row += first_row - (batch_end_ - batch_.size());
+      rows = rows.subspan(some_.size());
+      if (!builder && rows.empty()) return take(batch_, some_);
+      if (!builder) builder.emplace(batch_.type());
+      builder->append(batch_, some_);
+      if (rows.empty()) return builder->build();
+    }
+  }
+
+ private:
+  void load_batch(std::uint64_t row) {
+    std::shared_ptr<arrow::RecordBatch> batch;
+    while (batch_end_ <= row) {
+      batch = value_or_throw(batches_->Next(), context_);
+      if (!batch || batch->num_columns() != 1) throw Damage("its pages end before its rows do");
+      batch_end_ += batch->num_rows();
+    }
+    throw_if_failed(batch->Validate(), context_);
+    batch_ = adapt_(from_arrow(*batch->column(0)));
+  }
+
+  std::string context_;
+  ValueAdapter adapt_;
+  std::unique_ptr<parquet::arrow::FileReader> file_;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  Column batch_;
+  std::uint64_t batch_end_ = 0;
+  std::vector<RowId> some_;
+};
+
+}  // namespace
+
+FileDescription describe_file(const Footer& footer) {
+  const auto metadata = parse_excerpt(footer, std::nullopt);
+  const parquet::SchemaDescriptor& schema = *metadata->schema();
+  FileDescription description;
+  for (int index = 0; index < schema.num_columns(); ++index) {
+    const parquet::ColumnDescriptor& leaf = *schema.Column(index);
+    const parquet::schema::Node& root = *schema.GetColumnRoot(index);
+    if (index == 0 || &root != schema.GetColumnRoot(index - 1)) {
+      description.columns.push_back({.name = root.name(), .first_leaf = static_cast<std::size_t>(index)});
+    }
+    FileColumn& column = description.columns.back();
+    ++column.leaves;
+    column.has_int96 |= leaf.physical_type() == parquet::Type::INT96;
+    if (root.is_primitive() && !root.is_repeated()) {
+      column.layout = layout_of(leaf);
+      column.has_ordered_bounds = has_ordered_bounds(leaf, metadata->writer_version());
+    }
+  }
+  if (const auto& notes = metadata->key_value_metadata()) {
+    for (std::int64_t i = 0; i < notes->size(); ++i) description.notes[notes->key(i)] = notes->value(i);
+  }
+  return description;
+}
+
+Schema schema_of_file(const Footer& footer, const std::string& path) {
+  std::shared_ptr<arrow::Schema> fields;
+  throw_if_failed(parquet::arrow::FromParquetSchema(parse_excerpt(footer, std::nullopt)->schema(), &fields),
+                  "cannot read the schema of " + path);
+  Schema schema;
+  for (const auto& field : fields->fields()) {
+    try {
+      schema.push_back({field->name(), from_arrow(*field->type())});
+    } catch (const Error& error) {
+      throw Error(error.code(),
+                  "cannot read column '" + field->name() + "' of " + path + ": " + error.what());
+    }
+  }
+  return schema;
+}
+
+std::unique_ptr<ColumnReader> make_library_reader(const InputFile& file, const Footer& footer,
+                                                  std::size_t row_group, const FileColumn& column,
+                                                  ValueAdapter adapt) {
+  return std::make_unique<LibraryReader>(file, footer, row_group, column, std::move(adapt));
+}
+
+}  // namespace jaldi

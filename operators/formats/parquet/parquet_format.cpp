@@ -1,0 +1,172 @@
+#include <unordered_map>
+
+#include "operators/formats/conform.h"
+#include "operators/formats/format.h"
+#include "operators/formats/parquet/damage.h"
+#include "operators/formats/parquet/library.h"
+#include "operators/formats/parquet/parquet_writer.h"
+#include "operators/formats/parquet/statistics.h"
+#include "operators/formats/parquet/writer_clock.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+/// Runs `work`, and turns whatever it throws into an Error that names the file, and the column if one is
+/// given.
+template <typename Work>
+auto naming_file(const InputFile& file, std::string_view column, Work work) {
+  const auto describe = [&](std::string_view cause) {
+    const std::string part = column.empty() ? "" : "column '" + std::string(column) + "' of ";
+    return "cannot read " + part + file.path() + ": " + std::string(trim(cause));
+  };
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(file.path()) != std::string_view::npos) throw;
+    throw Error(error.code(), describe(error.what()));
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& damage) {
+    throw Error(ErrorCode::kData, describe(damage.what()));
+  }
+}
+
+/// For each declared column, the file's column that it reads, or null.
+std::vector<const FileColumn*> match_columns(const Schema& declared, const std::vector<FileColumn>& columns,
+                                             const FormatProperties& properties) {
+  const auto access = properties.find("parquet.column.index.access");
+  const bool by_position = access != properties.end() && equals_ignoring_case(access->second, "true");
+  std::unordered_map<std::string, const FileColumn*> by_name;
+  for (const FileColumn& column : columns) by_name.emplace(to_lower(column.name), &column);
+  std::vector<const FileColumn*> matches(declared.size());
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    if (!by_position) matches[i] = by_name[to_lower(declared[i].name)];
+    if (by_position && i < columns.size()) matches[i] = &columns[i];
+  }
+  return matches;
+}
+
+class MissingColumnReader final : public ColumnReader {
+ public:
+  explicit MissingColumnReader(const Type& type) : null_(Column::constant(type, Value(), 1)) {}
+  Column read(std::uint64_t /*first_row*/, RowIds rows) override {
+    return Column::repeat(null_, 0, rows.size());
+  }
+
+ private:
+  Column null_;
+};
+
+class ParquetFile final : public FormatFile {
+ public:
+  ParquetFile(std::shared_ptr<InputFile> file, Schema declared, const FormatProperties& properties)
+      : file_(std::move(file)),
+        declared_(std::move(declared)),
+        footer_(*file_),
+        description_(describe_file(footer_)),
+        clock_(description_.notes),
+        matches_(match_columns(declared_, description_.columns, properties)) {}
+
+  [[nodiscard]] std::size_t split_count() const override { return footer_.row_groups(); }
+  [[nodiscard]] std::uint64_t estimated_rows(std::size_t split) const override { return footer_.rows(split); }
+
+  [[nodiscard]] ColumnStatistics statistics(std::size_t split, std::size_t column) const override {
+    const FileColumn* match = matches_[column];
+    if (match == nullptr) return {.null_count = footer_.rows(split), .distinct_estimate = 0};
+    if (!match->layout) return {};
+    return naming(column, [&] {
+      const Type& type = declared_[column].type;
+      auto result = statistics_of(*match, type, footer_.chunk(split, match->first_leaf), footer_.rows(split));
+      if (!clock_.keeps_values_from(type, result.min)) result.min = result.max = Value();
+      return result;
+    });
+  }
+
+  [[nodiscard]] std::unique_ptr<SplitReader> read_split(
+      std::size_t split, std::span<const std::size_t> /*columns*/) const override {
+    return std::make_unique<RowGroupReader>(*this, split);
+  }
+
+ private:
+  class RowGroupReader final : public SplitReader {
+   public:
+    RowGroupReader(const ParquetFile& file, std::size_t row_group)
+        : file_(file), row_group_(row_group), readers_(file.declared_.size()) {}
+
+    std::size_t next_window(std::size_t max_rows) override {
+      first_row_ += window_rows_;
+      return window_rows_ = std::min<std::uint64_t>(max_rows, file_.footer_.rows(row_group_) - first_row_);
+    }
+
+    Column read(std::size_t column, RowIds rows) override {
+      return file_.naming(column, [&] {
+        if (!readers_[column]) readers_[column] = file_.make_reader(row_group_, column);
+        return readers_[column]->read(first_row_, rows);
+      });
+    }
+
+   private:
+    const ParquetFile& file_;
+    std::size_t row_group_;
+    std::vector<std::unique_ptr<ColumnReader>> readers_;
+    std::uint64_t first_row_ = 0;
+    std::size_t window_rows_ = 0;
+  };
+
+  template <typename Work>
+  std::invoke_result_t<Work> naming(std::size_t column, Work work) const {
+    return naming_file(*file_, declared_[column].name, work);
+  }
+
+  [[nodiscard]] std::unique_ptr<ColumnReader> make_reader(std::size_t row_group, std::size_t column) const {
+    const Type& declared = declared_[column].type;
+    const FileColumn* match = matches_[column];
+    if (match == nullptr) return std::make_unique<MissingColumnReader>(declared);
+    const ChunkMetadata chunk = footer_.chunk(row_group, match->first_leaf);
+    if (chunk.is_encrypted) throw Error(ErrorCode::kUnsupported, "encrypted columns are not supported");
+    if (chunk.is_in_other_file) throw Error(ErrorCode::kUnsupported, "its pages are in another file");
+    ValueAdapter adapt = [this, match, &declared](const Column& values) {
+      return conform(clock_.adjust(values, match->has_int96), declared);
+    };
+    if (match->layout && is_flat_readable(chunk, *match->layout)) {
+      return make_flat_reader(*file_, chunk, footer_.rows(row_group), *match->layout, std::move(adapt));
+    }
+    return make_library_reader(*file_, footer_, row_group, *match, std::move(adapt));
+  }
+
+  std::shared_ptr<InputFile> file_;
+  Schema declared_;
+  Footer footer_;
+  FileDescription description_;
+  WriterClock clock_;
+  std::vector<const FileColumn*> matches_;
+};
+
+class ParquetFormat final : public Format {
+ public:
+  [[nodiscard]] std::unique_ptr<FormatFile> open(std::unique_ptr<InputFile> file, const Schema& declared,
+                                                 const FormatProperties& properties) const override {
+    const std::shared_ptr<InputFile> shared = std::move(file);
+    return naming_file(*shared, {},
+                       [&] { return std::make_unique<ParquetFile>(shared, declared, properties); });
+  }
+
+  [[nodiscard]] Schema infer_schema(std::unique_ptr<InputFile> file) const override {
+    return naming_file(*file, {}, [&] { return schema_of_file(Footer(*file), file->path()); });
+  }
+
+  [[nodiscard]] std::unique_ptr<FormatWriter> create(std::unique_ptr<OutputFile> file, const Schema& schema,
+                                                     const FormatProperties& properties) const override {
+    return make_parquet_writer(std::move(file), schema, properties);
+  }
+};
+
+}  // namespace
+
+const Format& parquet_format() {
+  static const ParquetFormat format;
+  return format;
+}
+
+}  // namespace jaldi

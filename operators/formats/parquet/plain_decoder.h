@@ -1,0 +1,27 @@
+#pragma once
+
+#include "operators/formats/parquet/positions.h"
+#include "operators/formats/parquet/value_layout.h"
+
+namespace jaldi {
+
+/// Goes forward through PLAIN values of any type but BOOLEAN. Throws Damage.
+class PlainDecoder {
+ public:
+  PlainDecoder() = default;
+  explicit PlainDecoder(Buffer page) : page_(std::move(page)) {}
+
+  /// `positions` come after all that were read before. The column shares the page where it can.
+  Column read(const ValueLayout& layout, const Positions& positions);
+
+ private:
+  [[nodiscard]] Buffer read_fixed(std::size_t width, const Positions& positions) const;
+  Buffer read_strings(const Positions& positions);
+
+  Buffer page_;
+  /// The string after the last that was read.
+  std::uint32_t next_position_ = 0;
+  std::size_t next_offset_ = 0;
+};
+
+}  // namespace jaldi

@@ -1,0 +1,106 @@
+#include "operators/formats/parquet/writer_clock.h"
+
+#include <chrono>
+#include <cstdio>
+
+#include "operators/expression/calendar.h"
+
+namespace jaldi {
+namespace {
+
+constexpr std::int32_t kFirstGregorianDay = days_from_civil({1582, 10, 15});
+
+/// The day that has, in the Gregorian calendar, the name that `days` had at the time.
+std::int32_t from_hybrid_calendar(std::int32_t days) {
+  constexpr std::int64_t kDaysFromJulianYearZero = 719'470;  // Counted from March, as in calendar.h.
+  constexpr std::int64_t kDaysInFourYears = 1461;
+  if (days >= kFirstGregorianDay) return days;
+  const std::int64_t quarters = 4 * (days + kDaysFromJulianYearZero) + 3;
+  const std::int64_t year = floor_divide(quarters, kDaysInFourYears);
+  const auto day_of_year = static_cast<std::int32_t>((quarters - year * kDaysInFourYears) / 4);
+  return days_from_civil({static_cast<std::int32_t>(year), 3, 1}) + day_of_year;
+}
+
+/// A zone's distance from UTC over time. Neighbouring values mostly share a period, so it keeps the last.
+class ZoneOffsets {
+ public:
+  explicit ZoneOffsets(const std::string& name) {
+    if (name.empty()) return;
+    char sign = 0;
+    int hours = 0;
+    int minutes = 0;
+    if (std::sscanf(name.c_str(), "GMT%c%2d:%2d", &sign, &hours, &minutes) == 3) {  // Java's fixed zones.
+      period_.offset = std::chrono::minutes((hours * 60 + minutes) * (sign == '-' ? -1 : 1));
+      return;
+    }
+    try {
+      zone_ = std::chrono::locate_zone(name);
+    } catch (const std::runtime_error&) {
+      throw Error(ErrorCode::kUnsupported, "it was written in the unknown time zone '" + name + "'");
+    }
+  }
+
+  std::int64_t nanos_at(DayAndTime utc) {
+    constexpr std::int32_t kFirstDay = days_from_civil({1, 1, 1});
+    constexpr std::int32_t kLastDay = days_from_civil({9999, 12, 31});
+    const std::chrono::sys_seconds instant(std::chrono::days(std::clamp(utc.days, kFirstDay, kLastDay)) +
+                                           std::chrono::seconds(utc.nanos / kNanosPerSecond));
+    if (zone_ != nullptr && (instant < period_.begin || instant >= period_.end))
+      period_ = zone_->get_info(instant);
+    return period_.offset.count() * kNanosPerSecond;
+  }
+
+ private:
+  const std::chrono::time_zone* zone_ = nullptr;
+  std::chrono::sys_info period_{};
+};
+
+template <typename T, typename Change>
+Column change_values(const Column& column, Change change) {
+  const Column flat = column.flatten();
+  Buffer values = Buffer::of<T>(flat.size());
+  std::transform(flat.values<T>(), flat.values<T>() + flat.size(), values.data<T>(), change);
+  return Column::flat(flat.type(), flat.size(),
+                      {.values = std::move(values), .validity = flat.parts().validity});
+}
+
+}  // namespace
+
+WriterClock::WriterClock(const std::map<std::string, std::string>& footer_notes) {
+  const auto proleptic = footer_notes.find("writer.date.proleptic");
+  is_julian_ = (proleptic != footer_notes.end() && proleptic->second == "false") ||
+               footer_notes.contains("org.apache.spark.legacyDateTime");
+  const auto zone = footer_notes.find("writer.time.zone");
+  if (zone != footer_notes.end()) zone_ = zone->second;
+  if (zone_ == "UTC" || zone_ == "Etc/UTC" || zone_ == "GMT" || zone_ == "Z") zone_.clear();
+}
+
+Column WriterClock::adjust(const Column& column, bool is_int96) const {
+  if (!is_julian_ && zone_.empty()) return column;
+  const Type& type = column.type();
+  if (type.kind() == TypeKind::kDate) return adjust_dates(column);
+  if (type.kind() == TypeKind::kTimestamp && is_int96) return adjust_timestamps(column);
+  if (!type.is_nested()) return column;
+  FlatParts parts = column.flatten().parts();
+  for (Column& child : parts.children) child = adjust(child, is_int96);
+  return Column::flat(type, column.size(), std::move(parts));
+}
+
+bool WriterClock::keeps_values_from(const Type& type, const Value& min) const {
+  return !is_julian_ || type.kind() != TypeKind::kDate || min >= Value::integer(kFirstGregorianDay);
+}
+
+Column WriterClock::adjust_dates(const Column& column) const {
+  return is_julian_ ? change_values<std::int32_t>(column, from_hybrid_calendar) : column;
+}
+
+Column WriterClock::adjust_timestamps(const Column& column) const {
+  ZoneOffsets offsets(zone_);
+  return change_values<Int128>(column, [&](Int128 nanos) {
+    DayAndTime utc = split_timestamp(nanos);
+    if (is_julian_) utc.days = from_hybrid_calendar(utc.days);
+    return midnight_of(utc.days) + utc.nanos + offsets.nanos_at(utc);
+  });
+}
+
+}  // namespace jaldi

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "runtime/columns/column.h"
+
+namespace jaldi {
+
+/// Undoes what Hive does to the dates and timestamps that it writes: it counts days before October 1582 by
+/// the Julian calendar, and moves INT96 timestamps from its own time zone to UTC. The footer says whether it
+/// did.
+class WriterClock {
+ public:
+  explicit WriterClock(const std::map<std::string, std::string>& footer_notes);
+
+  /// Throws kUnsupported if it needs a time zone that this machine does not know.
+  [[nodiscard]] Column adjust(const Column& column, bool is_int96) const;
+  /// Whether adjust() leaves all values from `min` on as they are. INT96 has no bounds to ask about.
+  [[nodiscard]] bool keeps_values_from(const Type& type, const Value& min) const;
+
+ private:
+  [[nodiscard]] Column adjust_dates(const Column& column) const;
+  [[nodiscard]] Column adjust_timestamps(const Column& column) const;
+
+  bool is_julian_ = false;
+  /// Empty for UTC.
+  std::string zone_;
+};
+
+}  // namespace jaldi
