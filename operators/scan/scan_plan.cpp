@@ -1,0 +1,129 @@
+#include "operators/scan/scan_plan.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "operators/expression/expr_proto.h"
+#include "operators/expression/logic.h"
+#include "operators/pipeline/stage.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+class ColumnFinder {
+ public:
+  explicit ColumnFinder(const Schema& columns) {
+    for (const Field& field : columns) {
+      positions_.emplace(to_lower(field.name), names_.size());
+      names_.push_back(field.name);
+    }
+  }
+
+  [[nodiscard]] std::size_t find(const std::string& name) const {
+    const auto found = positions_.find(to_lower(name));
+    if (found != positions_.end()) return found->second;
+    throw Error(ErrorCode::kUnknownName, "the scan has no column '" + name + "'", {},
+                suggest_closest(name, names_));
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+ScanPlan::Location read_location(const proto::Scan::Location& message, const Schema& partition_columns,
+                                 const FunctionRegistry& functions) {
+  if (message.partition_value_size() != std::ssize(partition_columns)) {
+    throw Error(ErrorCode::kInvalid, "the location '" + message.path() +
+                                         "' needs one value for each of the " +
+                                         std::to_string(partition_columns.size()) + " partition columns");
+  }
+  ScanPlan::Location location{.path = message.path()};
+  for (const Field& column : partition_columns) {
+    const auto& given = message.partition_value(static_cast<int>(location.partition_values.size()));
+    const Expr value = fold_constants(make_cast(from_proto(given, {}, functions), column.type));
+    if (!value.is_literal()) {
+      throw Error(ErrorCode::kInvalid, "the value of '" + column.name + "' for the location '" +
+                                           message.path() + "' is not a constant");
+    }
+    location.partition_values.push_back(value.value());
+  }
+  return location;
+}
+
+std::vector<std::size_t> columns_of(const Expr& expr) {
+  std::set<std::size_t> columns;
+  for_each_column(expr, [&](const Expr& column) { columns.insert(column.column_id()); });
+  return {columns.begin(), columns.end()};
+}
+
+void group_filters(const proto::Scan& step, const FunctionRegistry& functions, ScanPlan& plan) {
+  std::vector<Expr> partition_terms;
+  std::map<std::vector<std::size_t>, std::vector<Expr>> terms_by_columns;
+  for (const proto::Expression& message : step.filter()) {
+    const Expr condition = from_proto(message, plan.columns, functions);
+    if (condition.type().kind() != TypeKind::kBoolean) {
+      throw Error(ErrorCode::kType, "a scan's filter must be boolean, not " + condition.type().to_string());
+    }
+    for (const Expr& term : split_and(condition)) {
+      const std::vector<std::size_t> columns = columns_of(term);
+      const bool reads_files = !columns.empty() && !plan.is_partition_column(columns.front());
+      (reads_files || !term.is_deterministic() ? terms_by_columns[columns] : partition_terms).push_back(term);
+    }
+  }
+  plan.partition_filter = make_and(std::move(partition_terms));
+  for (auto& [columns, terms] : terms_by_columns)
+    plan.filters.push_back({make_and(std::move(terms)), columns});
+}
+
+ScanPlan::KeyFilter read_key_filter(const proto::Scan::KeyFilter& message, std::size_t column,
+                                    const Type& type, const StageContext& context) {
+  const Expr key = from_proto(message.key(), context.edge_schema(message.from()), context.host.functions);
+  if (key.type() != type) {
+    throw Error(ErrorCode::kType, "the keys from '" + message.from() + "' are " + key.type().to_string() +
+                                      ", but the column '" + message.column() + "' is " + type.to_string());
+  }
+  return {message.from(), context.is_broadcast(message.from()), key, column};
+}
+
+std::vector<std::size_t> file_columns_in_use(const ScanPlan& plan) {
+  std::set<std::size_t> used(plan.outputs.begin(), plan.outputs.end());
+  for (const auto& filter : plan.filters) used.insert(filter.columns.begin(), filter.columns.end());
+  for (const auto& filter : plan.key_filters) used.insert(filter.column);
+  return {used.begin(), used.lower_bound(plan.file_schema.size())};
+}
+
+}  // namespace
+
+ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
+    : format(find_format(step.format().name())),
+      properties(step.format().properties().begin(), step.format().properties().end()),
+      file_schema(from_proto(step.column())),
+      columns(file_schema),
+      buckets(step.buckets()) {
+  const Schema partition_columns = from_proto(step.partition_column());
+  columns.insert(columns.end(), partition_columns.begin(), partition_columns.end());
+  for (const auto& location : step.location()) {
+    locations.push_back(read_location(location, partition_columns, context.host.functions));
+  }
+  group_filters(step, context.host.functions, *this);
+
+  const ColumnFinder finder(columns);
+  for (const auto& filter : step.key_filter()) {
+    const std::size_t column = finder.find(filter.column());
+    key_filters.push_back(read_key_filter(filter, column, columns[column].type, context));
+  }
+  for (const std::string& name : step.select().column()) outputs.push_back(finder.find(name));
+  for (std::size_t column = 0; !step.has_select() && column < columns.size(); ++column)
+    outputs.push_back(column);
+  for (const std::size_t column : outputs) output_schema.push_back(columns[column]);
+  read_columns = file_columns_in_use(*this);
+}
+
+Column ScanPlan::partition_column(const Location& location, std::size_t column, std::size_t rows) const {
+  return Column::constant(columns[column].type, location.partition_values[column - file_schema.size()], rows);
+}
+
+}  // namespace jaldi

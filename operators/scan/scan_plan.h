@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "operators/expression/expr.h"
+#include "operators/formats/format.h"
+
+namespace jaldi {
+
+namespace proto {
+class Scan;
+}
+struct StageContext;
+
+inline constexpr std::string_view kRowsRead = "ROWS_READ";
+inline constexpr std::string_view kRowsYielded = "ROWS_YIELDED";
+inline constexpr std::string_view kBytesRead = "BYTES_READ";
+inline constexpr std::string_view kSplitsPruned = "SPLITS_PRUNED";
+inline constexpr std::string_view kPartitionsPruned = "PARTITIONS_PRUNED";
+
+/// A checked Scan step. Columns are numbered through the files' and then the partition columns.
+struct ScanPlan {
+  struct Location {
+    std::string path;
+    std::vector<Value> partition_values;
+  };
+  /// All the conditions on one set of columns.
+  struct Filter {
+    Expr condition;
+    std::vector<std::size_t> columns;
+  };
+  struct KeyFilter {
+    std::string from;
+    bool is_broadcast = false;
+    Expr key;
+    std::size_t column = 0;
+  };
+
+  /// Throws kInvalid, kType or kUnknownName. Touches no file.
+  ScanPlan(const proto::Scan& step, const StageContext& context);
+
+  [[nodiscard]] bool is_partition_column(std::size_t column) const { return column >= file_schema.size(); }
+  /// `rows` times a location's value of a partition column.
+  [[nodiscard]] Column partition_column(const Location& location, std::size_t column, std::size_t rows) const;
+
+  const Format& format;
+  FormatProperties properties;
+  Schema file_schema;
+  Schema columns;
+  std::vector<Location> locations;
+  std::uint32_t buckets = 0;
+
+  /// The conditions that a location meets or fails as a whole.
+  Expr partition_filter;
+  std::vector<Filter> filters;
+  std::vector<KeyFilter> key_filters;
+
+  std::vector<std::size_t> outputs;
+  Schema output_schema;
+  /// The files' columns that are yielded or tested, ascending.
+  std::vector<std::size_t> read_columns;
+};
+
+}  // namespace jaldi

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <utility>
+
+#include "operators/pipeline/stages.h"
+#include "operators/scan/split_queue.h"
+#include "operators/scan/window_filter.h"
+
+namespace jaldi {
+namespace {
+
+/// Windows grow until their survivors fill a batch, but no further than stays in the cache.
+constexpr std::size_t kMostBatchesInWindow = 8;
+
+class ScanOperator final : public Operator {
+ public:
+  ScanOperator(const ScanPlan& plan, SplitQueue& splits, const VertexContext& vertex)
+      : plan_(plan),
+        splits_(splits),
+        counters_(vertex.counters),
+        filter_(plan, splits.key_tests()),
+        batch_rows_(vertex.resources.batch_rows()),
+        window_rows_(batch_rows_) {}
+  ~ScanOperator() override { report_rows(); }
+
+  Demand finish(Emitter& out) override {
+    if (!reader_ && !start_split()) return splits_.is_finished() ? Demand::kEnough : Demand::kAgain;
+    const std::size_t rows = reader_->next_window(window_rows_);
+    if (rows == 0) {
+      reader_.reset();
+      split_.reset();
+      report_rows();
+      return Demand::kAgain;
+    }
+    Batch batch = filter_.read(*reader_, *split_->location, rows);
+    rows_read_ += rows;
+    rows_yielded_ += batch.rows;
+    const std::size_t batches = std::clamp<std::size_t>(rows / (batch.rows + 1), 1, kMostBatchesInWindow);
+    window_rows_ = std::min(batches * batch_rows_, 2 * window_rows_);
+    if (batch.rows > 0) out.emit(std::move(batch));
+    return Demand::kAgain;
+  }
+
+ private:
+  bool start_split() {
+    split_ = splits_.try_claim();
+    if (split_) reader_ = split_->file->read_split(split_->index, plan_.read_columns);
+    return split_.has_value();
+  }
+
+  void report_rows() {
+    counters_.add(kRowsRead, std::exchange(rows_read_, 0));
+    counters_.add(kRowsYielded, std::exchange(rows_yielded_, 0));
+  }
+
+  const ScanPlan& plan_;
+  SplitQueue& splits_;
+  Counters& counters_;
+  WindowFilter filter_;
+  const std::size_t batch_rows_;
+  std::size_t window_rows_;
+  std::optional<Split> split_;
+  std::unique_ptr<SplitReader> reader_;
+  std::uint64_t rows_read_ = 0;
+  std::uint64_t rows_yielded_ = 0;
+};
+
+class ScanTask final : public StageTask {
+ public:
+  ScanTask(const ScanPlan& plan, const KeyGathering& shared_keys, const TaskInfo& task,
+           const VertexContext& vertex)
+      : plan_(plan),
+        shared_keys_(shared_keys),
+        own_keys_(plan, /*broadcast=*/false, *vertex.resources.memory),
+        task_(task),
+        vertex_(vertex) {}
+
+  std::optional<Round> next_preparation() override { return own_keys_.next_round(); }
+
+  std::optional<Round> next_output() override {
+    if (splits_) return std::nullopt;
+    std::vector<KeyTest> key_tests;
+    shared_keys_.append_tests(key_tests);
+    own_keys_.append_tests(key_tests);
+    splits_.emplace(plan_, std::move(key_tests), task_, vertex_);
+    return Round{
+        .make_operator = [this] { return std::make_unique<ScanOperator>(plan_, *splits_, vertex_); }};
+  }
+
+ private:
+  const ScanPlan& plan_;
+  const KeyGathering& shared_keys_;
+  KeyGathering own_keys_;
+  TaskInfo task_;
+  const VertexContext& vertex_;
+  std::optional<SplitQueue> splits_;
+};
+
+class ScanStage final : public Stage {
+ public:
+  ScanStage(const proto::Scan& step, const StageContext& context)
+      : plan_(step, context),
+        vertex_(context.vertex),
+        shared_keys_(std::in_place, plan_, /*broadcast=*/true, *vertex_.resources.memory) {}
+
+  [[nodiscard]] const Schema& schema() const override { return plan_.output_schema; }
+  std::optional<Round> next_shared_preparation() override { return shared_keys_->next_round(); }
+  std::unique_ptr<StageTask> make_task(const TaskInfo& task) override {
+    return std::make_unique<ScanTask>(plan_, *shared_keys_, task, vertex_);
+  }
+  void release() override { shared_keys_.reset(); }
+
+ private:
+  ScanPlan plan_;
+  const VertexContext& vertex_;
+  std::optional<KeyGathering> shared_keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_stage(const proto::Scan& step, const StageContext& context) {
+  return std::make_unique<ScanStage>(step, context);
+}
+
+}  // namespace jaldi

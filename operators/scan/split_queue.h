@@ -1,0 +1,60 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "operators/scan/key_gathering.h"
+#include "operators/scan/scan_plan.h"
+
+namespace jaldi {
+
+/// A file stays open for as long as one of its splits is queued or being read.
+struct Split {
+  const ScanPlan::Location* location = nullptr;
+  std::shared_ptr<const FormatFile> file;
+  std::size_t index = 0;
+};
+
+/// Deals one task's splits out to its drivers, in order. A driver that finds none lists the next location or
+/// opens the next file itself, so that this too is done in parallel, and few files are open. Thread-safe.
+class SplitQueue {
+ public:
+  SplitQueue(const ScanPlan& plan, std::vector<KeyTest> key_tests, const TaskInfo& task,
+             const VertexContext& vertex);
+
+  [[nodiscard]] std::span<const KeyTest> key_tests() const { return key_tests_; }
+
+  /// Takes one step. That yields a split which statistics do not rule out, or else nothing yet.
+  std::optional<Split> try_claim();
+  [[nodiscard]] bool is_finished() const;
+
+ private:
+  struct ListedFile {
+    const ScanPlan::Location* location = nullptr;
+    std::string path;
+  };
+
+  std::optional<Split> claim();
+  template <typename Item, typename Find>
+  void refill(std::unique_lock<std::mutex>& lock, std::deque<Item>& queue, Find find);
+  [[nodiscard]] std::vector<ListedFile> list(std::size_t location) const;
+  [[nodiscard]] std::size_t bucket_of(const std::string& path) const;
+  [[nodiscard]] std::vector<Split> open(const ListedFile& listed) const;
+  [[nodiscard]] bool has_work() const;
+
+  const ScanPlan& plan_;
+  const std::vector<KeyTest> key_tests_;
+  const TaskInfo task_;
+  const VertexContext& vertex_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable refilled_;
+  std::size_t next_location_ = 0;
+  std::deque<ListedFile> files_;
+  std::deque<Split> splits_;
+  /// The drivers that are listing or opening.
+  std::size_t refilling_ = 0;
+};
+
+}  // namespace jaldi
