@@ -242,11 +242,12 @@ const std::uint8_t* find_seam(const std::uint8_t* in, const std::uint8_t* last, 
       encoded_size = is_modest ? length + 2 : 1;
       if (!is_modest) seam = nullptr;
     }
-    const bool begins = is_literal & (seam == nullptr) & (length > 0);
+    // Of two literals in a row, the first ends a fragment.
+    const bool begins = is_literal & (copies == 0) & (length > 0);
     const bool reaches_past = !is_literal & (gap + std::int64_t(length) > std::int64_t(yielded));
     seam = begins ? in : seam;
     seam = reaches_past ? nullptr : seam;
-    yielded = seam != nullptr ? yielded + length : 0;
+    yielded = seam != nullptr ? (begins ? 0 : yielded) + length : 0;
     copies = seam != nullptr ? copies + !is_literal : 0;
     if (copies == kConvincingCopies) return seam;
     in += std::min<std::size_t>(encoded_size, end - in);
