@@ -63,6 +63,8 @@ class FormatWriter {
   virtual void write(const Batch& batch) = 0;
   /// The memory that it holds for rows not yet in the file.
   [[nodiscard]] virtual std::size_t buffered_bytes() const = 0;
+  /// Moves those rows to the file, at the price of a smaller row group or stripe.
+  virtual void flush() = 0;
   virtual void close() = 0;
 };
 

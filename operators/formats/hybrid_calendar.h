@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/types/native.h"
+
+// Hive's ORC and Parquet files count days as java.sql.Date does: in the Julian calendar before 1582-10-15.
+// These functions keep the year, month and day, and change the calendar.
+
+namespace jaldi {
+
+/// 1582-10-15, from which on the calendars agree.
+inline constexpr std::int32_t kFirstGregorianDay = -141'427;
+
+/// A leap day that only the Julian calendar has becomes the first of March.
+std::int32_t proleptic_from_hybrid(std::int32_t days);
+/// The ten days that October 1582 skipped become the ten that follow them.
+std::int32_t hybrid_from_proleptic(std::int32_t days);
+
+Int128 proleptic_from_hybrid_nanos(Int128 nanos);
+Int128 hybrid_from_proleptic_nanos(Int128 nanos);
+
+}  // namespace jaldi

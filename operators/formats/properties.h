@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "operators/formats/format.h"
+
+// Typed access to a table's properties. A value that does not parse throws kInvalid, naming the property.
+
+namespace jaldi {
+
+std::string text_property(const FormatProperties& properties, const std::string& name, std::string fallback);
+bool boolean_property(const FormatProperties& properties, const std::string& name, bool fallback);
+/// A whole number that is not negative.
+std::uint64_t count_property(const FormatProperties& properties, const std::string& name,
+                             std::uint64_t fallback);
+
+}  // namespace jaldi
