@@ -1,0 +1,106 @@
+#pragma once
+
+#include <vector>
+
+#include "operators/aggregate/accumulator.h"
+
+// The loops and bookkeeping that accumulators share.
+
+namespace jaldi {
+
+template <typename... T>
+std::size_t bytes_of(const std::vector<T>&... vectors) {
+  return ((vectors.capacity() * sizeof(T)) + ...);
+}
+
+/// The flat column whose row i is `value_at(i)`. T may be int64 for a type that is held as Int128.
+template <typename T, typename ValueAt>
+Column column_from(const Type& type, std::size_t rows, Buffer validity, ValueAt value_at) {
+  Buffer values = Buffer::of<T>(rows);
+  T* out = values.data<T>();
+  for (std::size_t row = 0; row < rows; ++row) out[row] = value_at(row);
+  const bool narrow = type.storage() == Storage::kInt128 && sizeof(T) < sizeof(Int128);
+  return Column::flat(type, rows,
+                      {.values = std::move(values), .validity = std::move(validity), .narrow = narrow});
+}
+
+/// A validity bitmap, or none if every row is valid.
+template <typename IsValid>
+Buffer validity_from(std::size_t rows, IsValid is_valid) {
+  Buffer bitmap = make_bitmap_from(rows, is_valid);
+  return count_set_bits(bitmap.data<std::uint64_t>(), rows) == rows ? Buffer() : bitmap;
+}
+
+/// Calls `visit(group, value)` for each row that is not NULL, in order.
+template <typename T, typename Visit>
+void for_each_value(const GroupedRows& rows, const Column& column, Visit visit) {
+  const GroupId* groups = rows.groups;
+  const std::size_t count = rows.rows;
+  const T* values = column.base().values<T>();
+  if (column.may_have_nulls() || column.encoding() == Encoding::kConstant) {
+    const ColumnView<T> view(column);
+    for (std::size_t row = 0; row < count; ++row) {
+      if (view.is_valid(row)) visit(groups[row], view[row]);
+    }
+  } else if (const RowId* indices = column.indices()) {
+    for (std::size_t row = 0; row < count; ++row) visit(groups[row], values[indices[row]]);
+  } else {
+    for (std::size_t row = 0; row < count; ++row) visit(groups[row], values[row]);
+  }
+}
+
+/// Folds the values of one group that are not NULL into `state`, in order, by `step(state, value)`.
+template <typename T, typename State, typename Step>
+State fold_group(const GroupRows& group, const Column& column, State state, Step step) {
+  const RowId* rows = group.rows;
+  const std::size_t count = group.count;
+  const T* values = column.base().values<T>();
+  const RowId* indices = column.indices();
+  const auto fold = [&](auto value_at) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) step(state, value_at(i));
+  };
+  if (column.may_have_nulls() || column.encoding() == Encoding::kConstant) {
+    const ColumnView<T> view(column);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t row = rows ? rows[i] : i;
+      if (view.is_valid(row)) step(state, view[row]);
+    }
+  } else if (rows && indices) {
+    fold([&](std::size_t i) { return values[indices[rows[i]]]; });
+  } else if (const RowId* positions = rows ? rows : indices) {
+    fold([&](std::size_t i) { return values[positions[i]]; });
+  } else {
+    fold([&](std::size_t i) { return values[i]; });
+  }
+  return state;
+}
+
+/// Folds each value that is not NULL into the state of its group.
+template <typename T, typename State, typename Step>
+void fold_values(const GroupedRows& rows, const Column& column, State* states, Step step) {
+  if (rows.by_group.empty()) {
+    for_each_value<T>(rows, column, [=](GroupId group, const T& value) { step(states[group], value); });
+  }
+  for (const GroupRows& group : rows.by_group) {
+    states[group.group] = fold_group<T>(group, column, states[group.group], step);
+  }
+}
+
+/// Knows which groups have had a value that is not NULL, at no cost until a NULL may come.
+class GroupsWithValues {
+ public:
+  void note(const GroupedRows& rows, const Column& column);
+  /// None if all of them have.
+  [[nodiscard]] Buffer validity(GroupRange range) const;
+  [[nodiscard]] std::size_t allocated_bytes() const { return bytes_of(has_value_); }
+
+ private:
+  std::size_t group_count_ = 0;
+  std::vector<std::uint8_t> has_value_;
+};
+
+/// A flat STRUCT column without NULLs of its own.
+Column struct_of(const Type& type, std::span<const Column> fields);
+
+}  // namespace jaldi
