@@ -23,7 +23,7 @@ constexpr std::size_t kMoveWidth = 16;
 constexpr std::size_t kFragmentSize = 64 * 1024;
 /// The most that an element yields, long literals aside. It takes no more input than that either.
 constexpr std::size_t kLongestShortElement = 64;
-constexpr unsigned kFirstLongLiteral = 60;
+constexpr std::size_t kLongestShortLiteral = 60;
 
 enum ElementKind { kLiteral, kCopy1, kCopy2, kCopy4 };
 
@@ -34,29 +34,38 @@ T load(const std::uint8_t* bytes) {
   return value;
 }
 
-/// What an element's first byte says. With the next two bytes, `(next & mask) + bias` is the gap between the
-/// end of a copy's source and its target: negative if they overlap, and 0 for a literal.
-struct Tag {
-  std::int32_t bias;
-  std::uint16_t mask;
-  std::uint8_t length;
-  std::uint8_t encoded_size;
+/// What an element's first byte says. Whole words, a table for each, since those fold into the instructions
+/// that use them.
+struct Tags {
+  using Table = std::array<std::size_t, 256>;
+  Table length;
+  Table encoded_size;
+  Table offset_mask;
+  Table offset_high_bits;
+  /// The least offset with which one move does the element; none does if it is long.
+  Table least_offset;
+
+  /// Of a short element; 0 for a literal.
+  [[nodiscard]] std::size_t offset(const std::uint8_t* in) const {
+    return (load<std::uint16_t>(in + 1) & offset_mask[*in]) + offset_high_bits[*in];
+  }
 };
 
-/// The bias of long literals and four-byte offsets, which a Tag cannot describe.
-constexpr std::int32_t kIrregular = -(1 << 20);
+/// Long literals and four-byte offsets, which Tags cannot describe.
+constexpr bool is_irregular(std::size_t tag) {
+  return tag % 4 == kCopy4 || (tag % 4 == kLiteral && tag / 4 >= kLongestShortLiteral);
+}
 
-constexpr auto kTags = [] {
-  std::array<Tag, 256> tags{};
-  for (int byte = 0; byte < 256; ++byte) {
-    const std::uint8_t length = byte % 4 == kCopy1 ? byte / 4 % 8 + 4 : byte / 4 + 1;
-    switch (byte % 4) {
-      case kLiteral: tags[byte] = {0, 0, length, static_cast<std::uint8_t>(length + 1)}; break;
-      case kCopy1: tags[byte] = {byte / 32 * 256 - length, 0xFF, length, 2}; break;
-      case kCopy2: tags[byte] = {-length, 0xFFFF, length, 3}; break;
-      default: tags[byte] = {kIrregular, 0, length, 5};
-    }
-    if (byte % 4 == kLiteral && length > kFirstLongLiteral) tags[byte].bias = kIrregular;
+constexpr Tags kTags = [] {
+  Tags tags{};
+  for (std::size_t tag = 0; tag < 256; ++tag) {
+    const std::size_t kind = tag % 4;
+    const std::size_t length = kind == kCopy1 ? tag / 4 % 8 + 4 : tag / 4 + 1;
+    tags.length[tag] = length;
+    tags.encoded_size[tag] = std::array<std::size_t, 4>{length + 1, 2, 3, 5}[kind];
+    tags.offset_mask[tag] = std::array<std::size_t, 4>{0, 0xFF, 0xFFFF, 0}[kind];
+    tags.offset_high_bits[tag] = kind == kCopy1 ? tag / 32 * 256 : 0;
+    tags.least_offset[tag] = length > kMoveWidth || is_irregular(tag) ? SIZE_MAX : kind == kLiteral ? 0 : length;
   }
   return tags;
 }();
@@ -72,17 +81,16 @@ struct Element {
 [[gnu::always_inline]] inline std::optional<Element> parse_element(const std::uint8_t* in,
                                                                    const std::uint8_t* end) {
   const std::size_t available = end - in;
-  const Tag tag = kTags[*in];
-  Element element{*in % 4 == kLiteral, tag.length, 0, tag.encoded_size};
-  if (element.is_literal && tag.bias == kIrregular) {
-    const std::size_t length_bytes = tag.length - kFirstLongLiteral;
+  Element element{*in % 4 == kLiteral, kTags.length[*in], 0, kTags.encoded_size[*in]};
+  if (element.is_literal && is_irregular(*in)) {
+    const std::size_t length_bytes = element.length - kLongestShortLiteral;
     if (available <= length_bytes) return std::nullopt;
     element.length = 1;
     for (std::size_t i = 0; i < length_bytes; ++i) element.length += std::size_t{in[1 + i]} << (8 * i);
     element.encoded_size = 1 + length_bytes + element.length;
   }
   if (element.encoded_size > available) return std::nullopt;
-  if (*in % 4 == kCopy1) element.offset = *in / 32 * 256 + in[1];
+  if (*in % 4 == kCopy1) element.offset = kTags.offset_high_bits[*in] + in[1];
   if (*in % 4 == kCopy2) element.offset = load<std::uint16_t>(in + 1);
   if (*in % 4 == kCopy4) element.offset = load<std::uint32_t>(in + 1);
   return element;
@@ -118,21 +126,20 @@ bool step_checked(Lane& lane) {
   return true;
 }
 
-template <std::size_t kBytes>
+/// The two may overlap.
 void move_bytes(std::uint8_t* target, const std::uint8_t* source) {
-  std::array<std::uint8_t, kBytes> bytes;
-  std::memcpy(bytes.data(), source, kBytes);
-  std::memcpy(target, bytes.data(), kBytes);
+  const auto bytes = load<std::array<std::uint8_t, kMoveWidth>>(source);
+  std::memcpy(target, &bytes, kMoveWidth);
 }
 
-/// A copy whose source runs into its target, and so repeats. Writes up to 16 bytes too many.
+/// A copy whose source runs into its target, and so repeats. Writes up to one move too many.
 [[gnu::always_inline]] inline void repeat_pattern(std::uint8_t* out, std::size_t offset, std::size_t length) {
   const std::uint8_t* source = out - offset;
   for (const std::uint8_t* end = out + length; out < end;) {
-    const std::size_t ready = std::min<std::size_t>(out - source, 16);
-    move_bytes<16>(out, source);
+    const std::size_t ready = std::min<std::size_t>(out - source, kMoveWidth);
+    move_bytes(out, source);
     out += ready;
-    if (ready == 16) source += 16;
+    if (ready == kMoveWidth) source += kMoveWidth;
   }
 }
 
@@ -149,39 +156,33 @@ void move_bytes(std::uint8_t* target, const std::uint8_t* source) {
 }
 
 /// Inflates one short element, or does nothing and returns false if it needs step_checked().
-template <std::size_t kWidth>
 [[gnu::always_inline]] inline bool step_unchecked(const std::uint8_t*& in, std::uint8_t*& out,
                                                   const Lane& lane) {
-  const std::size_t byte = *in;
-  const Tag& tag = kTags[byte];
-  const std::size_t length = tag.length;
-  const std::int64_t gap = std::int64_t{load<std::uint16_t>(in + 1) & tag.mask} + tag.bias;
-  const std::uintptr_t copy = reinterpret_cast<std::uintptr_t>(out) - length - gap;
+  const std::size_t tag = *in;
+  const std::size_t offset = kTags.offset(in);
+  const std::uintptr_t copy = reinterpret_cast<std::uintptr_t>(out) - offset;
   if (copy < reinterpret_cast<std::uintptr_t>(lane.out_begin)) [[unlikely]] {
     return false;
   }
-  const std::uint8_t* source = choose_source(byte, in + 1, reinterpret_cast<const std::uint8_t*>(copy));
-  in += tag.encoded_size;
-  if (gap < 0) [[unlikely]] {
-    const auto offset = gap + static_cast<std::int64_t>(length);
-    if (offset <= 0) {
-      in -= tag.encoded_size;
-      return false;
-    }
-    repeat_pattern(out, offset, length);
+  const std::uint8_t* source = choose_source(tag, in + 1, reinterpret_cast<const std::uint8_t*>(copy));
+  if (offset >= kTags.least_offset[tag]) [[likely]] {
+    move_bytes(out, source);
+  } else if (offset >= kTags.length[tag] || (tag % 4 == kLiteral && !is_irregular(tag))) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kLongestShortElement; i += kMoveWidth) move_bytes(out + i, source + i);
+  } else if (offset > 0) {
+    repeat_pattern(out, offset, kTags.length[tag]);
   } else {
-    move_bytes<kWidth>(out, source);
-    if (length > kWidth) [[unlikely]] {
-      move_bytes<kLongestShortElement - kWidth>(out + kWidth, source + kWidth);
-    }
+    return false;
   }
-  out += length;
+  in += kTags.encoded_size[tag];
+  out += kTags.length[tag];
   return true;
 }
 
 /// Advances the first lanes in turns, until one of them is near an end or at an element that needs care.
 /// Returns that lane.
-template <std::size_t kWidth, std::size_t... kLane>
+template <std::size_t... kLane>
 Lane& run_unchecked(Lane* lanes, std::index_sequence<kLane...>) {
   while (true) {
     Lane& shortest = *std::ranges::min_element(lanes, lanes + sizeof...(kLane), {}, &Lane::unchecked_steps);
@@ -191,7 +192,7 @@ Lane& run_unchecked(Lane* lanes, std::index_sequence<kLane...>) {
     std::uint8_t* out[] = {lanes[kLane].out...};
     std::size_t stopped = 0;
     while (
-        ((step_unchecked<kWidth>(in[kLane], out[kLane], lanes[kLane]) || (stopped = kLane, false)) && ...)) {
+        ((step_unchecked(in[kLane], out[kLane], lanes[kLane]) || (stopped = kLane, false)) && ...)) {
       if (--steps == 0) break;
     }
     ((lanes[kLane].in = in[kLane], lanes[kLane].out = out[kLane]), ...);
@@ -199,18 +200,18 @@ Lane& run_unchecked(Lane* lanes, std::index_sequence<kLane...>) {
   }
 }
 
-template <std::size_t kWidth, std::size_t kCount = kLanes>
+template <std::size_t kCount = kLanes>
 Lane& run_unchecked(Lane* lanes, std::size_t count) {
   if constexpr (kCount > 1) {
-    if (count < kCount) return run_unchecked<kWidth, kCount - 1>(lanes, count);
+    if (count < kCount) return run_unchecked<kCount - 1>(lanes, count);
   }
-  return run_unchecked<kWidth>(lanes, std::make_index_sequence<kCount>());
+  return run_unchecked(lanes, std::make_index_sequence<kCount>());
 }
 
 /// Runs all lanes to their ends, and empties the list. False for damage.
 bool run_lanes(std::vector<Lane>& lanes) {
   while (!lanes.empty()) {
-    Lane& lane = run_unchecked<kMoveWidth>(lanes.data(), lanes.size());
+    Lane& lane = run_unchecked(lanes.data(), lanes.size());
     do {
       if (lane.in != lane.in_end && !step_checked(lane)) return false;
     } while (lane.in != lane.in_end && lane.unchecked_steps() == 0);
@@ -230,21 +231,19 @@ const std::uint8_t* find_seam(const std::uint8_t* in, const std::uint8_t* last, 
   std::size_t yielded = 0;
   std::size_t copies = 0;
   while (end - in > 4 && (in <= last || seam != nullptr)) {
-    const Tag& tag = kTags[*in];
-    std::size_t length = tag.length;
-    std::size_t encoded_size = tag.encoded_size;
-    const std::int64_t gap = std::int64_t{load<std::uint16_t>(in + 1) & tag.mask} + tag.bias;
+    std::size_t length = kTags.length[*in];
+    std::size_t encoded_size = kTags.encoded_size[*in];
     const bool is_literal = *in % 4 == kLiteral;
-    if (tag.bias == kIrregular) [[unlikely]] {
+    if (is_irregular(*in)) [[unlikely]] {
       // Most likely misread, unless it is a literal of modest length.
-      const bool is_modest = is_literal && tag.length == kFirstLongLiteral + 1;
+      const bool is_modest = is_literal && length == kLongestShortLiteral + 1;
       length = is_modest ? in[1] + 1 : 0;
       encoded_size = is_modest ? length + 2 : 1;
       if (!is_modest) seam = nullptr;
     }
     // Of two literals in a row, the first ends a fragment.
     const bool begins = is_literal & (copies == 0) & (length > 0);
-    const bool reaches_past = !is_literal & (gap + std::int64_t(length) > std::int64_t(yielded));
+    const bool reaches_past = kTags.offset(in) > yielded;
     seam = begins ? in : seam;
     seam = reaches_past ? nullptr : seam;
     yielded = seam != nullptr ? (begins ? 0 : yielded) + length : 0;
