@@ -65,7 +65,9 @@ constexpr Tags kTags = [] {
     tags.encoded_size[tag] = std::array<std::size_t, 4>{length + 1, 2, 3, 5}[kind];
     tags.offset_mask[tag] = std::array<std::size_t, 4>{0, 0xFF, 0xFFFF, 0}[kind];
     tags.offset_high_bits[tag] = kind == kCopy1 ? tag / 32 * 256 : 0;
-    tags.least_offset[tag] = length > kMoveWidth || is_irregular(tag) ? SIZE_MAX : kind == kLiteral ? 0 : length;
+    tags.least_offset[tag] = length > kMoveWidth || is_irregular(tag) ? SIZE_MAX
+                             : kind == kLiteral                       ? 0
+                                                                      : length;
   }
   return tags;
 }();
@@ -191,8 +193,7 @@ Lane& run_unchecked(Lane* lanes, std::index_sequence<kLane...>) {
     const std::uint8_t* in[] = {lanes[kLane].in...};
     std::uint8_t* out[] = {lanes[kLane].out...};
     std::size_t stopped = 0;
-    while (
-        ((step_unchecked(in[kLane], out[kLane], lanes[kLane]) || (stopped = kLane, false)) && ...)) {
+    while (((step_unchecked(in[kLane], out[kLane], lanes[kLane]) || (stopped = kLane, false)) && ...)) {
       if (--steps == 0) break;
     }
     ((lanes[kLane].in = in[kLane], lanes[kLane].out = out[kLane]), ...);

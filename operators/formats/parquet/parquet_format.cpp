@@ -7,6 +7,7 @@
 #include "operators/formats/parquet/parquet_writer.h"
 #include "operators/formats/parquet/statistics.h"
 #include "operators/formats/parquet/writer_clock.h"
+#include "operators/formats/properties.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -35,8 +36,7 @@ auto naming_file(const InputFile& file, std::string_view column, Work work) {
 /// For each declared column, the file's column that it reads, or null.
 std::vector<const FileColumn*> match_columns(const Schema& declared, const std::vector<FileColumn>& columns,
                                              const FormatProperties& properties) {
-  const auto access = properties.find("parquet.column.index.access");
-  const bool by_position = access != properties.end() && equals_ignoring_case(access->second, "true");
+  const bool by_position = boolean_property(properties, "parquet.column.index.access", false);
   std::unordered_map<std::string, const FileColumn*> by_name;
   for (const FileColumn& column : columns) by_name.emplace(to_lower(column.name), &column);
   std::vector<const FileColumn*> matches(declared.size());

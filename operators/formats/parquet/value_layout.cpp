@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "operators/formats/column_parts.h"
 #include "operators/formats/parquet/damage.h"
 
 namespace jaldi {
@@ -37,27 +38,18 @@ Int128 from_padded_big_endian(const char* bytes, std::size_t width) {
   throw Damage("it holds a value outside the range of " + type.to_string());
 }
 
-template <typename T, typename ValueAt>
-Column fill_column(const Type& type, std::size_t count, ValueAt value_at) {
-  Buffer values = Buffer::of<T>(count);
-  T* out = values.data<T>();
-  for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<T>(value_at(i));
-  const bool narrow = sizeof(T) < width_of(type.storage());
-  return Column::flat(type, count, {.values = std::move(values), .narrow = narrow});
-}
-
 /// In 64 bits if all values allow it.
 template <typename ValueAt>
 Column fill_long_column(const Type& type, std::size_t count, ValueAt value_at) {
   bool fits = true;
-  Column narrow = fill_column<std::int64_t>(type, count, [&](std::size_t i) {
+  Column narrow = tabulate_column<std::int64_t>(type, count, {}, [&](std::size_t i) {
     const Int128 value = value_at(i);
     fits &= value == static_cast<std::int64_t>(value);
     return value;
   });
   if (fits) return narrow;
   if (type.storage() != Storage::kInt128) throw_out_of_range(type);
-  return fill_column<Int128>(type, count, value_at);
+  return tabulate_column<Int128>(type, count, {}, value_at);
 }
 
 Column in_place(const Type& type, Buffer values, std::size_t count, std::size_t width) {
@@ -70,12 +62,13 @@ Column in_place(const Type& type, Buffer values, std::size_t count, std::size_t 
 Column from_int32(const ValueLayout& layout, Buffer values, std::size_t count) {
   const auto at = [bytes = values.data<char>()](std::size_t i) { return load<std::int32_t>(bytes + 4 * i); };
   switch (layout.type.storage()) {
-    case Storage::kInt8: return fill_column<std::int8_t>(layout.type, count, at);
-    case Storage::kInt16: return fill_column<std::int16_t>(layout.type, count, at);
+    case Storage::kInt8: return tabulate_column<std::int8_t>(layout.type, count, {}, at);
+    case Storage::kInt16: return tabulate_column<std::int16_t>(layout.type, count, {}, at);
     case Storage::kInt32: return in_place(layout.type, std::move(values), count, 4);
     default:
-      const std::int64_t mask = layout.is_unsigned ? UINT32_MAX : -1;
-      return fill_column<std::int64_t>(layout.type, count, [=](std::size_t i) { return at(i) & mask; });
+      const std::int64_t mask = layout.is_unsigned ? std::int64_t{UINT32_MAX} : -1;
+      return tabulate_column<std::int64_t>(layout.type, count, {},
+                                           [=](std::size_t i) { return at(i) & mask; });
   }
 }
 
@@ -99,7 +92,7 @@ Column from_fixed_decimals(const Type& type, const char* bytes, std::size_t widt
     return fill_long_column(type, count,
                             [=](std::size_t i) { return from_padded_big_endian(bytes + i * width, width); });
   }
-  return fill_column<std::int64_t>(type, count, [=](std::size_t i) {
+  return tabulate_column<std::int64_t>(type, count, {}, [=](std::size_t i) {
     return static_cast<std::int64_t>(__builtin_bswap64(load<std::uint64_t>(bytes + i * width))) >>
            (64 - 8 * width);
   });

@@ -4,22 +4,11 @@
 #include <cstdio>
 
 #include "operators/expression/calendar.h"
+#include "operators/formats/column_parts.h"
+#include "operators/formats/hybrid_calendar.h"
 
 namespace jaldi {
 namespace {
-
-constexpr std::int32_t kFirstGregorianDay = days_from_civil({1582, 10, 15});
-
-/// The day that has, in the Gregorian calendar, the name that `days` had at the time.
-std::int32_t from_hybrid_calendar(std::int32_t days) {
-  constexpr std::int64_t kDaysFromJulianYearZero = 719'470;  // Counted from March, as in calendar.h.
-  constexpr std::int64_t kDaysInFourYears = 1461;
-  if (days >= kFirstGregorianDay) return days;
-  const std::int64_t quarters = 4 * (days + kDaysFromJulianYearZero) + 3;
-  const std::int64_t year = floor_divide(quarters, kDaysInFourYears);
-  const auto day_of_year = static_cast<std::int32_t>((quarters - year * kDaysInFourYears) / 4);
-  return days_from_civil({static_cast<std::int32_t>(year), 3, 1}) + day_of_year;
-}
 
 /// A zone's distance from UTC over time. Neighbouring values mostly share a period, so it keeps the last.
 class ZoneOffsets {
@@ -58,10 +47,8 @@ class ZoneOffsets {
 template <typename T, typename Change>
 Column change_values(const Column& column, Change change) {
   const Column flat = column.flatten();
-  Buffer values = Buffer::of<T>(flat.size());
-  std::transform(flat.values<T>(), flat.values<T>() + flat.size(), values.data<T>(), change);
-  return Column::flat(flat.type(), flat.size(),
-                      {.values = std::move(values), .validity = flat.parts().validity});
+  return tabulate_column<T>(flat.type(), flat.size(), flat.parts().validity,
+                            [&](std::size_t row) { return change(flat.values<T>()[row]); });
 }
 
 }  // namespace
@@ -82,7 +69,7 @@ Column WriterClock::adjust(const Column& column, bool is_int96) const {
   if (type.kind() == TypeKind::kTimestamp && is_int96) return adjust_timestamps(column);
   if (!type.is_nested()) return column;
   FlatParts parts = column.flatten().parts();
-  for (Column& child : parts.children) child = adjust(child, is_int96);
+  for (Column& child : parts.children) child = adjust(child, is_int96).flatten();
   return Column::flat(type, column.size(), std::move(parts));
 }
 
@@ -91,16 +78,16 @@ bool WriterClock::keeps_values_from(const Type& type, const Value& min) const {
 }
 
 Column WriterClock::adjust_dates(const Column& column) const {
-  return is_julian_ ? change_values<std::int32_t>(column, from_hybrid_calendar) : column;
+  return is_julian_ ? change_values<std::int32_t>(column, proleptic_from_hybrid) : column;
 }
 
 Column WriterClock::adjust_timestamps(const Column& column) const {
   ZoneOffsets offsets(zone_);
-  return change_values<Int128>(column, [&](Int128 nanos) {
+  return narrowed_if_possible(change_values<Int128>(column, [&](Int128 nanos) {
     DayAndTime utc = split_timestamp(nanos);
-    if (is_julian_) utc.days = from_hybrid_calendar(utc.days);
+    if (is_julian_) utc.days = proleptic_from_hybrid(utc.days);
     return midnight_of(utc.days) + utc.nanos + offsets.nanos_at(utc);
-  });
+  }));
 }
 
 }  // namespace jaldi
