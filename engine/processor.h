@@ -51,7 +51,8 @@ class Driver {
 
 struct Phase {
   /// The input whose batches the engine deals out among the drivers. An input is read by at most one phase;
-  /// one that no phase reads is dropped. With one driver, each producing driver's batches keep their order.
+  /// one that no phase reads is dropped. With one driver, each producing driver's rows keep their order;
+  /// but where the engine chooses the task count, a SCATTER_GATHER edge keeps it only among equal keys.
   std::optional<std::size_t> input;
   std::size_t max_drivers = std::numeric_limits<std::size_t>::max();
   /// Called at least once, but maybe never again, and maybe from several threads at once. So drivers

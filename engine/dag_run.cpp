@@ -1,0 +1,120 @@
+#include "engine/dag_run.h"
+
+#include <deque>
+
+#include "engine/dag.pb.h"
+#include "engine/dag_graph.h"
+#include "engine/scheduler/vertex_run.h"
+
+namespace jaldi {
+namespace {
+
+template <typename Factory>
+const Factory& find_factory(const std::map<std::string, Factory>& factories, const std::string& name,
+                            const DagError::Place& place, const std::string& owner) {
+  if (const auto found = factories.find(name); found != factories.end()) return found->second;
+  std::vector<std::string> names;
+  for (const auto& entry : factories) names.push_back(entry.first);
+  throw DagError(place, "unknown " + place.field + " '" + name + "' in " + owner,
+                 suggest_closest(name, names), ErrorCode::kUnknownName);
+}
+
+Movement movement_of(const proto::Edge& edge) {
+  if (edge.kind() == proto::BROADCAST) return Movement::kBroadcast;
+  return edge.kind() == proto::ONE_TO_ONE ? Movement::kOneToOne : Movement::kScatterGather;
+}
+
+}  // namespace
+
+class DagRun::State {
+ public:
+  State(const proto::Dag& dag, const Registry& registry, Resources resources)
+      : graph_(dag), context_(std::move(resources)) {
+    for (const auto& vertex : dag.vertices()) vertices_.emplace_back(vertex.name(), context_);
+    for (const auto& edge : dag.edges()) add_edge(edge, registry);
+    for (const std::size_t index : graph_.order()) set_up_vertex(index, dag.vertices(index), registry);
+  }
+
+  RunReport run() {
+    if (std::exchange(has_run_, true)) throw Error(ErrorCode::kInvalid, "a DagRun runs only once");
+    const auto start = Clock::now();
+    try {
+      context_.jobs.run([this] { start_sinks(); });
+      commit();
+    } catch (...) {
+      for (VertexRun& vertex : vertices_) vertex.drop_tasks();
+      for (VertexRun& vertex : vertices_) vertex.abort();
+      rethrow_as_error("the DAG");
+    }
+    RunReport report{.wall_time = Clock::now() - start};
+    for (const VertexRun& vertex : vertices_) report.vertices.push_back(vertex.report());
+    for (const EdgeRun& edge : edges_) report.edges.push_back(edge.report());
+    return report;
+  }
+
+  void cancel() { context_.jobs.fail(std::make_exception_ptr(Error(ErrorCode::kCancelled, "cancelled"))); }
+
+ private:
+  void add_edge(const proto::Edge& edge, const Registry& registry) {
+    const std::size_t index = edges_.size();
+    const auto [from, to] = graph_.edge(index);
+    ShuffleRouting routing{.keys = {edge.keys().begin(), edge.keys().end()}};
+    if (edge.kind() == proto::SCATTER_GATHER) {
+      const TaskCount& tasks = graph_.vertex(to).tasks;
+      routing.partitions = tasks.chooser ? fine_partition_count(context_.threads) : tasks.fixed;
+    }
+    if (edge.has_partitioner()) {
+      routing.make_partitioner = std::bind_front(
+          find_factory(registry.partitioners, edge.partitioner().name(),
+                       {DagError::Part::kEdge, index, "partitioner"}, "the edge from '" + edge.from() + "'"),
+          edge.partitioner().payload());
+      routing.make_partitioner();  // A bad payload is refused before anything runs.
+    }
+    EdgeRun& run = edges_.emplace_back(movement_of(edge), std::move(routing), context_.jobs);
+    VertexRun::connect(vertices_[from], run, vertices_[to]);
+  }
+
+  void set_up_vertex(std::size_t index, const proto::Vertex& vertex, const Registry& registry) {
+    VertexRun& run = vertices_[index];
+    const TaskCount& tasks = graph_.vertex(index).tasks;
+    if (tasks.chooser) {
+      run.follow(vertices_[*tasks.chooser]);
+    } else {
+      run.fix_task_count(tasks.fixed);
+    }
+    run.make_processor(
+        find_factory(registry.processors, vertex.processor().name(),
+                     {DagError::Part::kVertex, index, "processor"}, "vertex '" + vertex.name() + "'"),
+        vertex.processor().payload());
+  }
+
+  void start_sinks() {
+    for (const std::size_t index : graph_.order()) {
+      if (graph_.vertex(index).outputs.empty()) vertices_[index].want_all_tasks();
+    }
+  }
+
+  void commit() {
+    for (const VertexRun& vertex : vertices_) {
+      if (!vertex.is_done()) internal_error("a DAG ran out of work before all its vertices had ended");
+    }
+    for (const std::size_t index : graph_.order()) vertices_[index].commit();
+  }
+
+  const DagGraph graph_;
+  RunContext context_;
+  std::deque<EdgeRun> edges_;
+  std::deque<VertexRun> vertices_;
+  bool has_run_ = false;
+};
+
+DagRun::DagRun(const proto::Dag& dag, const Registry& registry, Resources resources)
+    : state_(std::make_unique<State>(dag, registry, std::move(resources))) {}
+
+DagRun::~DagRun() = default;
+
+RunReport DagRun::run() { return state_->run(); }
+
+void DagRun::cancel() { state_->cancel(); }
+
+}  // namespace jaldi

@@ -1,0 +1,118 @@
+#include "engine/edges/output_writer.h"
+
+namespace jaldi {
+namespace {
+
+// A batch is small if a page would hold that many of it.
+constexpr std::size_t kSmallBatchesPerPage = 8;
+constexpr std::size_t kMostJoinedBytes = 1 << 20;
+
+bool routes_rows(const EdgeRun& edge) {
+  const ShuffleRouting& routing = edge.routing();
+  return routing.partitions > 1 && (!routing.keys.empty() || routing.make_partitioner);
+}
+
+}  // namespace
+
+OutputWriter::OutputWriter(std::span<EdgeRun* const> edges, std::size_t task, MemoryBudget& budget,
+                           std::size_t page_rows)
+    : task_(static_cast<std::uint32_t>(task)), budget_(budget), page_rows_(page_rows) {
+  lanes_.reserve(edges.size());
+  for (EdgeRun* edge : edges) lanes_.push_back({edge, BatchBuilder(), nullptr});
+}
+
+void OutputWriter::emit(Batch batch) {
+  rows_ += batch.rows;
+  PagePtr page;
+  for (Lane& lane : lanes_) send(lane, batch, page);
+}
+
+void OutputWriter::emit_to(std::size_t output, Batch batch) {
+  if (output >= lanes_.size()) {
+    throw Error(ErrorCode::kInvalid, "a processor wrote to output " + std::to_string(output) + ", but has " +
+                                         std::to_string(lanes_.size()) + " outputs");
+  }
+  rows_ += batch.rows;
+  PagePtr page;
+  send(lanes_[output], batch, page);
+}
+
+void OutputWriter::send(Lane& lane, const Batch& batch, PagePtr& page) {
+  if (batch.rows == 0 || lane.edge->is_closed()) return;
+  if (routes_rows(*lane.edge)) return shuffle(lane, batch);
+  if (batch.rows * kSmallBatchesPerPage > page_rows_) {
+    flush_small_batches(lane);
+    if (!page) page = std::make_shared<Page>(batch);
+    return post(*lane.edge, page);
+  }
+  lane.small_batches.append(batch);
+  holds_small_batches_ = true;
+  if (lane.small_batches.rows() >= page_rows_ || lane.small_batches.allocated_bytes() >= kMostJoinedBytes) {
+    flush_small_batches(lane);
+  }
+}
+
+void OutputWriter::shuffle(Lane& lane, const Batch& batch) {
+  if (!lane.shuffle) lane.shuffle = lane.edge->idle_writers().take();
+  if (!lane.shuffle)
+    lane.shuffle = std::make_unique<ShuffleWriter>(lane.edge->routing(), budget_, page_rows_);
+  lane.shuffle->add(batch);
+  post_filled(*lane.edge, *lane.shuffle);
+}
+
+void OutputWriter::flush_small_batches() {
+  for (Lane& lane : lanes_) flush_small_batches(lane);
+  holds_small_batches_ = false;
+}
+
+void OutputWriter::flush_small_batches(Lane& lane) {
+  if (lane.small_batches.rows() > 0) post(*lane.edge, std::make_shared<Page>(lane.small_batches.build()));
+}
+
+void OutputWriter::flush_shuffles() {
+  for (Lane& lane : lanes_) {
+    if (!lane.shuffle) lane.shuffle = lane.edge->idle_writers().take();
+    for (; lane.shuffle; lane.shuffle = lane.edge->idle_writers().take()) {
+      if (lane.edge->is_closed()) continue;
+      lane.shuffle->flush();
+      post_filled(*lane.edge, *lane.shuffle);
+    }
+  }
+}
+
+void OutputWriter::leave_shuffles() {
+  for (Lane& lane : lanes_) {
+    if (lane.shuffle) lane.edge->idle_writers().put(std::move(lane.shuffle));
+  }
+}
+
+void OutputWriter::post(EdgeRun& edge, PagePtr page) {
+  const std::uint32_t partition = edge.movement() == Movement::kOneToOne ? task_ : edge.next_partition();
+  outbox_.push_back({&edge, partition, std::move(page)});
+}
+
+void OutputWriter::post_filled(EdgeRun& edge, ShuffleWriter& writer) {
+  for (auto& [partition, batch] : writer.filled()) {
+    outbox_.push_back({&edge, partition, std::make_shared<Page>(std::move(batch))});
+  }
+  writer.filled().clear();
+}
+
+void OutputWriter::deliver() {
+  for (Parcel& parcel : outbox_) {
+    if (parcel.edge->put(parcel.partition, parcel.page, full_)) waiting_.push_back(std::move(parcel));
+  }
+  outbox_.clear();
+}
+
+void OutputWriter::keep_waiting_pages(PageStore& store) {
+  for (const Parcel& parcel : waiting_) store.keep(parcel.page, parcel.edge->spilled_bytes());
+  waiting_.clear();
+}
+
+Channel* OutputWriter::full_channel() {
+  while (!full_.empty() && !full_.back()->is_full()) full_.pop_back();
+  return full_.empty() ? nullptr : full_.back();
+}
+
+}  // namespace jaldi

@@ -1,0 +1,112 @@
+#include "engine/scheduler/driver_run.h"
+
+#include "engine/scheduler/task_run.h"
+
+namespace jaldi {
+
+DriverRun::DriverRun(TaskRun& task)
+    : task_(task),
+      vertex_(task.vertex()),
+      state_(task.input() ? State::kHungry : State::kFinishing),
+      writer_(vertex_.make_writer(task.id())) {
+  vertex_.run().jobs.add(job());
+}
+
+JobQueue::Job DriverRun::job() {
+  return [this] { resume(); };
+}
+
+void DriverRun::resume() {
+  JobQueue& jobs = vertex_.run().jobs;
+  const auto deadline = Clock::now() + kTimeSlice;
+  for (bool has_time = true; !jobs.has_failed(); has_time = Clock::now() < deadline) {
+    // A driver waits for room even to end, or a stream of short tasks would never be held back.
+    if (Channel* full = writer_.full_channel()) return full->wait_for_room(job());
+    if (state_ == State::kEnded) return end();
+    if (!has_time) {
+      task_.recruit();
+      return jobs.add(job());
+    }
+    if (state_ == State::kHungry && !fetch()) return task_.input()->wait_for_page(job());
+    const bool is_last_of_vertex = !vertex_.has_unstarted_tasks();
+    vertex_.work_unlocked([&] { work(deadline, is_last_of_vertex); });
+    if (state_ == State::kSated) {
+      task_.close_input();
+      state_ = State::kFinishing;
+    }
+    vertex_.deliver(writer_);
+  }
+}
+
+bool DriverRun::fetch() {
+  Channel& channel = *task_.input();
+  if (channel.is_exhausted()) {
+    state_ = State::kFinishing;
+    return true;
+  }
+  // What is held back goes out before the wait: it may be all that a LIMIT downstream needs.
+  if (channel.is_empty()) return writer_.holds_small_batches();
+  // Joining pages copies them, which pays only for small ones.
+  channel.take(pages_, vertex_.run().page_rows / 4);
+  state_ = State::kPushing;
+  task_.recruit();
+  return true;
+}
+
+void DriverRun::end() {
+  if (!task_.id() && writer_.rows() > 0) {
+    throw Error(ErrorCode::kInvalid, "a shared phase may not emit rows");
+  }
+  // Not before its pages were delivered, or the rows left behind could overtake them.
+  writer_.leave_shuffles();
+  vertex_.count_rows(rows_in_, writer_.rows());
+  task_.end_driver(*this);
+}
+
+void DriverRun::work(Clock::time_point deadline, bool is_last_of_vertex) {
+  if (state_ == State::kHungry) return writer_.flush_small_batches();
+  const JobQueue& jobs = vertex_.run().jobs;
+  for (bool goes_on = true; goes_on && !jobs.has_failed();) {
+    call_driver();
+    const bool is_due = state_ == State::kEnded || Clock::now() >= deadline;
+    if (is_due) writer_.flush_small_batches();
+    goes_on = !is_due && !writer_.has_pages() && (state_ == State::kPushing || state_ == State::kFinishing);
+  }
+  if (state_ != State::kEnded) return;
+  driver_.reset();
+  input_ = {};
+  if (is_last_of_vertex) writer_.flush_shuffles();
+}
+
+void DriverRun::call_driver() {
+  if (task_.is_stopped()) {
+    state_ = State::kEnded;
+    return;
+  }
+  if (!driver_) driver_ = task_.phase().make_driver();
+  if (state_ == State::kFinishing) {
+    if (driver_->finish(writer_) != Demand::kAgain) state_ = State::kEnded;
+    return;
+  }
+  if (!pages_.empty()) load_input();
+  const Demand demand = driver_->push(input_, writer_);
+  if (demand == Demand::kAgain) return;
+  input_ = {};
+  state_ = demand == Demand::kMore ? State::kHungry : State::kSated;
+}
+
+void DriverRun::load_input() {
+  if (pages_.size() == 1) {
+    input_ = pages_.front()->read();
+  } else {
+    std::size_t rows = 0;
+    for (const PagePtr& page : pages_) rows += page->rows();
+    BatchBuilder joined(rows);
+    for (const PagePtr& page : pages_) joined.append(page->read());
+    input_ = joined.build();
+  }
+  pages_.clear();
+  rows_in_ += input_.rows;
+}
+
+}  // namespace jaldi

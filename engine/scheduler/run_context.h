@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/edges/page.h"
+#include "engine/scheduler/job_queue.h"
+#include "runtime/resources.h"
+
+namespace jaldi {
+
+/// What the vertices of one run share.
+struct RunContext {
+  explicit RunContext(Resources shared)
+      : resources(std::move(shared)),
+        threads(resources.pool->size()),
+        page_rows(resources.batch_rows()),
+        buffer_pages(static_cast<std::size_t>(resources.settings.get(settings::kEdgeBufferPages))),
+        jobs(*resources.pool),
+        pages(resources) {}
+
+  const Resources resources;
+  const std::size_t threads;
+  const std::size_t page_rows;
+  const std::size_t buffer_pages;
+  JobQueue jobs;
+  PageStore pages;
+};
+
+}  // namespace jaldi

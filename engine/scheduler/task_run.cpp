@@ -1,0 +1,69 @@
+#include "engine/scheduler/task_run.h"
+
+#include <algorithm>
+
+namespace jaldi {
+
+TaskRun::TaskRun(VertexRun& vertex, TaskId id) : vertex_(vertex), id_(id) {
+  vertex_.run().jobs.add([this] { advance(); });
+}
+
+void TaskRun::stop() {
+  is_stopped_ = true;
+  close_input();
+}
+
+void TaskRun::close_input() {
+  if (input_) vertex_.close_input(id_, *phase_->input);
+}
+
+void TaskRun::advance() {
+  vertex_.work_unlocked([this] {
+    phase_.reset();
+    if (!is_stopped()) phase_ = next_phase();
+    if (!phase_) task_.reset();
+  });
+  if (!phase_) return vertex_.end_task(id_);
+  if (is_stopped()) return advance();
+  begin_phase();
+}
+
+std::optional<Phase> TaskRun::next_phase() {
+  if (!id_) return vertex_.processor().next_shared_phase();
+  if (!task_) task_ = vertex_.processor().make_task({*id_, vertex_.task_count()});
+  return task_->next_phase();
+}
+
+void TaskRun::begin_phase() {
+  is_winding_down_ = false;
+  if (phase_->input) input_ = &vertex_.open_input(id_, *phase_->input, driver_limit());
+  add_driver();
+  if (!input_) recruit();
+}
+
+std::size_t TaskRun::driver_limit() const {
+  return std::clamp<std::size_t>(phase_->max_drivers, 1, vertex_.threads_per_task());
+}
+
+void TaskRun::recruit() {
+  if (is_winding_down_ || is_stopped()) return;
+  if (!input_) {
+    while (drivers_.size() < driver_limit()) add_driver();
+  } else if (!input_->is_empty() && !input_->has_idle_reader() && drivers_.size() < driver_limit()) {
+    // One at a time: each driver costs its own tables and buffers, which a short input would not repay.
+    add_driver();
+  }
+}
+
+void TaskRun::add_driver() { drivers_.emplace_back(*this); }
+
+void TaskRun::end_driver(const DriverRun& driver) {
+  is_winding_down_ = true;
+  drivers_.remove_if([&](const DriverRun& other) { return &other == &driver; });
+  if (!drivers_.empty()) return;
+  close_input();
+  input_ = nullptr;
+  advance();
+}
+
+}  // namespace jaldi

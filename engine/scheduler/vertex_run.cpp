@@ -1,0 +1,303 @@
+#include "engine/scheduler/vertex_run.h"
+
+#include <algorithm>
+
+#include "engine/scheduler/task_run.h"
+
+namespace jaldi {
+namespace {
+
+// The pages that an edge's readers have before them are not reserved, and so are held to a share of memory.
+constexpr std::size_t kEdgesPerBudget = 32;
+
+bool is_one_to_one(const EdgeRun& edge) { return edge.movement() == Movement::kOneToOne; }
+bool is_broadcast(const EdgeRun& edge) { return edge.movement() == Movement::kBroadcast; }
+bool is_shuffle(const EdgeRun& edge) { return edge.movement() == Movement::kScatterGather; }
+
+}  // namespace
+
+VertexRun::VertexRun(std::string name, RunContext& run)
+    : run_(run), context_{.name = std::move(name), .resources = run.resources, .counters = counters_} {}
+
+VertexRun::~VertexRun() = default;
+
+void VertexRun::connect(VertexRun& producer, EdgeRun& edge, VertexRun& consumer) {
+  producer.outputs_.push_back(&edge);
+  producer.consumers_.push_back(&consumer);
+  producer.context_.outputs.push_back(consumer.context_.name);
+  ++producer.open_outputs_;
+  if (!is_one_to_one(edge)) ++producer.open_wide_outputs_;
+  consumer.inputs_.push_back({&edge, &producer});
+  consumer.context_.inputs.push_back({producer.context_.name, is_broadcast(edge)});
+  if (is_shuffle(edge)) ++consumer.unended_shuffles_;
+}
+
+void VertexRun::follow(VertexRun& chooser) {
+  chooser_ = &chooser;
+  chooser.followers_.push_back(this);
+}
+
+void VertexRun::make_processor(const Registry::ProcessorFactory& factory, const std::string& payload) {
+  blame([&] { processor_ = factory(payload, context_); });
+}
+
+// Starting.
+
+void VertexRun::want_all_tasks() {
+  wants_all_ = true;
+  start();
+  admit_tasks();
+}
+
+void VertexRun::want_task(std::size_t task) {
+  if (tasks_[task] != TaskState::kIdle) return;
+  tasks_[task] = TaskState::kWanted;
+  wanted_.push_back(task);
+  start();
+  admit_tasks();
+}
+
+void VertexRun::start() {
+  if (state_ != State::kIdle) return;
+  state_ = State::kSharing;
+  start_time_ = Clock::now();
+  shared_phases_ = std::make_unique<TaskRun>(*this, std::nullopt);
+}
+
+void VertexRun::begin_sizing() {
+  state_ = State::kSizing;
+  if (!tasks_.empty()) return begin_tasks();
+  if (chooser_ != this) return chooser_->start();
+  for (const Input& input : inputs_) {
+    if (is_shuffle(*input.edge)) input.producer->want_all_tasks();
+  }
+  choose_layout_if_known();
+}
+
+void VertexRun::on_input_ended(const EdgeRun& edge) {
+  if (is_shuffle(edge)) --unended_shuffles_;
+  choose_layout_if_known();
+}
+
+void VertexRun::choose_layout_if_known() {
+  if (state_ != State::kSizing || chooser_ != this || unended_shuffles_ > 0) return;
+  std::vector<std::uint64_t> bytes(fine_partition_count(run_.threads));
+  for (const Input& input : inputs_) {
+    if (is_shuffle(*input.edge)) input.edge->add_partition_bytes(bytes);
+  }
+  const TaskLayout layout = choose_task_layout(bytes, run_.threads);
+  for (VertexRun* follower : followers_) follower->set_layout(layout);
+}
+
+void VertexRun::set_layout(const TaskLayout& layout) {
+  tasks_.assign(layout.tasks, TaskState::kIdle);
+  unfinished_tasks_ = layout.tasks;
+  for (const Input& input : inputs_) {
+    if (!is_broadcast(*input.edge)) input.edge->lay_out(layout);
+  }
+  if (state_ == State::kSizing) begin_tasks();
+}
+
+void VertexRun::begin_tasks() {
+  state_ = State::kRunning;
+  // Only now is it known which broadcasts the shared phases left for the tasks.
+  for (const Input& input : inputs_) {
+    if (is_broadcast(*input.edge) && !input.edge->is_closed()) input.edge->lay_out({.tasks = tasks_.size()});
+  }
+  run_.jobs.add_urgent([this] { drop_unread_tasks(); });
+  admit_tasks();
+}
+
+void VertexRun::admit_tasks() {
+  while (state_ == State::kRunning && active_.size() < run_.threads) {
+    const auto task = next_wanted_task();
+    if (!task) break;
+    tasks_[*task] = TaskState::kActive;
+    active_.emplace(*task, std::make_unique<TaskRun>(*this, task));
+    ++report_.tasks;
+  }
+}
+
+std::optional<std::size_t> VertexRun::next_wanted_task() {
+  for (; !wanted_.empty(); wanted_.pop_front()) {
+    if (tasks_[wanted_.front()] == TaskState::kWanted) return wanted_.front();
+  }
+  for (; wants_all_ && next_task_ < tasks_.size(); ++next_task_) {
+    if (tasks_[next_task_] == TaskState::kIdle) return next_task_;
+  }
+  return std::nullopt;
+}
+
+// Serving its tasks.
+
+std::size_t VertexRun::threads_per_task() const {
+  const std::size_t tasks = state_ == State::kRunning ? std::max<std::size_t>(unfinished_tasks_, 1) : 1;
+  return (run_.threads + tasks - 1) / tasks;
+}
+
+OutputWriter VertexRun::make_writer(TaskId task) const {
+  return {std::span(outputs_).first(task ? outputs_.size() : 0), task.value_or(0), *run_.resources.memory,
+          run_.page_rows};
+}
+
+void VertexRun::deliver(OutputWriter& writer) {
+  writer.deliver();
+  if (writer.has_waiting_pages()) work_unlocked([&] { writer.keep_waiting_pages(run_.pages); });
+}
+
+Channel& VertexRun::open_input(TaskId task, std::size_t input, std::size_t drivers) {
+  const auto refusal = [&](const std::string& reason) {
+    return Error(ErrorCode::kInvalid,
+                 title() + " cannot read input " + std::to_string(input) + ": " + reason);
+  };
+  if (input >= inputs_.size()) throw refusal("there is no such edge");
+  const auto [edge, producer] = inputs_[input];
+  if (!task && !is_broadcast(*edge)) throw refusal("a shared phase reads only BROADCAST edges");
+  if (edge->is_closed()) throw refusal("it has been read before");
+  Channel& channel = task ? edge->channel(*task) : edge->shared_channel();
+  if (!channel.is_unread()) throw refusal("it has been read before");
+
+  const std::size_t edge_bytes = run_.resources.memory->limit() / kEdgesPerBudget;
+  channel.begin_reading({run_.buffer_pages * drivers, edge_bytes / run_.threads * threads_per_task() + 1});
+  if (is_one_to_one(*edge)) {
+    producer->want_task(*task);
+  } else {
+    producer->want_all_tasks();
+  }
+  return channel;
+}
+
+void VertexRun::count_rows(std::uint64_t in, std::uint64_t out) {
+  report_.rows_in += in;
+  report_.rows_out += out;
+}
+
+// Stopping.
+
+void VertexRun::close_input(TaskId task, std::size_t input) {
+  const auto [edge, producer] = inputs_[input];
+  if (!task) return close_whole_input(inputs_[input]);
+  if (edge->is_closed() || edge->channel(*task).is_closed()) return;
+  edge->close_channel(*task);
+  if (edge->is_closed()) {
+    producer->on_output_closed(*edge);
+  } else if (is_one_to_one(*edge) && producer->tasks_[*task] != TaskState::kDone) {
+    run_.jobs.add_urgent([producer, task] { producer->drop_task_if_unread(*task); });
+  }
+}
+
+void VertexRun::close_whole_input(const Input& input) {
+  if (input.edge->is_closed()) return;
+  input.edge->close();
+  input.producer->on_output_closed(*input.edge);
+}
+
+void VertexRun::on_output_closed(const EdgeRun& edge) {
+  --open_outputs_;
+  if (!is_one_to_one(edge)) --open_wide_outputs_;
+  if (state_ >= State::kStopping || open_wide_outputs_ > 0) return;
+  run_.jobs.add_urgent([this] { open_outputs_ == 0 ? stop() : drop_unread_tasks(); });
+}
+
+void VertexRun::drop_unread_tasks() {
+  for (std::size_t task = 0; task < tasks_.size(); ++task) drop_task_if_unread(task);
+}
+
+void VertexRun::drop_task_if_unread(std::size_t task) {
+  if (state_ != State::kRunning || outputs_.empty() || open_wide_outputs_ > 0) return;
+  const auto is_read = [&](EdgeRun* edge) { return !edge->is_closed() && !edge->channel(task).is_closed(); };
+  if (tasks_[task] == TaskState::kDone || std::ranges::any_of(outputs_, is_read)) return;
+  if (tasks_[task] == TaskState::kActive) {
+    active_.at(task)->stop();
+  } else {
+    retire_task(task);
+    end_if_finished();
+  }
+}
+
+void VertexRun::stop() {
+  if (state_ >= State::kStopping) return;
+  state_ = State::kStopping;
+  for (const Input& input : inputs_) close_whole_input(input);
+  if (shared_phases_) shared_phases_->stop();
+  for (const auto& [index, task] : active_) task->stop();
+  end_if_finished();
+}
+
+void VertexRun::end_task(TaskId task) {
+  if (task) {
+    active_.erase(*task);
+    retire_task(*task);
+    admit_tasks();
+  } else {
+    shared_phases_.reset();
+    if (state_ == State::kSharing) begin_sizing();
+  }
+  end_if_finished();
+}
+
+void VertexRun::retire_task(std::size_t task) {
+  tasks_[task] = TaskState::kDone;
+  --unfinished_tasks_;
+  for (std::size_t input = 0; input < inputs_.size(); ++input) close_input(task, input);
+  for (EdgeRun* edge : outputs_) {
+    if (is_one_to_one(*edge)) edge->channel(task).end();
+  }
+}
+
+void VertexRun::end_if_finished() {
+  const bool has_run = state_ == State::kRunning && unfinished_tasks_ == 0;
+  const bool has_stopped = state_ == State::kStopping && active_.empty() && !shared_phases_;
+  if (!has_run && !has_stopped) return;
+  state_ = State::kEnding;
+  run_.jobs.add_urgent([this] { end(); });
+}
+
+void VertexRun::end() {
+  OutputWriter writer = make_writer(0);
+  if (std::ranges::any_of(outputs_, [](const EdgeRun* edge) { return is_shuffle(*edge); })) {
+    work_unlocked([&] { writer.flush_shuffles(); });
+    deliver(writer);
+  }
+  for (std::size_t output = 0; output < outputs_.size(); ++output) {
+    outputs_[output]->end();
+    consumers_[output]->on_input_ended(*outputs_[output]);
+  }
+  is_released_ = true;
+  work_unlocked([this] { processor_->release(); });
+  if (start_time_) report_.wall_time = Clock::now() - *start_time_;
+  state_ = State::kDone;
+}
+
+// After the run.
+
+void VertexRun::commit() {
+  blame([this] { processor_->commit(); });
+  is_committed_ = true;
+}
+
+void VertexRun::drop_tasks() noexcept {
+  shared_phases_.reset();
+  active_.clear();
+  for (const Input& input : inputs_) input.edge->close();
+  for (EdgeRun* edge : outputs_) {
+    while (edge->idle_writers().take()) {
+    }
+  }
+}
+
+void VertexRun::abort() noexcept {
+  try {
+    if (!is_released_) processor_->release();
+  } catch (...) {  // The failure that led here is the one to report.
+  }
+  if (!is_committed_) processor_->abort();
+}
+
+VertexReport VertexRun::report() const {
+  VertexReport report = report_;
+  report.counters = counters_.snapshot();
+  return report;
+}
+
+}  // namespace jaldi

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/edges/edge_run.h"
+#include "engine/edges/output_writer.h"
+#include "engine/registry.h"
+#include "engine/scheduler/failure.h"
+#include "engine/scheduler/run_context.h"
+
+namespace jaldi {
+
+class TaskRun;
+
+/// A task of a vertex, or nothing for its shared phases.
+using TaskId = std::optional<std::size_t>;
+
+/// One vertex in one run: it decides when the vertex and each of its tasks start and stop. It is guarded by
+/// the run's lock. Its neighbours' calls only note what is wanted and add a job, so no call runs along a
+/// path.
+class VertexRun {
+ public:
+  VertexRun(std::string name, RunContext& run);
+  ~VertexRun();
+
+  // Before the run.
+  static void connect(VertexRun& producer, EdgeRun& edge, VertexRun& consumer);
+  void fix_task_count(std::size_t tasks) { set_layout({.tasks = tasks}); }
+  /// The vertex gets the layout that the SCATTER_GATHER inputs of `chooser`, maybe itself, call for.
+  void follow(VertexRun& chooser);
+  void make_processor(const Registry::ProcessorFactory& factory, const std::string& payload);
+
+  void want_all_tasks();
+
+  // For its tasks.
+  [[nodiscard]] RunContext& run() const { return run_; }
+  [[nodiscard]] Processor& processor() const { return *processor_; }
+  [[nodiscard]] std::size_t task_count() const { return tasks_.size(); }
+  [[nodiscard]] bool has_unstarted_tasks() const { return unfinished_tasks_ > active_.size(); }
+  /// The number of drivers that a task should have for all threads to be busy.
+  [[nodiscard]] std::size_t threads_per_task() const;
+  /// A writer for one driver. Those of shared phases have no outputs.
+  [[nodiscard]] OutputWriter make_writer(TaskId task) const;
+  /// Sends the writer's pages on their way.
+  void deliver(OutputWriter& writer);
+  /// Starts the producer if need be. Throws kInvalid if the task may not read that input.
+  Channel& open_input(TaskId task, std::size_t input, std::size_t drivers);
+  void close_input(TaskId task, std::size_t input);
+  /// Destroys the task.
+  void end_task(TaskId task);
+  void count_rows(std::uint64_t in, std::uint64_t out);
+
+  /// Calls `work` without the run's lock, on the vertex's account.
+  template <typename Work>
+  void work_unlocked(const Work& work) {
+    const auto start = Clock::now();
+    {
+      const JobQueue::Unlocked unlocked(run_.jobs);
+      blame(work);
+    }
+    report_.busy_time += Clock::now() - start;
+  }
+
+  // After the run.
+  [[nodiscard]] bool is_done() const { return state_ == State::kDone; }
+  void commit();
+  /// Destroys what a failed run left of the tasks.
+  void drop_tasks() noexcept;
+  void abort() noexcept;
+  [[nodiscard]] VertexReport report() const;
+
+ private:
+  enum class State {
+    kIdle,     // Nobody has asked for its rows.
+    kSharing,  // Its shared phases run.
+    kSizing,   // It waits for its task count.
+    kRunning,
+    kStopping,  // Nobody wants its rows any more; its tasks wind down.
+    kEnding,    // Its last rows are sent, and its processor is released.
+    kDone,
+  };
+  enum class TaskState : std::uint8_t { kIdle, kWanted, kActive, kDone };
+  struct Input {
+    EdgeRun* edge;
+    VertexRun* producer;
+  };
+
+  template <typename Work>
+  void blame(const Work& work) const {
+    try {
+      work();
+    } catch (...) {
+      rethrow_as_error(title());
+    }
+  }
+  [[nodiscard]] std::string title() const { return "vertex '" + context_.name + "'"; }
+
+  void start();
+  void want_task(std::size_t task);
+  void begin_sizing();
+  void on_input_ended(const EdgeRun& edge);
+  void choose_layout_if_known();
+  void set_layout(const TaskLayout& layout);
+  void begin_tasks();
+  void admit_tasks();
+  std::optional<std::size_t> next_wanted_task();
+  void retire_task(std::size_t task);
+
+  void drop_unread_tasks();
+  void on_output_closed(const EdgeRun& edge);
+  void drop_task_if_unread(std::size_t task);
+  void close_whole_input(const Input& input);
+  void stop();
+  void end_if_finished();
+  void end();
+
+  RunContext& run_;
+  Counters counters_;
+  VertexContext context_;
+  std::unique_ptr<Processor> processor_;
+  bool is_released_ = false;
+  bool is_committed_ = false;
+
+  std::vector<Input> inputs_;
+  std::vector<EdgeRun*> outputs_;
+  std::vector<VertexRun*> consumers_;
+  std::size_t open_outputs_ = 0;
+  // The open outputs that are not ONE_TO_ONE: while there is one, every task is needed.
+  std::size_t open_wide_outputs_ = 0;
+
+  VertexRun* chooser_ = nullptr;
+  std::vector<VertexRun*> followers_;
+  std::size_t unended_shuffles_ = 0;
+
+  State state_ = State::kIdle;
+  std::unique_ptr<TaskRun> shared_phases_;
+  std::vector<TaskState> tasks_;
+  std::unordered_map<std::size_t, std::unique_ptr<TaskRun>> active_;
+  std::size_t unfinished_tasks_ = 0;
+  // Tasks that a ONE_TO_ONE consumer waits for. They go before the others, which start in order.
+  std::deque<std::size_t> wanted_;
+  bool wants_all_ = false;
+  std::size_t next_task_ = 0;
+
+  std::optional<Clock::time_point> start_time_;
+  VertexReport report_;
+};
+
+}  // namespace jaldi
