@@ -1,0 +1,322 @@
+#include <atomic>
+#include <cstdlib>
+#include <deque>
+#include <numeric>
+#include <random>
+
+#include "engine/dag_graph.h"
+#include "tests/engine/test_dag.h"
+
+// Each vertex mixes its own salt into the values that it reads and passes them on. What reaches the sinks
+// then depends on neither task counts nor timing, and a sequential model can work it out.
+
+namespace jaldi::testing {
+namespace {
+
+using Word = std::uint64_t;
+
+constexpr Word kKeys = 97;
+enum ColumnPosition { kKey, kValue, kTask, kDriver, kSequence, kPadding };
+
+enum class Use {
+  kPassOn,   // Emitted as it is read.
+  kHold,     // Emitted in a last phase.
+  kShare,    // A broadcast that a shared phase sums into the salt.
+  kAbandon,  // Read until the first batch.
+  kIgnore,
+};
+
+struct InputPlan {
+  std::size_t position;
+  std::size_t producer;
+  proto::EdgeKind kind;
+  bool is_hashed = false;
+  bool is_modulo = false;
+  Use use;
+  std::size_t max_drivers;
+};
+
+struct VertexPlan {
+  Word salt;
+  TaskCount tasks;
+  std::size_t own_rows;
+  std::size_t emit_rows;
+  std::size_t padding;
+  std::size_t outputs = 0;
+  bool emits_to_each = false;
+  // In the order of reading.
+  std::vector<InputPlan> inputs;
+};
+
+Word mix(Word value, Word salt) {
+  value = (value ^ salt) * 0x9E3779B97F4A7C15ULL;
+  return value ^ (value >> 29);
+}
+
+/// Drops enough rows for diamonds not to multiply them.
+bool survives(Word value, const VertexPlan& plan) {
+  return value % std::max<Word>(plan.inputs.size(), 2) < 2;
+}
+
+/// What a vertex's tasks share in one run, with the checks on how rows reach them.
+class VertexState {
+ public:
+  explicit VertexState(const VertexPlan& plan) : plan_(plan), salt_(plan.salt) {}
+
+  Script script() {
+    Script script{.task = [this](const TaskInfo& task) { return phases(task); }};
+    for (const InputPlan& input : plan_.inputs) {
+      if (input.use != Use::kShare) continue;
+      const auto add_to_salt = [this](const Batch& batch, Outputs&) {
+        for (const Word value : numbers_of(batch, kValue)) salt_ += value;
+        return Demand::kMore;
+      };
+      script.shared.push_back(reading(input.position, add_to_salt, input.max_drivers));
+    }
+    return script;
+  }
+
+  std::atomic<Word> emitted_rows = 0;
+  std::atomic<Word> emitted_sum = 0;
+  std::atomic<std::size_t> misrouted_rows = 0;
+  std::atomic<std::size_t> disordered_rows = 0;
+  std::function<void()> on_task;
+
+ private:
+  struct Backlog {
+    std::mutex mutex;
+    std::vector<Word> values;
+  };
+  // Each driver has its own copy.
+  struct Cursor {
+    std::int64_t driver = 0;
+    std::int64_t sequence = 0;
+    std::vector<Word> pending;
+    std::map<std::int64_t, std::int64_t> last_sequence;
+  };
+
+  Phases phases(const TaskInfo& task) {
+    if (on_task) on_task();
+    const auto backlog = std::make_shared<Backlog>();
+    for (Word row = task.index; row < plan_.own_rows; row += task.count) {
+      backlog->values.push_back(mix(row, salt_));
+    }
+    Phases phases;
+    for (const InputPlan& input : plan_.inputs) {
+      if (input.use == Use::kShare || input.use == Use::kIgnore) continue;
+      const auto push = [this, task, &input, backlog, cursor = Cursor()](const Batch& batch,
+                                                                         Outputs& out) mutable {
+        if (cursor.pending.empty()) cursor.pending = accept(batch, input, task, cursor);
+        if (input.use == Use::kAbandon) return Demand::kEnough;
+        if (input.use == Use::kPassOn) emit(cursor.pending, task, cursor, out);
+        if (input.use == Use::kHold) {
+          const std::lock_guard lock(backlog->mutex);
+          for (const Word value : std::exchange(cursor.pending, {})) backlog->values.push_back(value);
+        }
+        return cursor.pending.empty() ? Demand::kMore : Demand::kAgain;
+      };
+      phases.push_back(reading(input.position, push, input.max_drivers));
+    }
+    const auto drain = [this, task, backlog, cursor = Cursor()](Outputs& out) mutable {
+      const std::lock_guard lock(backlog->mutex);
+      emit(backlog->values, task, cursor, out);
+      return backlog->values.empty() ? Demand::kEnough : Demand::kAgain;
+    };
+    phases.push_back(stepping(drain, kAnyDrivers));
+    return phases;
+  }
+
+  std::vector<Word> accept(const Batch& batch, const InputPlan& input, const TaskInfo& task, Cursor& cursor) {
+    const Numbers values = numbers_of(batch, kValue);
+    const Numbers origins = numbers_of(batch, kTask);
+    const Numbers drivers = numbers_of(batch, kDriver);
+    const Numbers sequences = numbers_of(batch, kSequence);
+    const bool keeps_order = !plan_.tasks.chooser || input.kind != proto::SCATTER_GATHER;
+    std::vector<Word> accepted;
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      const Word key = static_cast<Word>(values[row]) % kKeys;
+      if (input.kind == proto::ONE_TO_ONE && origins[row] != std::int64_t(task.index)) ++misrouted_rows;
+      if (input.is_modulo && key % task.count != task.index) ++misrouted_rows;
+      if (input.is_hashed && !claim_key(key, task)) ++misrouted_rows;
+      const std::int64_t last = std::exchange(cursor.last_sequence[drivers[row]], sequences[row]);
+      if (keeps_order && last >= sequences[row]) ++disordered_rows;
+      // Every task gets a broadcast row, and one of them keeps it.
+      if (input.kind == proto::BROADCAST && key % task.count != task.index) continue;
+      const Word value = mix(values[row], salt_);
+      if (survives(value, plan_)) accepted.push_back(value);
+    }
+    return accepted;
+  }
+
+  bool claim_key(Word key, const TaskInfo& task) {
+    std::size_t owner = 0;
+    return owners_[key].compare_exchange_strong(owner, task.index + 1) || owner == task.index + 1;
+  }
+
+  void emit(std::vector<Word>& values, const TaskInfo& task, Cursor& cursor, Outputs& out) {
+    if (cursor.driver == 0) cursor.driver = ++drivers_;
+    const std::size_t rows = std::min(plan_.emit_rows, values.size());
+    const auto constant = [rows](std::int64_t number) {
+      return Column::constant(TypeKind::kBigInt, Value::integer(number), rows);
+    };
+    const Buffer keys = Buffer::of<Word>(rows);
+    const Buffer taken = Buffer::of<Word>(rows);
+    for (std::size_t row = 0; row < rows; ++row, values.pop_back()) {
+      keys.data<Word>()[row] = values.back() % kKeys;
+      taken.data<Word>()[row] = values.back();
+      emitted_sum += values.back();
+    }
+    emitted_rows += rows;
+    const Batch batch{
+        {Column::flat(TypeKind::kBigInt, rows, {.values = keys}),
+         Column::flat(TypeKind::kBigInt, rows, {.values = taken}), constant(task.index),
+         constant(cursor.driver), count_from(cursor.sequence + 1, rows).columns[0],
+         Column::constant(TypeKind::kString, Value::string(std::string(plan_.padding, 'x')), rows)},
+        rows};
+    cursor.sequence += rows;
+    if (!plan_.emits_to_each) return out.emit(batch);
+    for (std::size_t output = 0; output < plan_.outputs; ++output) out.emit_to(output, batch);
+  }
+
+  const VertexPlan& plan_;
+  std::atomic<Word> salt_;
+  std::atomic<std::int64_t> drivers_ = 0;
+  std::array<std::atomic<std::size_t>, kKeys> owners_{};
+};
+
+/// The values that each vertex emits if it runs to its end.
+std::vector<std::vector<Word>> model(const std::vector<VertexPlan>& plans) {
+  std::vector<std::vector<Word>> emitted;
+  for (const VertexPlan& plan : plans) {
+    Word salt = plan.salt;
+    for (const InputPlan& input : plan.inputs) {
+      if (input.use != Use::kShare) continue;
+      for (const Word value : emitted[input.producer]) salt += value;
+    }
+    std::vector<Word> values;
+    for (Word row = 0; row < plan.own_rows; ++row) values.push_back(mix(row, salt));
+    for (const InputPlan& input : plan.inputs) {
+      if (input.use != Use::kPassOn && input.use != Use::kHold) continue;
+      for (const Word value : emitted[input.producer]) {
+        if (survives(mix(value, salt), plan)) values.push_back(mix(value, salt));
+      }
+    }
+    emitted.push_back(std::move(values));
+  }
+  return emitted;
+}
+
+class RandomDag {
+ public:
+  explicit RandomDag(std::uint64_t seed) : random_(seed) {
+    for (std::size_t count = 2 + below(7); plans_.size() < count;) plan_vertex();
+    for (const VertexPlan& plan : plans_) {
+      Script script = states_.emplace_back(plan).script();
+      const std::size_t index = states_.size() - 1;
+      const bool inherits = std::ranges::count(plan.inputs, proto::ONE_TO_ONE, &InputPlan::kind) > 0;
+      dag_.vertex(name_of(index), inherits && below(2) ? 0 : plan.tasks.fixed, std::move(script));
+    }
+  }
+
+  void check() {
+    const Resources resources =
+        resources_with(1 + below(16), {{"jaldi.batch.rows", pick<const char*>({"4", "32", "2048"})},
+                                       {"jaldi.edge.buffer.pages", pick<const char*>({"1", "1", "4"})},
+                                       {"jaldi.memory.limit", pick<const char*>({"1K", "200K", "1G", "1G"})},
+                                       {"jaldi.spill.force", below(10) == 0 ? "true" : "false"}});
+    if (below(16) == 0) return check_failure(resources);
+    dag_.run(resources);
+    const auto expected = model(plans_);
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      const VertexState& state = states_[index];
+      CHECK(state.misrouted_rows == 0);
+      CHECK(state.disordered_rows == 0);
+      CHECK(dag_.calls(name_of(index)) == "release commit");
+      if (plans_[index].outputs > 0) continue;
+      CHECK(state.emitted_rows == expected[index].size());
+      CHECK(state.emitted_sum == std::accumulate(expected[index].begin(), expected[index].end(), Word{0}));
+    }
+  }
+
+ private:
+  static std::string name_of(std::size_t vertex) { return "v" + std::to_string(vertex); }
+  std::size_t below(std::size_t end) { return random_() % end; }
+  template <typename T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+
+  void plan_vertex() {
+    const std::size_t index = plans_.size();
+    VertexPlan plan{.salt = random_(),
+                    .own_rows = pick<std::size_t>({0, 1, 30, 200}),
+                    .emit_rows = pick<std::size_t>({3, 20, 500}),
+                    .padding = pick<std::size_t>({0, 20, 900}),
+                    .emits_to_each = below(4) == 0};
+    std::vector<std::size_t> producers;
+    for (std::size_t producer = 0; producer < index; ++producer) {
+      if (below(index + 2) < 2) producers.push_back(producer);
+    }
+    plan.tasks.fixed = pick<std::size_t>({1, 1, 2, 3, 7, 20});
+    std::optional<proto::EdgeKind> first_kind;
+    if (!producers.empty() && below(3) == 0) {
+      plan.tasks = plans_[producers[0]].tasks;
+      first_kind = proto::ONE_TO_ONE;
+    } else if (!producers.empty() && below(3) == 0) {
+      plan.tasks = {.chooser = index};
+      first_kind = proto::SCATTER_GATHER;
+    }
+    for (const std::size_t producer : producers) {
+      plan.inputs.push_back(plan_input(plan, producer, std::exchange(first_kind, std::nullopt)));
+    }
+    std::ranges::shuffle(plan.inputs, random_);
+    plans_.push_back(std::move(plan));
+  }
+
+  InputPlan plan_input(const VertexPlan& plan, std::size_t producer, std::optional<proto::EdgeKind> kind) {
+    if (!kind && plans_[producer].tasks == plan.tasks && below(2)) kind = proto::ONE_TO_ONE;
+    InputPlan input{.position = plan.inputs.size(),
+                    .producer = producer,
+                    .kind = kind.value_or(pick({proto::BROADCAST, proto::SCATTER_GATHER})),
+                    .use = pick({Use::kPassOn, Use::kPassOn, Use::kPassOn, Use::kPassOn, Use::kHold,
+                                 Use::kHold, Use::kAbandon, Use::kIgnore}),
+                    .max_drivers = pick<std::size_t>({1, 2, kAnyDrivers})};
+    if (input.kind == proto::BROADCAST && below(2)) input.use = Use::kShare;
+    proto::Edge& edge = dag_.edge(name_of(producer), name_of(plans_.size()), input.kind);
+    ++plans_[producer].outputs;
+    if (input.kind == proto::SCATTER_GATHER && below(5) > 0) {
+      edge.add_keys(kKey);
+      input.is_modulo = !plan.tasks.chooser && below(3) == 0;
+      input.is_hashed = !input.is_modulo;
+      if (input.is_modulo) edge.mutable_partitioner()->set_name("modulo");
+    }
+    return input;
+  }
+
+  /// The last vertex is a sink, and so is sure to run.
+  void check_failure(const Resources& resources) {
+    states_.back().on_task = [] { throw Error(ErrorCode::kData, "on purpose"); };
+    CHECK(error_of([&] { dag_.run(resources); }).code() == ErrorCode::kData);
+    CHECK(resources.memory->used() == 0);
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      CHECK(dag_.calls(name_of(index)) == "release abort");
+    }
+  }
+
+  std::mt19937_64 random_;
+  std::vector<VertexPlan> plans_;
+  std::deque<VertexState> states_;
+  TestDag dag_;
+};
+
+TEST_CASE("random DAGs match a sequential model") {
+  const char* wanted = std::getenv("JALDI_RANDOM_DAGS");
+  const std::uint64_t count = wanted ? std::stoull(wanted) : 300;
+  for (std::uint64_t seed = 0; seed < count; ++seed) {
+    CAPTURE(seed);
+    RandomDag(seed).check();
+  }
+}
+
+}  // namespace
+}  // namespace jaldi::testing
