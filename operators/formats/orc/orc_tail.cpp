@@ -1,0 +1,113 @@
+#include "operators/formats/orc/orc_tail.h"
+
+#include <google/protobuf/unknown_field_set.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "operators/formats/properties.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+using google::protobuf::UnknownField;
+using google::protobuf::UnknownFieldSet;
+
+std::vector<std::string> column_names(const orc::Type& row) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < row.getSubtypeCount(); ++i) names.push_back(row.getFieldName(i));
+  return names;
+}
+
+void check_row_type(const orc::Type& row) {
+  constexpr std::array<std::string_view, 6> kAcidColumns{"operation", "originalTransaction", "bucket",
+                                                         "rowId",     "currentTransaction",  "row"};
+  if (row.getKind() != orc::STRUCT) {
+    throw Error(ErrorCode::kUnsupported, "it holds values of type " + row.toString() + ", not rows");
+  }
+  if (std::ranges::equal(column_names(row), kAcidColumns, equals_ignoring_case)) {
+    throw Error(ErrorCode::kUnsupported,
+                "it belongs to an ACID (transactional) table, which is not supported");
+  }
+}
+
+const UnknownField* find_field(const UnknownFieldSet& message, int number, UnknownField::Type type) {
+  for (int i = 0; i < message.field_count(); ++i) {
+    if (message.field(i).number() == number && message.field(i).type() == type) return &message.field(i);
+  }
+  return nullptr;
+}
+
+/// The library does not expose Footer.calendar.
+bool declares_proleptic_calendar(const orc::Reader& reader) {
+  constexpr int kFooterOfTail = 2;
+  constexpr int kCalendarOfFooter = 11;
+  constexpr std::uint64_t kProlepticGregorian = 2;
+  UnknownFieldSet tail;
+  UnknownFieldSet footer;
+  if (!tail.ParseFromString(reader.getSerializedFileTail())) return false;
+  const UnknownField* bytes = find_field(tail, kFooterOfTail, UnknownField::TYPE_LENGTH_DELIMITED);
+  if (bytes == nullptr || !footer.ParseFromString(bytes->length_delimited())) return false;
+  const UnknownField* calendar = find_field(footer, kCalendarOfFooter, UnknownField::TYPE_VARINT);
+  return calendar != nullptr && calendar->varint() == kProlepticGregorian;
+}
+
+std::vector<OrcStripe> list_stripes(const orc::Reader& reader) {
+  std::vector<OrcStripe> stripes;
+  std::uint64_t rows = 0;
+  for (std::size_t i = 0; i < reader.getNumberOfStripes(); ++i) {
+    const auto stripe = reader.getStripe(i);
+    if (stripe->getOffset() >= reader.getFileLength() ||
+        (i > 0 && stripe->getOffset() <= stripes.back().offset)) {
+      throw Error(ErrorCode::kData, "it is damaged: a stripe is out of place");
+    }
+    stripes.push_back({stripe->getOffset(), rows, stripe->getNumberOfRows()});
+    rows += stripe->getNumberOfRows();
+  }
+  if (rows != reader.getNumberOfRows())
+    throw Error(ErrorCode::kData, "it is damaged: its row counts disagree");
+  return stripes;
+}
+
+/// Old versions of Hive wrote _col0, _col1 and so on in place of names.
+bool is_placeholder(std::string_view name) {
+  return name.starts_with("_col") && name.find_first_not_of("0123456789", 4) == std::string_view::npos;
+}
+
+}  // namespace
+
+OrcTail::OrcTail(std::unique_ptr<InputFile> file)
+    : error_context("cannot read the ORC file '" + file->path() + "'") {
+  if (file->size() == 0) return;
+  call_orc(error_context + ", which is truncated, damaged or of another format", [&] {
+    reader = orc::createReader(as_orc_stream(std::move(file)), orc::ReaderOptions().setMemoryPool(memory));
+  });
+  call_orc(error_context, [&] {
+    if (reader->getNumberOfStripes() > 0) check_row_type(reader->getType());
+    stripes = list_stripes(*reader);
+    hybrid_calendar = !declares_proleptic_calendar(*reader);
+  });
+}
+
+std::vector<std::optional<std::size_t>> OrcTail::match_columns(const Schema& declared,
+                                                               const FormatProperties& properties) const {
+  std::vector<std::optional<std::size_t>> matches(declared.size());
+  if (stripes.empty()) return matches;
+  const std::vector<std::string> names = column_names(reader->getType());
+  if (boolean_property(properties, "orc.force.positional.evolution", true) ||
+      std::ranges::all_of(names, is_placeholder)) {
+    for (std::size_t i = 0; i < std::min(names.size(), declared.size()); ++i) matches[i] = i;
+    return matches;
+  }
+  std::map<std::string_view, std::size_t> positions;
+  for (std::size_t i = 0; i < names.size(); ++i) positions.emplace(names[i], i);
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    if (const auto found = positions.find(declared[i].name); found != positions.end())
+      matches[i] = found->second;
+  }
+  return matches;
+}
+
+}  // namespace jaldi

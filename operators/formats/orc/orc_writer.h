@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "operators/formats/format.h"
+
+namespace jaldi {
+
+/// Honours orc.compress (ZSTD by default), orc.compress.size, orc.stripe.size and orc.row.index.stride.
+/// Dates before 1582 are stored as Hive stores them, in the Julian calendar.
+std::unique_ptr<FormatWriter> make_orc_writer(std::unique_ptr<OutputFile> file, const Schema& schema,
+                                              const FormatProperties& properties);
+
+}  // namespace jaldi
