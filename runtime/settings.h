@@ -52,6 +52,11 @@ inline constexpr Setting<bool> kConvertBucketMapJoin{"hive.convert.join.bucket.m
 inline constexpr Setting<std::int64_t> kReducers{"mapreduce.job.reduces"};
 inline constexpr Setting<bool> kMapAggregation{"hive.map.aggr"};
 inline constexpr Setting<bool> kNullsLast{"hive.default.nulls.last"};
+inline constexpr Setting<bool> kGroupByPosition{"hive.groupby.position.alias"};
+inline constexpr Setting<bool> kOrderByPosition{"hive.orderby.position.alias"};
+inline constexpr Setting<bool> kSubstituteVariables{"hive.variable.substitute"};
+inline constexpr Setting<std::string> kDynamicPartitionMode{"hive.exec.dynamic.partition.mode"};
+inline constexpr Setting<bool> kDynamicPartitions{"hive.exec.dynamic.partition"};
 inline constexpr Setting<bool> kPrintHeader{"hive.cli.print.header"};
 }  // namespace settings
 

@@ -31,6 +31,11 @@ constexpr SettingInfo kSettings[] = {
      100'000, "mapred.reduce.tasks"},
     {kMapAggregation.name, kBoolean, "true", "Whether rows are aggregated before they are shuffled."},
     {kNullsLast.name, kBoolean, "true", "Whether NULL sorts as the largest value."},
+    {kGroupByPosition.name, kBoolean, "false", "Whether GROUP BY 2 means the second selected column."},
+    {kOrderByPosition.name, kBoolean, "true", "Whether ORDER BY 2 means the second selected column."},
+    {kSubstituteVariables.name, kBoolean, "true", "Whether ${variables} in statements are replaced."},
+    {kDynamicPartitions.name, kBoolean, "true", "Whether an insert may take partition values from its rows."},
+    {kDynamicPartitionMode.name, kText, "nonstrict", "If strict, such an insert must fix the first value."},
     {kPrintHeader.name, kBoolean, "false", "Whether column names are printed above the rows."},
 };
 
