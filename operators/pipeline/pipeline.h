@@ -14,6 +14,8 @@ class Step;
 
 inline constexpr std::string_view kPipelineProcessor = "pipeline";
 inline constexpr std::string_view kHiveBucketPartitioner = "hive_bucket";
+/// How deep a payload's messages may nest; each level of an expression takes two.
+inline constexpr int kMaxMessageDepth = 4096;
 
 /// Adds the processor and the partitioner named above. `host` must outlive the registry.
 void register_pipeline(Registry& registry, const PipelineHost& host);

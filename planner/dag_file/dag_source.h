@@ -1,0 +1,37 @@
+#pragma once
+
+#include <google/protobuf/text_format.h>
+
+#include <string_view>
+
+#include "planner/dag_file/dag_file.pb.h"
+#include "planner/dag_file/field_path.h"
+
+namespace jaldi {
+
+/// A DAG file as it was written, and where in its text each part stands.
+class DagSource {
+ public:
+  static constexpr std::uint32_t kVersion = 1;
+
+  /// Reads protobuf text, JSON or binary. Throws kSyntax, or kUnsupported for a newer version.
+  /// `content` must outlive it.
+  explicit DagSource(std::string_view content);
+
+  [[nodiscard]] const proto::DagFile& file() const { return file_; }
+  /// The error with the span of its part; or, in JSON and binary, with the part's path in its message.
+  [[nodiscard]] Error locate(const FieldError& error) const;
+
+ private:
+  bool parse_binary();
+  void parse_json();
+  void parse_text();
+  void check_version() const;
+  [[nodiscard]] Span span_of(google::protobuf::TextFormat::ParseLocationRange range) const;
+
+  std::string_view content_;
+  proto::DagFile file_;
+  google::protobuf::TextFormat::ParseInfoTree locations_;
+};
+
+}  // namespace jaldi

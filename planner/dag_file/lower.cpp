@@ -1,0 +1,43 @@
+#include "operators/expression/expr_proto.h"
+#include "operators/pipeline/pipeline.h"
+#include "planner/dag_file/dag_file.h"
+#include "planner/dag_file/step_text.h"
+
+namespace jaldi {
+namespace {
+
+std::string payload_of(const DagWalk& walk, int vertex) {
+  proto::Pipeline pipeline;
+  for (const std::size_t edge : walk.graph().vertex(vertex).inputs) {
+    proto::Pipeline::Input& input = *pipeline.add_input();
+    input.set_from(walk.file().edge(edge).from());
+    to_proto(walk.output(walk.graph().edge(edge).from), *input.mutable_column());
+  }
+  *pipeline.mutable_step() = walk.file().vertex(vertex).step();
+  return pipeline.SerializeAsString();
+}
+
+}  // namespace
+
+LoweredDag lower_dag_file(const proto::DagFile& bound, const FunctionRegistry& functions,
+                          const Resources& resources) {
+  DagWalk walk(bound, functions, resources);
+  proto::Dag dag = walk.outline();
+  walk.run([&](const StepSite& site) {
+    proto::Vertex& vertex = *dag.mutable_vertices(site.vertex);
+    for (std::string& line : describe_step(site, walk)) vertex.add_description(std::move(line));
+  });
+  for (int index = 0; index < dag.vertices_size(); ++index) {
+    proto::Descriptor& processor = *dag.mutable_vertices(index)->mutable_processor();
+    processor.set_name(kPipelineProcessor);
+    processor.set_payload(payload_of(walk, index));
+  }
+  for (int index = 0; index < dag.edges_size(); ++index) {
+    proto::Edge& edge = *dag.mutable_edges(index);
+    for (const std::uint32_t key : walk.key_positions(index)) edge.add_keys(key);
+    edge.set_description(describe_routing(bound.edge(index)));
+  }
+  return {std::move(dag), walk.result()};
+}
+
+}  // namespace jaldi

@@ -1,0 +1,122 @@
+#include "planner/dag_file/step_expressions.h"
+
+#include "operators/expression/expr_proto.h"
+
+namespace jaldi {
+namespace {
+
+using Role = ExpressionSlot::Role;
+
+Schema concatenate(Schema first, const Schema& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+class ExpressionFinder {
+ public:
+  ExpressionFinder(const StepSite& site, const ExpressionVisit& visit)
+      : site_(site), input_(site.context.input), visit_(visit) {}
+
+  void find(proto::Step& step) const {
+    if (step.has_values()) within({{"values"}}, [&] { find(*step.mutable_values()); });
+    if (step.has_scan()) within({{"scan"}}, [&] { find(*step.mutable_scan()); });
+    if (step.has_filter())
+      one({{"filter"}, {"condition"}}, step.mutable_filter()->mutable_condition(), {input_});
+    if (step.has_project()) within({{"project"}}, [&] { find(*step.mutable_project()); });
+    if (step.has_hash_join()) within({{"hash_join"}}, [&] { find(*step.mutable_hash_join()); });
+    if (step.has_aggregate()) within({{"aggregate"}}, [&] { find(*step.mutable_aggregate()); });
+    for (int index = 0; index < step.expand().projection_size(); ++index) {
+      within({{"expand"}, {"projection", index}},
+             [&] { find(*step.mutable_expand()->mutable_projection(index)); });
+    }
+    for (int index = 0; index < step.sort().key_size(); ++index) {
+      one({{"sort"}, {"key", index}, {"value"}}, step.mutable_sort()->mutable_key(index)->mutable_value(),
+          {input_});
+    }
+  }
+
+ private:
+  void one(FieldPath path, proto::Expression* expression, const ExpressionSlot& slot) const {
+    within(std::move(path), [&] { visit_(*expression, slot); });
+  }
+
+  void all(const char* field, Repeated<proto::Expression>* expressions, const ExpressionSlot& slot) const {
+    for (int index = 0; index < expressions->size(); ++index)
+      one({{field, index}}, expressions->Mutable(index), slot);
+  }
+
+  void constants(const char* field, Repeated<proto::Expression>* values, const Schema& columns) const {
+    if (values->size() != std::ssize(columns)) {
+      throw Error(ErrorCode::kInvalid, "expected " + std::to_string(columns.size()) + " of '" + field +
+                                           "', one for each column, but found " +
+                                           std::to_string(values->size()));
+    }
+    for (int index = 0; index < values->size(); ++index) {
+      one({{field, index}}, values->Mutable(index), {Schema(), Role::kValue, columns[index].type});
+    }
+  }
+
+  void find(proto::Values& values) const {
+    const Schema columns = from_proto(values.column());
+    for (int row = 0; row < values.row_size(); ++row) {
+      within({{"row", row}}, [&] { constants("value", values.mutable_row(row)->mutable_value(), columns); });
+    }
+  }
+
+  void find(proto::Scan& scan) const {
+    const Schema partition_columns = from_proto(scan.partition_column());
+    for (int index = 0; index < scan.location_size(); ++index) {
+      within({{"location", index}}, [&] {
+        constants("partition_value", scan.mutable_location(index)->mutable_partition_value(),
+                  partition_columns);
+      });
+    }
+    all("filter", scan.mutable_filter(), {scanned_columns(scan)});
+    for (int index = 0; index < scan.key_filter_size(); ++index) {
+      proto::Scan::KeyFilter& filter = *scan.mutable_key_filter(index);
+      one({{"key_filter", index}, {"key"}}, filter.mutable_key(), {site_.context.edge_schema(filter.from())});
+    }
+  }
+
+  void find(proto::Project& project) const {
+    all("column", project.mutable_column(), {input_, Role::kColumn});
+  }
+
+  void find(proto::HashJoin& join) const {
+    const Schema& build = site_.context.edge_schema(join.build());
+    for (int index = 0; index < join.key_size(); ++index) {
+      one({{"key", index}, {"probe"}}, join.mutable_key(index)->mutable_probe(), {input_});
+      one({{"key", index}, {"build"}}, join.mutable_key(index)->mutable_build(), {build});
+    }
+    if (join.has_condition())
+      one({{"condition"}}, join.mutable_condition(), {paired_columns(join, site_.context)});
+  }
+
+  void find(proto::Aggregate& aggregate) const {
+    const bool is_final = aggregate.mode() == proto::Aggregate::FINAL;
+    if (is_final && !site_.partial) return;
+    const Schema& input = is_final ? site_.partial->input : input_;
+    all("key", aggregate.mutable_key(), {input, Role::kColumn});
+    all("measure", aggregate.mutable_measure(), {input, Role::kMeasure});
+  }
+
+  const StepSite& site_;
+  const Schema& input_;
+  const ExpressionVisit& visit_;
+};
+
+}  // namespace
+
+Schema scanned_columns(const proto::Scan& scan) {
+  return concatenate(from_proto(scan.column()), from_proto(scan.partition_column()));
+}
+
+Schema paired_columns(const proto::HashJoin& join, const StageContext& context) {
+  return concatenate(context.input, context.edge_schema(join.build()));
+}
+
+void for_each_expression(proto::Step& step, const StepSite& site, const ExpressionVisit& visit) {
+  ExpressionFinder(site, visit).find(step);
+}
+
+}  // namespace jaldi

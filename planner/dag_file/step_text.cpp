@@ -1,0 +1,198 @@
+#include "planner/dag_file/step_text.h"
+
+#include "operators/expression/expr_proto.h"
+#include "operators/expression/expr_text.h"
+#include "planner/dag_file/step_expressions.h"
+
+namespace jaldi {
+namespace {
+
+constexpr int kMostItems = 12;
+constexpr std::size_t kMostExpressionBytes = 240;
+
+/// `describe(i)` for the first few i below `count`.
+std::string list_of(int count, const std::function<std::string(int)>& describe,
+                    const char* separator = ", ") {
+  std::string text;
+  for (int index = 0; index < std::min(count, kMostItems); ++index) {
+    text += (index > 0 ? separator : "") + describe(index);
+  }
+  if (count > kMostItems) text += separator + ("... " + std::to_string(count - kMostItems) + " more");
+  return text;
+}
+
+std::string names_of(const Repeated<std::string>& names) {
+  return list_of(names.size(), [&](int index) { return names[index]; });
+}
+
+std::string cut_short(std::string text) {
+  if (text.size() <= kMostExpressionBytes) return text;
+  std::size_t end = kMostExpressionBytes;
+  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;  // Not in the middle of a character.
+  return text.substr(0, end) + "...";
+}
+
+std::string count_of(std::uint64_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::string with_name(const std::string& text, const std::string& name) {
+  return name.empty() || text == quote_name(name) ? text : text + " AS " + quote_name(name);
+}
+
+class StepDescriber {
+ public:
+  StepDescriber(const StepSite& site, const DagWalk& walk)
+      : site_(site), walk_(walk), input_(site.context.input) {}
+
+  [[nodiscard]] std::vector<std::string> lines() const {
+    const proto::Step& step = site_.step;
+    switch (step.operator_case()) {
+      case proto::Step::kRead: return {"READ " + names_of(step.read().from())};
+      case proto::Step::kValues: return {"VALUES " + count_of(step.values().row_size(), "row")};
+      case proto::Step::kScan: return describe(step.scan());
+      case proto::Step::kFilter: return {"FILTER " + sql(step.filter().condition(), input_)};
+      case proto::Step::kProject: return {"PROJECT " + columns(step.project().column())};
+      case proto::Step::kExpand:
+        return {"EXPAND to " + count_of(step.expand().projection_size(), "projection")};
+      case proto::Step::kLimit: return {describe(step.limit())};
+      case proto::Step::kHashJoin: return {describe(step.hash_join())};
+      case proto::Step::kAggregate: return {describe(step.aggregate())};
+      case proto::Step::kSort: return {describe(step.sort())};
+      case proto::Step::kResult: return {"RESULT " + input_names(0, std::ssize(input_))};
+      case proto::Step::kWrite: return {describe(step.write())};
+      case proto::Step::OPERATOR_NOT_SET: break;
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::string sql(const proto::Expression& message, const Schema& input) const {
+    const Expr expr = from_proto(message, input, site_.context.host.functions);
+    return cut_short(to_sql(expr, [&](std::uint32_t column) { return input[column].name; }));
+  }
+
+  [[nodiscard]] std::string columns(const Repeated<proto::Expression>& list) const {
+    if (list.empty()) return "no columns";
+    return list_of(list.size(),
+                   [&](int index) { return with_name(sql(list[index], input_), list[index].name()); });
+  }
+
+  [[nodiscard]] std::string input_names(std::ptrdiff_t first, std::ptrdiff_t end) const {
+    first = std::max<std::ptrdiff_t>(first, 0);
+    end = std::min(end, std::ssize(input_));
+    return list_of(static_cast<int>(end - first), [&](int index) { return input_[first + index].name; });
+  }
+
+  [[nodiscard]] std::vector<std::string> describe(const proto::Scan& scan) const {
+    std::string line = "SCAN ";
+    line += scan.table().empty() && !scan.location().empty() ? scan.location(0).path() : scan.table();
+    line += " (" + scan.format().name();
+    if (!scan.partition_column().empty()) line += ", " + count_of(scan.location_size(), "partition");
+    if (scan.buckets() > 0) line += ", " + count_of(scan.buckets(), "bucket");
+    line += ")";
+    if (!scan.select().column().empty()) line += " " + names_of(scan.select().column());
+    std::vector<std::string> lines{line};
+    if (!scan.filter().empty()) {
+      const Schema columns = scanned_columns(scan);
+      const auto term = [&](int index) {
+        const std::string text = sql(scan.filter(index), columns);
+        return scan.filter_size() > 1 && scan.filter(index).call().function() == calls::kOr ? "(" + text + ")"
+                                                                                            : text;
+      };
+      lines.push_back("  WHERE " + list_of(scan.filter_size(), term, " AND "));
+    }
+    for (const auto& filter : scan.key_filter()) {
+      lines.push_back("  KEY_FILTER " + filter.column() + " among " +
+                      sql(filter.key(), site_.context.edge_schema(filter.from())) + " of " + filter.from());
+    }
+    return lines;
+  }
+
+  [[nodiscard]] static std::string describe(const proto::Limit& limit) {
+    const std::string offset = limit.offset() > 0 ? " OFFSET " + std::to_string(limit.offset()) : "";
+    return "LIMIT " + std::to_string(limit.rows()) + offset;
+  }
+
+  [[nodiscard]] std::string strategy_of(const proto::HashJoin& join) const {
+    if (join.key().empty()) return "NESTED_LOOP_JOIN";
+    const auto& edge = walk_.file().edge(walk_.find_edge(join.build(), site_.vertex));
+    if (edge.kind() == proto::BROADCAST) return "MAP_JOIN";
+    const bool scans_buckets = walk_.file().vertex(site_.vertex).step(0).scan().buckets() > 0;
+    const bool is_bucketed = edge.kind() == proto::ONE_TO_ONE || (edge.has_hive_bucket() && scans_buckets);
+    return is_bucketed ? "BUCKET_MAP_JOIN" : "SHUFFLE_JOIN";
+  }
+
+  [[nodiscard]] std::string describe(const proto::HashJoin& join) const {
+    std::string line = strategy_of(join) + " " + proto::HashJoin::Type_Name(join.type());
+    line += (join.null_aware() ? " NULL_AWARE with " : " with ") + join.build();
+    const auto equality = [&](int index) {
+      const auto& key = join.key(index);
+      return sql(key.probe(), input_) + (key.null_safe() ? " <=> " : " = ") +
+             sql(key.build(), site_.context.edge_schema(join.build()));
+    };
+    if (!join.key().empty()) line += " ON " + list_of(join.key_size(), equality, " AND ");
+    if (join.has_condition()) line += " WHERE " + sql(join.condition(), paired_columns(join, site_.context));
+    return line;
+  }
+
+  [[nodiscard]] std::string describe(const proto::Aggregate& aggregate) const {
+    const bool is_final = aggregate.mode() == proto::Aggregate::FINAL;
+    const int keys = aggregate.key_size();
+    const auto measure = [&](int index) {
+      const proto::Call& call = aggregate.measure(index).call();
+      if (is_final) return call.function() + "(" + input_names(keys + index, keys + index + 1) + ")";
+      const std::string arguments = call.arguments().empty() ? "*" : columns(call.arguments());
+      return with_name(call.function() + "(" + arguments + ")", aggregate.measure(index).name());
+    };
+    std::string line = "AGGREGATE";
+    if (aggregate.mode() != proto::Aggregate::COMPLETE)
+      line += " " + proto::Aggregate::Mode_Name(aggregate.mode());
+    if (!aggregate.measure().empty()) line += " " + list_of(aggregate.measure_size(), measure);
+    if (keys > 0) line += " BY " + (is_final ? input_names(0, keys) : columns(aggregate.key()));
+    return line;
+  }
+
+  [[nodiscard]] std::string describe(const proto::Sort& sort) const {
+    const auto key = [&](int index) {
+      const auto& key = sort.key(index);
+      std::string text = sql(key.value(), input_) + (key.descending() ? " DESC" : "");
+      // Hive's default is that NULL is largest.
+      if (key.nulls_first() != key.descending()) text += key.nulls_first() ? " NULLS FIRST" : " NULLS LAST";
+      return text;
+    };
+    const std::string limit = sort.has_limit() ? " LIMIT " + std::to_string(sort.limit()) : "";
+    return "SORT BY " + list_of(sort.key_size(), key) + limit;
+  }
+
+  [[nodiscard]] std::string describe(const proto::Write& write) const {
+    std::string line = write.overwrite() ? "OVERWRITE " : "WRITE ";
+    line += (write.table().empty() ? write.path() : write.table()) + " (" + write.format().name();
+    if (write.buckets() > 0) line += ", " + count_of(write.buckets(), "bucket");
+    line += ")";
+    if (!write.static_partition().empty()) line += " PARTITION " + write.static_partition();
+    if (write.partition_columns() > 0) {
+      line += " PARTITIONED BY " +
+              input_names(std::ssize(input_) - write.partition_columns(), std::ssize(input_));
+    }
+    return line;
+  }
+
+  const StepSite& site_;
+  const DagWalk& walk_;
+  const Schema& input_;
+};
+
+}  // namespace
+
+std::vector<std::string> describe_step(const StepSite& site, const DagWalk& walk) {
+  return StepDescriber(site, walk).lines();
+}
+
+std::string describe_routing(const proto::DagFile::Edge& edge) {
+  if (edge.key().empty()) return "";
+  const std::string keys = "by " + names_of(edge.key());
+  return edge.has_hive_bucket() ? keys + " into " + count_of(edge.hive_bucket().buckets(), "bucket") : keys;
+}
+
+}  // namespace jaldi

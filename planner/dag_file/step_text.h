@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "planner/dag_file/dag_walk.h"
+
+namespace jaldi {
+
+/// What a bound step does, for EXPLAIN and drawings: a line, and for a scan one more for each kind of filter.
+std::vector<std::string> describe_step(const StepSite& site, const DagWalk& walk);
+
+/// Such as "by a, b"; empty for an edge without keys.
+std::string describe_routing(const proto::DagFile::Edge& edge);
+
+}  // namespace jaldi

@@ -1,0 +1,99 @@
+#include "planner/dag_file/wiring_checks.h"
+
+#include "operators/write/bucket_partitioner.h"
+
+namespace jaldi {
+namespace {
+
+enum class Use { kNone, kRows, kPreparation };
+
+bool is_source(const proto::Step& step) { return step.has_read() || step.has_values() || step.has_scan(); }
+bool is_sink(const proto::Step& step) { return step.has_result() || step.has_write(); }
+
+void check_place(const proto::Step& step, int position, int steps) {
+  if (step.operator_case() == proto::Step::OPERATOR_NOT_SET) throw FieldError({}, "a step names no operator");
+  if (position == 0 && !is_source(step)) {
+    throw FieldError({}, "a vertex's first step must be read, scan or values");
+  }
+  if (position > 0 && is_source(step)) {
+    throw FieldError({}, "read, scan and values can only be a vertex's first step");
+  }
+  if (position + 1 < steps && is_sink(step)) {
+    throw FieldError({}, "result and write can only be a vertex's last step");
+  }
+}
+
+void note_uses(const proto::Step& step, int vertex, const DagWalk& walk, std::vector<Use>& uses) {
+  const auto note = [&](FieldPath path, const std::string& producer, Use use) {
+    within(std::move(path), [&] {
+      // A key filter and a join can prepare from one pass over an edge.
+      const Use earlier = std::exchange(uses[walk.find_edge(producer, vertex)], use);
+      if (earlier == Use::kRows) {
+        throw FieldError({}, "the edge from '" + producer + "' is already read by the vertex's first step",
+                         "pass the rows through another vertex to have them twice");
+      }
+    });
+  };
+  for (int index = 0; index < step.read().from_size(); ++index) {
+    note({{"read"}, {"from", index}}, step.read().from(index), Use::kRows);
+  }
+  for (int index = 0; index < step.scan().key_filter_size(); ++index) {
+    note({{"scan"}, {"key_filter", index}, {"from"}}, step.scan().key_filter(index).from(),
+         Use::kPreparation);
+  }
+  if (step.has_hash_join()) note({{"hash_join"}, {"build"}}, step.hash_join().build(), Use::kPreparation);
+}
+
+void check_vertex(int index, const DagWalk& walk, std::vector<Use>& uses) {
+  const auto& vertex = walk.file().vertex(index);
+  const std::string title = "vertex '" + vertex.name() + "'";
+  if (vertex.step().empty()) throw FieldError({{"name"}}, title + " has no steps");
+  for (int position = 0; position < vertex.step_size(); ++position) {
+    within({{"step", position}}, [&] {
+      check_place(vertex.step(position), position, vertex.step_size());
+      note_uses(vertex.step(position), index, walk, uses);
+    });
+  }
+  const int last = vertex.step_size() - 1;
+  if (!is_sink(vertex.step(last)) && walk.graph().vertex(index).outputs.empty()) {
+    throw FieldError({{"name"}}, "the rows of " + title + " go nowhere",
+                     "add an edge, or end with result or write");
+  }
+  const std::uint32_t buckets = vertex.step(last).write().buckets();
+  if (buckets > 0 && buckets != walk.graph().vertex(index).tasks.fixed) {
+    throw FieldError({{"step", last}, {"write"}, {"buckets"}},
+                     title + " writes " + std::to_string(buckets) + " buckets, so it needs as many tasks");
+  }
+}
+
+void check_edge(int index, const DagWalk& walk, Use use) {
+  const auto& edge = walk.file().edge(index);
+  if (is_sink(*walk.file().vertex(walk.graph().edge(index).from).step().rbegin())) {
+    throw FieldError({{"from"}},
+                     "'" + edge.from() + "' ends with result or write, so it has no rows for an edge");
+  }
+  if (use == Use::kNone)
+    throw FieldError({}, "no step of '" + edge.to() + "' reads the edge from '" + edge.from() + "'");
+  if (!edge.key().empty() && edge.kind() != proto::SCATTER_GATHER) {
+    throw FieldError({{"key", 0}}, "only a SCATTER_GATHER edge has keys");
+  }
+  if (!edge.has_hive_bucket()) return;
+  within({{"hive_bucket"}}, [&] {
+    if (edge.key().empty()) throw FieldError({}, "hive_bucket needs the edge to have keys");
+    make_hive_bucket_partitioner(edge.hive_bucket().SerializeAsString());
+  });
+}
+
+}  // namespace
+
+void check_wiring(const DagWalk& walk) {
+  std::vector<Use> uses(walk.file().edge_size());
+  for (int vertex = 0; vertex < walk.file().vertex_size(); ++vertex) {
+    within({{"vertex", vertex}}, [&] { check_vertex(vertex, walk, uses); });
+  }
+  for (int edge = 0; edge < walk.file().edge_size(); ++edge) {
+    within({{"edge", edge}}, [&] { check_edge(edge, walk, uses[edge]); });
+  }
+}
+
+}  // namespace jaldi
