@@ -42,6 +42,11 @@ class ProjectOperator final : public Operator {
   std::size_t next_ = 0;
 };
 
+std::string column_name(const proto::Expression& message, const Schema& input, std::size_t position) {
+  if (!message.name().empty()) return message.name();
+  return message.has_column() ? input[message.column()].name : "_c" + std::to_string(position);
+}
+
 std::unique_ptr<Stage> make_projecting_stage(const std::vector<const proto::Project*>& steps,
                                              const StageContext& context) {
   Schema schema;

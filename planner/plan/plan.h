@@ -82,6 +82,8 @@ struct Scan {
   std::vector<Column> columns;
   /// Lists the partitions, if the table has partition columns.
   std::function<std::vector<Partition>()> list_partitions;
+  /// Those that the query needs, once the optimizer has chosen them.
+  std::shared_ptr<const std::vector<Partition>> partitions;
 };
 
 /// Rows of expressions that name no columns. One row of no columns stands for a missing FROM.

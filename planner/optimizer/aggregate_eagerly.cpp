@@ -1,0 +1,91 @@
+// Aggregate(Join(a, b)) => Aggregate(Join(Aggregate(a), b)), where the measures read only `a`. The lower
+// aggregate groups by all else that is read of `a`, and the upper one merges its results.
+
+#include <algorithm>
+
+#include "operators/expression/logic.h"
+#include "planner/optimizer/rules.h"
+#include "planner/plan/rewrite.h"
+
+namespace jaldi {
+namespace {
+
+using plan::JoinType;
+
+// An aggregate costs about as much a row as a join does, so it must shrink its input well.
+constexpr double kLeastReduction = 4;
+constexpr double kLeastRows = 10'000;
+
+std::string_view merging_function(const std::string& function) {
+  if (function == "count" || function == "sum") return "sum";
+  if (function == "min" || function == "max") return function;
+  return {};
+}
+
+// A row that an outer join adds is no row of `side`, so each measure must ignore it.
+bool ignores_added_rows(const AggregateCall& call) { return std::ranges::any_of(call.arguments, &Expr::is_column); }
+
+bool can_aggregate_side(const plan::Aggregate& aggregate, const Plan& join, std::size_t side) {
+  const JoinType type = join.as<plan::Join>()->type;
+  if (type != JoinType::kInner && type != JoinType::kLeft) return false;
+  const ColumnSet own = output_set(join.input(side));
+  return std::ranges::all_of(aggregate.measures, [&](const plan::Measure& measure) {
+    const auto reads_own = [&](const Expr& argument) { return argument.is_deterministic() && names_only(argument, own); };
+    return !merging_function(measure.call.function).empty() && std::ranges::all_of(measure.call.arguments, reads_own) &&
+           (type == JoinType::kInner || side == 0 || ignores_added_rows(measure.call));
+  });
+}
+
+std::optional<Plan> aggregate_side(const plan::Aggregate& aggregate, const Plan& join, std::size_t side,
+                                   RuleContext& context) {
+  ColumnTable& columns = context.columns;
+  const Plan& input = join.input(side);
+  ColumnSet read = used_columns(join.node());
+  for (const plan::Assignment& key : aggregate.keys) add_columns(key.value, read);
+
+  plan::Aggregate lower;
+  for (const ColumnId id : input.outputs()) {
+    if (read.contains(id)) lower.keys.push_back({id, columns.reference(id)});
+  }
+  if (lower.keys.empty()) return std::nullopt;
+  plan::Aggregate upper{.keys = aggregate.keys};
+  std::vector<plan::Assignment> results;
+  for (const plan::Measure& measure : aggregate.measures) {
+    const ColumnId partial = columns.add(columns.name(measure.id), measure.call.type);
+    lower.measures.push_back({partial, measure.call});
+    const AggregateCall merge = make_aggregate_call(merging_function(measure.call.function), {columns.reference(partial)});
+    const ColumnId merged = columns.add(columns.name(measure.id), merge.type);
+    upper.measures.push_back({merged, merge});
+    results.push_back({measure.id, or_result_of_no_rows(make_cast(columns.reference(merged), measure.call.type), measure.call)});
+  }
+
+  std::vector<Plan> inputs = join.inputs();
+  inputs[side] = Plan(std::move(lower), {input});
+  // A join that drops most rows does the reducing more cheaply itself.
+  const double rows = std::min(context.estimator.rows(input), context.estimator.rows(join));
+  if (rows < kLeastRows || rows < kLeastReduction * context.estimator.rows(inputs[side]) ||
+      context.estimator.rows(input) > 2 * context.estimator.rows(join)) {
+    return std::nullopt;
+  }
+  return with_columns(Plan(std::move(upper), {join.with_inputs(std::move(inputs))}), std::move(results));
+}
+
+}  // namespace
+
+Plan aggregate_eagerly(const Plan& plan, RuleContext& context) {
+  return rewrite_bottom_up(plan, [&](const Plan& node) {
+    const auto* aggregate = node.as<plan::Aggregate>();
+    const auto* join = aggregate ? node.input().as<plan::Join>() : nullptr;
+    if (!join || !join->condition.is_deterministic() ||
+        !std::ranges::all_of(aggregate->keys, [](const auto& key) { return key.value.is_deterministic(); })) {
+      return node;
+    }
+    for (const std::size_t side : {0, 1}) {
+      if (!can_aggregate_side(*aggregate, node.input(), side)) continue;
+      if (auto eager = aggregate_side(*aggregate, node.input(), side, context)) return *eager;
+    }
+    return node;
+  });
+}
+
+}  // namespace jaldi

@@ -1,0 +1,39 @@
+#include "planner/optimizer/optimizer.h"
+
+#include "planner/optimizer/rules.h"
+
+namespace jaldi {
+namespace {
+
+struct Rule {
+  Plan (*apply)(const Plan&, RuleContext&);
+  /// The plan cannot be compiled without it.
+  bool is_required = false;
+};
+
+constexpr Rule kRules[] = {
+    {simplify_expressions},
+    // Before decorrelation, which may copy a subquery's outer rows: they should be joined and filtered by then.
+    {push_filters},
+    {decorrelate, true},
+    {split_distinct_aggregates, true},
+    {push_filters},
+    // Unused assignments would otherwise cut a tree of joins in two.
+    {prune_columns},
+    // From here on, estimates count only the files that will be read.
+    {prune_partitions, true},
+    {order_joins},
+    {aggregate_eagerly},
+};
+
+}  // namespace
+
+void optimize(BoundQuery& query, Estimator& estimator, const Settings& settings) {
+  RuleContext context{query.columns, query.outputs, estimator};
+  const bool enabled = settings.get(settings::kOptimizer);
+  for (const Rule& rule : kRules) {
+    if (enabled || rule.is_required) query.plan = rule.apply(query.plan, context);
+  }
+}
+
+}  // namespace jaldi

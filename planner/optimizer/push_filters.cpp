@@ -1,0 +1,234 @@
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "operators/expression/logic.h"
+#include "planner/optimizer/predicates.h"
+#include "planner/optimizer/rules.h"
+#include "planner/plan/join_keys.h"
+#include "planner/plan/rewrite.h"
+
+namespace jaldi {
+namespace {
+
+using plan::JoinType;
+using Terms = std::vector<Expr>;
+
+// Inlining through many projections could otherwise double a term's size at each.
+constexpr int kMaxInlinedNodes = 200;
+
+/// Filter(terms, plan), with the terms moved down. All of them are deterministic.
+Plan push(const Plan& plan, Terms terms);
+
+template <typename Test>
+Terms extract_if(Terms& terms, Test test) {
+  const auto taken = std::ranges::stable_partition(terms, [&](const Expr& term) { return !test(term); });
+  Terms result(taken.begin(), taken.end());
+  terms.erase(taken.begin(), taken.end());
+  return result;
+}
+
+void append(Terms& terms, const Terms& more) { terms.insert(terms.end(), more.begin(), more.end()); }
+
+Terms without_repeats(Terms terms) {
+  std::unordered_set<Expr> seen;
+  std::erase_if(terms, [&](const Expr& term) { return term.is_deterministic() && !seen.insert(term).second; });
+  return terms;
+}
+
+bool has_at_most(const Expr& expr, int& nodes) {
+  return expr.is_literal() || (--nodes >= 0 && std::ranges::all_of(expr.arguments(), [&](const Expr& argument) {
+                                 return has_at_most(argument, nodes);
+                               }));
+}
+
+// Takes out the terms that can be said in terms of the input, with the assignments inlined.
+Terms extract_inlined(Terms& terms, const std::vector<plan::Assignment>& assignments, const ColumnSet& opaque) {
+  Terms below;
+  std::erase_if(terms, [&](const Expr& term) {
+    if (names_any(term, opaque)) return false;
+    const Expr inlined = inline_assignments(term, assignments);
+    int nodes = kMaxInlinedNodes;
+    if (!inlined.is_deterministic() || (inlined != term && !has_at_most(inlined, nodes))) return false;
+    append(below, split_and(fold_constants(inlined)));
+    return true;
+  });
+  return below;
+}
+
+Plan keep_above(const Plan& plan, Terms below, Terms above) {
+  return with_filter(plan.with_inputs({push(plan.input(), std::move(below))}), std::move(above));
+}
+
+Plan push_into_aggregate(const Plan& plan, const plan::Aggregate& aggregate, Terms terms) {
+  // Without keys it yields a row even when no row reaches it.
+  if (aggregate.keys.empty()) return keep_above(plan, {}, std::move(terms));
+  ColumnSet measures;
+  for (const plan::Measure& measure : aggregate.measures) measures.insert(measure.id);
+  Terms below = extract_inlined(terms, aggregate.keys, measures);
+  return keep_above(plan, std::move(below), std::move(terms));
+}
+
+Plan push_into_union(const Plan& plan, const plan::UnionAll& all, const Terms& terms) {
+  std::vector<Plan> inputs;
+  for (std::size_t input = 0; input < plan.inputs().size(); ++input) {
+    ColumnMap renamed;
+    for (std::size_t i = 0; i < all.columns.size(); ++i) renamed[all.columns[i]] = all.input_columns[input][i];
+    Terms own;
+    for (const Expr& term : terms) own.push_back(rename_columns(term, renamed));
+    inputs.push_back(push(plan.input(input), std::move(own)));
+  }
+  return plan.with_inputs(std::move(inputs));
+}
+
+const Plan& below_projections(const Plan& plan) {
+  return plan.as<plan::Project>() ? below_projections(plan.input()) : plan;
+}
+
+// Whether at most one right row can match a left row, because the right input groups by the join's keys.
+bool matches_at_most_once(const Plan& join) {
+  const Plan* right = &below_projections(join.input(1));
+  while (right->as<plan::Filter>()) right = &below_projections(right->input());
+  const auto* aggregate = right->as<plan::Aggregate>();
+  if (!aggregate) return false;
+  const std::vector<JoinKey> keys = split_join_condition(join).keys;
+  return std::ranges::all_of(aggregate->keys, [&](const plan::Assignment& group) {
+    return std::ranges::any_of(
+        keys, [&](const JoinKey& key) { return key.right.is_column() && key.right.column_id() == group.id; });
+  });
+}
+
+class JoinPusher {
+ public:
+  JoinPusher(const Plan& plan, Terms above)
+      : plan_(plan),
+        join_(*plan.as<plan::Join>()),
+        left_(plan.input(0)),
+        right_(plan.input(1)),
+        left_columns_(output_set(left_)),
+        right_columns_(output_set(right_)),
+        above_(std::move(above)),
+        condition_(split_and(join_.condition)) {}
+
+  Plan push_all() {
+    if (!join_.lateral) simplify_type();
+    if (join_.type == JoinType::kInner && !join_.lateral) append(condition_, std::exchange(above_, {}));
+    const bool drops_unmatched = join_.type == JoinType::kInner || join_.type == JoinType::kSemi;
+    Terms to_left;
+    Terms to_right;
+    if (join_.type != JoinType::kFull) {
+      ColumnSet not_left = right_columns_;
+      if (join_.type == JoinType::kMark) not_left.insert(join_.mark);
+      to_left = extract_for(above_, left_columns_, not_left);
+      if (drops_unmatched) append(to_left, extract_for(condition_, left_columns_, not_left));
+      to_right = extract_for(condition_, right_columns_, left_columns_);
+      const Terms for_left = drops_unmatched ? carried_over_keys(to_right, left_columns_) : Terms();
+      append(to_right, carried_over_keys(to_left, right_columns_));
+      append(to_left, for_left);
+    }
+    join_.condition = make_and(without_repeats(std::move(condition_)));
+    const Plan joined(join_, {push(left_, std::move(to_left)), push(right_, std::move(to_right))});
+    return with_filter(with_columns(joined, std::move(known_mark_)), std::move(above_));
+  }
+
+ private:
+  void simplify_type() {
+    if (join_.type == JoinType::kMark) decide_mark();
+    if (join_.type == JoinType::kSingle && matches_at_most_once(plan_)) join_.type = JoinType::kLeft;
+    if (join_.type == JoinType::kFull && is_rejected(right_columns_)) {
+      std::swap(left_, right_);
+      std::swap(left_columns_, right_columns_);
+    }
+    if (join_.type == JoinType::kFull && is_rejected(left_columns_)) join_.type = JoinType::kLeft;
+    if (join_.type == JoinType::kLeft && (is_rejected(right_columns_) || always_matches())) {
+      join_.type = JoinType::kInner;
+    }
+  }
+
+  // A filter on the mark itself makes it a semi or anti join.
+  void decide_mark() {
+    const Expr mark = Expr::column(join_.mark, TypeKind::kBoolean);
+    if (std::erase(above_, mark) > 0) {
+      join_.type = JoinType::kSemi;
+      if (join_.in_comparison) condition_.push_back(std::exchange(join_.in_comparison, {}));
+    } else if (std::erase(above_, make_call(calls::kNot, {mark})) > 0) {
+      join_.type = JoinType::kAnti;
+    } else {
+      return;
+    }
+    known_mark_.push_back({join_.mark, Expr::boolean(join_.type == JoinType::kSemi)});
+    right_columns_.insert(join_.mark);
+  }
+
+  [[nodiscard]] bool is_rejected(const ColumnSet& nulls) const {
+    return std::ranges::any_of(above_, [&](const Expr& term) { return rejects_nulls(term, nulls); });
+  }
+
+  [[nodiscard]] bool always_matches() const {
+    const auto* aggregate = below_projections(right_).as<plan::Aggregate>();
+    return condition_.empty() && aggregate && aggregate->keys.empty();
+  }
+
+  // The terms that do not name `other`, and what the remaining ones imply for `side`.
+  static Terms extract_for(Terms& terms, const ColumnSet& side, const ColumnSet& other) {
+    Terms own = extract_if(terms, [&](const Expr& term) { return term.is_deterministic() && !names_any(term, other); });
+    for (const Expr& term : terms) {
+      if (auto implied = implied_condition(term, side)) own.push_back(std::move(*implied));
+    }
+    return own;
+  }
+
+  // Under a = b, a test of `a` against literals holds for `b` too.
+  [[nodiscard]] Terms carried_over_keys(const Terms& terms, const ColumnSet& target) const {
+    Terms carried;
+    for (const Expr& equality : condition_) {
+      if (!equates_columns(equality)) continue;
+      ColumnId from = equality.arguments()[0].column_id();
+      ColumnId to = equality.arguments()[1].column_id();
+      if (target.contains(from)) std::swap(from, to);
+      for (const Expr& term : terms) {
+        if (target.contains(to) && column_tested_by(term) == from) carried.push_back(rename_columns(term, {{from, to}}));
+      }
+    }
+    return carried;
+  }
+
+  const Plan& plan_;
+  plan::Join join_;
+  Plan left_;
+  Plan right_;
+  ColumnSet left_columns_;
+  ColumnSet right_columns_;
+  Terms above_;
+  Terms condition_;
+  std::vector<plan::Assignment> known_mark_;
+};
+
+Plan push(const Plan& plan, Terms terms) {
+  terms = without_repeats(std::move(terms));
+  if (const auto* filter = plan.as<plan::Filter>()) {
+    Terms own = split_and(filter->condition);
+    Terms below = extract_if(own, [](const Expr& term) { return term.is_deterministic(); });
+    append(below, terms);
+    return with_filter(push(plan.input(), std::move(below)), std::move(own));
+  }
+  if (const auto* project = plan.as<plan::Project>()) {
+    Terms below = extract_inlined(terms, project->columns, {});
+    return keep_above(plan, std::move(below), std::move(terms));
+  }
+  if (const auto* expand = plan.as<plan::Expand>()) {
+    Terms below = extract_inlined(terms, {}, {expand->columns.begin(), expand->columns.end()});
+    return keep_above(plan, std::move(below), std::move(terms));
+  }
+  if (const auto* aggregate = plan.as<plan::Aggregate>()) return push_into_aggregate(plan, *aggregate, std::move(terms));
+  if (const auto* all = plan.as<plan::UnionAll>()) return push_into_union(plan, *all, terms);
+  if (plan.as<plan::Join>()) return JoinPusher(plan, std::move(terms)).push_all();
+  if (plan.as<plan::Sort>()) return keep_above(plan, std::move(terms), {});
+  return with_filter(map_inputs(plan, [](const Plan& input) { return push(input, {}); }), std::move(terms));
+}
+
+}  // namespace
+
+Plan push_filters(const Plan& plan, RuleContext& /*context*/) { return push(plan, {}); }
+
+}  // namespace jaldi

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "planner/plan/columns.h"
+#include "planner/statistics/estimator.h"
+
+// Each rule gives a plan with the same rows, in a file of its own. optimizer.cpp puts them in order.
+
+namespace jaldi {
+
+struct RuleContext {
+  ColumnTable& columns;
+  /// The statement's result, which no rule may drop or rename.
+  const ColumnIds& outputs;
+  Estimator& estimator;
+};
+
+/// Folds constants, and takes out of an OR what all its alternatives share.
+Plan simplify_expressions(const Plan& plan, RuleContext& context);
+
+/// Moves each term of a condition as close to the scans as it can go, and turns outer, mark and single joins
+/// into simpler ones where the terms above them allow it.
+Plan push_filters(const Plan& plan, RuleContext& context);
+
+/// Turns every lateral join into ordinary joins.
+Plan decorrelate(const Plan& plan, RuleContext& context);
+
+/// Turns DISTINCT aggregates into two levels of plain ones.
+Plan split_distinct_aggregates(const Plan& plan, RuleContext& context);
+
+/// Drops the columns, assignments and measures that nothing reads.
+Plan prune_columns(const Plan& plan, RuleContext& context);
+
+/// Gives each scan of a partitioned table the partitions that its filter can accept.
+Plan prune_partitions(const Plan& plan, RuleContext& context);
+
+/// Reorders each tree of joins by estimated cost.
+Plan order_joins(const Plan& plan, RuleContext& context);
+
+/// Aggregates one input of a join before the join, where that leaves far fewer rows to join.
+Plan aggregate_eagerly(const Plan& plan, RuleContext& context);
+
+}  // namespace jaldi

@@ -1,0 +1,130 @@
+#include "planner/statistics/table_files.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "operators/formats/bucket_file.h"
+
+namespace jaldi {
+namespace {
+
+constexpr std::size_t kSampledFiles = 4;
+constexpr std::size_t kSampledSplits = 6;
+
+// At most `limit` positions below `count`, evenly spread, with the first and the last: sorted data ends there.
+std::vector<std::size_t> spread(std::size_t count, std::size_t limit) {
+  std::vector<std::size_t> positions;
+  const std::size_t taken = std::min(count, limit);
+  for (std::size_t i = 0; i < taken; ++i) positions.push_back(taken == 1 ? 0 : i * (count - 1) / (taken - 1));
+  return positions;
+}
+
+void extend(std::optional<ColumnEstimate::Range>& range, double min, double max) {
+  range = {std::min(min, range ? range->min : min), std::max(max, range ? range->max : max)};
+}
+
+// The sums of the sampled splits' statistics.
+struct SplitTotals {
+  void add(const ColumnStatistics& statistics, double split_rows) {
+    rows += split_rows;
+    nulls += static_cast<double>(statistics.null_count.value_or(0));
+    const auto min = position_of(statistics.min);
+    const auto max = position_of(statistics.max);
+    if (min && max) {
+      extend(range, *min, *max);
+      widest = std::max(widest, *max - *min + 1);
+    }
+    const double guess = statistics.distinct_estimate ? static_cast<double>(*statistics.distinct_estimate) : split_rows;
+    distinct += guess;
+    most_distinct = std::max(most_distinct, guess);
+  }
+
+  double rows = 0;
+  double nulls = 0;
+  double distinct = 0;
+  double most_distinct = 0;
+  double widest = 0;
+  std::optional<ColumnEstimate::Range> range;
+};
+
+}  // namespace
+
+std::optional<double> position_of(const Value& value) {
+  const auto number = value.visit([]<typename T>(const T& content) -> std::optional<double> {
+    if constexpr (std::is_same_v<T, Int128> || std::is_same_v<T, double>) return static_cast<double>(content);
+    return std::nullopt;
+  });
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::vector<Partition> scan_locations(const plan::Scan& scan, FileSystem& files) {
+  if (!scan.partitions) return {{.location = scan.table->location}};
+  std::vector<Partition> present = *scan.partitions;
+  std::erase_if(present, [&](const Partition& partition) { return !files.status(partition.location); });
+  return present;
+}
+
+TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files) : table_(scan.table), partitions_(scan.partitions) {
+  double bytes = 0;
+  for (const Partition& partition : scan_locations(scan, files)) {
+    for (FileStatus& file : list_data_files(files, partition.location)) {
+      bytes += static_cast<double>(file.size);
+      if (file.size > 0) files_.push_back(std::move(file));
+    }
+  }
+  double sampled_bytes = 0;
+  for (const std::size_t index : spread(files_.size(), kSampledFiles)) {
+    const FormatFile& file = *sample_.emplace_back(
+        find_format(table_->format).open(files.open(files_[index].path), table_->columns, table_->properties));
+    for (std::size_t split = 0; split < file.split_count(); ++split) rows_ += static_cast<double>(file.estimated_rows(split));
+    sampled_bytes += static_cast<double>(files_[index].size);
+  }
+  if (sampled_bytes > 0) rows_ *= bytes / sampled_bytes;
+}
+
+const ColumnEstimate& TableFiles::column(std::size_t position) {
+  if (const auto known = columns_.find(position); known != columns_.end()) return known->second;
+  const std::size_t stored = table_->columns.size();
+  ColumnEstimate estimate = position < stored ? estimate_stored(position) : estimate_partition(position - stored);
+  estimate.source_distinct = estimate.distinct = std::max(1.0, std::min(estimate.distinct, rows_));
+  estimate.source_rows = rows_;
+  return columns_[position] = estimate;
+}
+
+ColumnEstimate TableFiles::estimate_stored(std::size_t column) const {
+  SplitTotals totals;
+  for (const auto& file : sample_) {
+    for (const std::size_t split : spread(file->split_count(), kSampledSplits)) {
+      totals.add(file->statistics(split, column), static_cast<double>(file->estimated_rows(split)));
+    }
+  }
+  if (totals.rows == 0) return {};
+  ColumnEstimate estimate{.null_fraction = std::min(1.0, totals.nulls / totals.rows), .range = totals.range};
+  const bool is_counted = totals.range && !table_->columns[column].type.is_floating();
+  const double span = is_counted ? totals.range->max - totals.range->min + 1 : 0;
+  estimate.distinct = rows_ * totals.distinct / totals.rows;
+  // Splits that repeat their values a lot have seen all that their range holds.
+  if (totals.distinct < totals.rows / 2) {
+    estimate.distinct = std::min(estimate.distinct, totals.most_distinct * (is_counted ? span / totals.widest : 1));
+  }
+  if (is_counted) estimate.distinct = std::min(estimate.distinct, span);
+  return estimate;
+}
+
+ColumnEstimate TableFiles::estimate_partition(std::size_t column) const {
+  ColumnEstimate estimate;
+  std::set<Value> values;
+  for (const Partition& partition : *partitions_) {
+    values.insert(partition.values[column]);
+    if (const auto position = position_of(partition.values[column])) extend(estimate.range, *position, *position);
+  }
+  estimate.distinct = static_cast<double>(values.size());
+  return estimate;
+}
+
+bool TableFiles::has_bucket_names(std::uint32_t buckets) const {
+  return std::ranges::all_of(files_, [&](const FileStatus& file) { return bucket_of_file(file.path).value_or(buckets) < buckets; });
+}
+
+}  // namespace jaldi
