@@ -33,7 +33,8 @@ class ValuesSource final : public Operator {
     Batch batch{.rows = std::min(values_.batch_rows, values_.rows.size() - next_)};
     for (std::size_t column = 0; column < values_.schema.size(); ++column) {
       ColumnBuilder builder(values_.schema[column].type, batch.rows);
-      for (std::size_t row = next_; row < next_ + batch.rows; ++row) append(values_.rows[row][column], builder);
+      for (std::size_t row = next_; row < next_ + batch.rows; ++row)
+        append(values_.rows[row][column], builder);
       batch.columns.push_back(builder.build());
     }
     next_ += batch.rows;
@@ -71,8 +72,9 @@ std::unique_ptr<Stage> make_stage(const proto::Read& step, const StageContext& c
   std::vector<Round> rounds;
   for (const std::string& producer : step.from()) {
     if (!std::ranges::equal(context.edge_schema(producer), schema, {}, &Field::type, &Field::type)) {
-      throw Error(ErrorCode::kType, "'" + producer + "' yields " + Type::structure(context.edge_schema(producer)).to_string() +
-                                        ", but '" + step.from(0) + "' yields " + Type::structure(schema).to_string());
+      throw Error(ErrorCode::kType,
+                  "'" + producer + "' yields " + Type::structure(context.edge_schema(producer)).to_string() +
+                      ", but '" + step.from(0) + "' yields " + Type::structure(schema).to_string());
     }
     rounds.push_back({.input = producer, .make_operator = [] { return std::make_unique<Forwarder>(); }});
   }
@@ -86,18 +88,21 @@ std::unique_ptr<Stage> make_stage(const proto::Values& step, const StageContext&
     std::vector<Expr>& row = values->rows.emplace_back();
     for (const auto& value : message.value()) row.push_back(from_proto(value, {}, context.host.functions));
     if (!std::ranges::equal(row, values->schema, {}, &Expr::type, &Field::type)) {
-      throw Error(ErrorCode::kType, "row " + std::to_string(values->rows.size()) + " of the values does not fit " +
+      throw Error(ErrorCode::kType, "row " + std::to_string(values->rows.size()) +
+                                        " of the values does not fit " +
                                         Type::structure(values->schema).to_string());
     }
   }
   return make_simple_stage(values->schema, [values](const TaskInfo& task) {
     if (task.index != 0) return make_source_task({});
-    return make_source_task({{.max_drivers = 1, .make_operator = [values] { return std::make_unique<ValuesSource>(*values); }}});
+    return make_source_task(
+        {{.max_drivers = 1, .make_operator = [values] { return std::make_unique<ValuesSource>(*values); }}});
   });
 }
 
 std::unique_ptr<Stage> make_stage(const proto::Result& /*step*/, const StageContext& context) {
-  return make_streaming_stage(context.input, [&host = context.host] { return std::make_unique<ResultSink>(host); });
+  return make_streaming_stage(context.input,
+                              [&host = context.host] { return std::make_unique<ResultSink>(host); });
 }
 
 }  // namespace jaldi

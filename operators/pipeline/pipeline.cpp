@@ -17,7 +17,8 @@ class PipelineTask final : public Task {
  public:
   PipelineTask(const Stages& stages, const TaskInfo& info, const VertexContext& vertex)
       : vertex_(vertex),
-        preparation_(stages.size(), [this](std::size_t stage) { return stages_[stage]->next_preparation(); }, vertex) {
+        preparation_(
+            stages.size(), [this](std::size_t stage) { return stages_[stage]->next_preparation(); }, vertex) {
     for (const auto& stage : stages) stages_.push_back(stage->make_task(info));
   }
 
@@ -59,8 +60,8 @@ class PipelineProcessor final : public Processor {
   PipelineProcessor(const proto::Pipeline& pipeline, const VertexContext& vertex, const PipelineHost& host)
       : vertex_(vertex),
         preparation_(
-            pipeline.step_size(), [this](std::size_t stage) { return stages_[stage]->next_shared_preparation(); },
-            vertex) {
+            pipeline.step_size(),
+            [this](std::size_t stage) { return stages_[stage]->next_shared_preparation(); }, vertex) {
     for (const auto& input : pipeline.input()) edge_schemas_[input.from()] = from_proto(input.column());
     for (const auto& step : pipeline.step()) {
       Schema input = stages_.empty() ? Schema() : stages_.back()->schema();
@@ -96,15 +97,16 @@ std::shared_ptr<const PipelineHost> with_serial_results(const PipelineHost& host
 }  // namespace
 
 void register_pipeline(Registry& registry, const PipelineHost& host) {
-  registry.processors[std::string(kPipelineProcessor)] = [host = with_serial_results(host)](
-                                                             const std::string& payload, const VertexContext& vertex) {
-    proto::Pipeline pipeline;
-    google::protobuf::io::CodedInputStream bytes(reinterpret_cast<const std::uint8_t*>(payload.data()),
-                                                 static_cast<int>(payload.size()));
-    bytes.SetRecursionLimit(kMaxMessageDepth);
-    if (!pipeline.ParseFromCodedStream(&bytes)) throw Error(ErrorCode::kInvalid, "the pipeline's payload is damaged");
-    return std::make_unique<PipelineProcessor>(pipeline, vertex, *host);
-  };
+  registry.processors[std::string(kPipelineProcessor)] =
+      [host = with_serial_results(host)](const std::string& payload, const VertexContext& vertex) {
+        proto::Pipeline pipeline;
+        google::protobuf::io::CodedInputStream bytes(reinterpret_cast<const std::uint8_t*>(payload.data()),
+                                                     static_cast<int>(payload.size()));
+        bytes.SetRecursionLimit(kMaxMessageDepth);
+        if (!pipeline.ParseFromCodedStream(&bytes))
+          throw Error(ErrorCode::kInvalid, "the pipeline's payload is damaged");
+        return std::make_unique<PipelineProcessor>(pipeline, vertex, *host);
+      };
   registry.partitioners[std::string(kHiveBucketPartitioner)] = make_hive_bucket_partitioner;
 }
 

@@ -29,7 +29,8 @@ using Projections = std::vector<std::vector<Expr>>;
 
 class ProjectOperator final : public Operator {
  public:
-  explicit ProjectOperator(const Projections& projections) : evaluators_(projections.begin(), projections.end()) {}
+  explicit ProjectOperator(const Projections& projections)
+      : evaluators_(projections.begin(), projections.end()) {}
 
   Demand push(const Batch& input, Emitter& out) override {
     out.emit({evaluators_[next_].evaluate(input), input.rows});
@@ -55,11 +56,12 @@ std::unique_ptr<Stage> make_projecting_stage(const std::vector<const proto::Proj
     std::vector<Expr>& columns = projections.emplace_back();
     for (const auto& message : step->column()) {
       const Expr& column = columns.emplace_back(from_proto(message, context.input, context.host.functions));
-      if (projections.size() == 1) schema.push_back({column_name(message, context.input, schema.size()), column.type()});
+      if (projections.size() == 1)
+        schema.push_back({column_name(message, context.input, schema.size()), column.type()});
     }
     if (!std::ranges::equal(columns, schema, {}, &Expr::type, &Field::type)) {
-      throw Error(ErrorCode::kType, "projection " + std::to_string(projections.size()) + " does not fit the first, " +
-                                        Type::structure(schema).to_string());
+      throw Error(ErrorCode::kType, "projection " + std::to_string(projections.size()) +
+                                        " does not fit the first, " + Type::structure(schema).to_string());
     }
   }
   return make_streaming_stage(std::move(schema), [projections = std::move(projections)] {
@@ -71,7 +73,9 @@ class LimitTask final : public StageTask {
  public:
   LimitTask(std::uint64_t begin, std::uint64_t end) : begin_(begin), end_(end) {}
 
-  std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override { return std::make_unique<Cutter>(*this); }
+  std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override {
+    return std::make_unique<Cutter>(*this);
+  }
 
  private:
   struct Cutter final : Operator {
@@ -98,9 +102,11 @@ class LimitTask final : public StageTask {
 std::unique_ptr<Stage> make_stage(const proto::Filter& step, const StageContext& context) {
   Expr condition = from_proto(step.condition(), context.input, context.host.functions);
   if (condition.type().kind() != TypeKind::kBoolean) {
-    throw Error(ErrorCode::kType, "a filter's condition must be BOOLEAN, not " + condition.type().to_string());
+    throw Error(ErrorCode::kType,
+                "a filter's condition must be BOOLEAN, not " + condition.type().to_string());
   }
-  return make_streaming_stage(context.input, [condition] { return std::make_unique<FilterOperator>(condition); });
+  return make_streaming_stage(context.input,
+                              [condition] { return std::make_unique<FilterOperator>(condition); });
 }
 
 std::unique_ptr<Stage> make_stage(const proto::Project& step, const StageContext& context) {

@@ -23,15 +23,20 @@ std::string_view merging_function(const std::string& function) {
 }
 
 // A row that an outer join adds is no row of `side`, so each measure must ignore it.
-bool ignores_added_rows(const AggregateCall& call) { return std::ranges::any_of(call.arguments, &Expr::is_column); }
+bool ignores_added_rows(const AggregateCall& call) {
+  return std::ranges::any_of(call.arguments, &Expr::is_column);
+}
 
 bool can_aggregate_side(const plan::Aggregate& aggregate, const Plan& join, std::size_t side) {
   const JoinType type = join.as<plan::Join>()->type;
   if (type != JoinType::kInner && type != JoinType::kLeft) return false;
   const ColumnSet own = output_set(join.input(side));
   return std::ranges::all_of(aggregate.measures, [&](const plan::Measure& measure) {
-    const auto reads_own = [&](const Expr& argument) { return argument.is_deterministic() && names_only(argument, own); };
-    return !merging_function(measure.call.function).empty() && std::ranges::all_of(measure.call.arguments, reads_own) &&
+    const auto reads_own = [&](const Expr& argument) {
+      return argument.is_deterministic() && names_only(argument, own);
+    };
+    return !merging_function(measure.call.function).empty() &&
+           std::ranges::all_of(measure.call.arguments, reads_own) &&
            (type == JoinType::kInner || side == 0 || ignores_added_rows(measure.call));
   });
 }
@@ -53,10 +58,13 @@ std::optional<Plan> aggregate_side(const plan::Aggregate& aggregate, const Plan&
   for (const plan::Measure& measure : aggregate.measures) {
     const ColumnId partial = columns.add(columns.name(measure.id), measure.call.type);
     lower.measures.push_back({partial, measure.call});
-    const AggregateCall merge = make_aggregate_call(merging_function(measure.call.function), {columns.reference(partial)});
+    const AggregateCall merge =
+        make_aggregate_call(merging_function(measure.call.function), {columns.reference(partial)});
     const ColumnId merged = columns.add(columns.name(measure.id), merge.type);
     upper.measures.push_back({merged, merge});
-    results.push_back({measure.id, or_result_of_no_rows(make_cast(columns.reference(merged), measure.call.type), measure.call)});
+    results.push_back(
+        {measure.id,
+         or_result_of_no_rows(make_cast(columns.reference(merged), measure.call.type), measure.call)});
   }
 
   std::vector<Plan> inputs = join.inputs();

@@ -23,7 +23,8 @@ struct Lifted {
 
 class Decorrelator {
  public:
-  Decorrelator(Plan left, ColumnTable& columns) : left_(std::move(left)), outer_(output_set(left_)), columns_(columns) {}
+  Decorrelator(Plan left, ColumnTable& columns)
+      : left_(std::move(left)), outer_(output_set(left_)), columns_(columns) {}
 
   Plan join_with(plan::Join join, Plan right) {
     join.lateral = false;
@@ -38,7 +39,8 @@ class Decorrelator {
     if (const auto joined = split_and(join.condition).empty() ? join_one_row(right) : std::nullopt) {
       if (join.type == JoinType::kSingle) return *joined;
       if (join.type == JoinType::kMark) {
-        return with_columns(*joined, {{join.mark, join.in_comparison ? join.in_comparison : Expr::boolean(true)}});
+        return with_columns(*joined,
+                            {{join.mark, join.in_comparison ? join.in_comparison : Expr::boolean(true)}});
       }
     }
     return join_over_domain(join, left_, right, columns_);
@@ -67,12 +69,14 @@ class Decorrelator {
     std::vector<plan::Assignment> results;
     for (plan::Measure& measure : grouped.measures) {
       if (result_of_no_rows(measure.call).is_null()) continue;
-      const ColumnId result = std::exchange(measure.id, columns_.add(columns_.name(measure.id), measure.call.type));
+      const ColumnId result =
+          std::exchange(measure.id, columns_.add(columns_.name(measure.id), measure.call.type));
       results.push_back({result, or_result_of_no_rows(columns_.reference(measure.id), measure.call)});
     }
     auto lifted = lift_over_aggregate(std::move(grouped), right.input());
     if (!lifted) return std::nullopt;
-    return with_columns(make_join(JoinType::kLeft, left_, lifted->plan, std::move(lifted->terms)), std::move(results));
+    return with_columns(make_join(JoinType::kLeft, left_, lifted->plan, std::move(lifted->terms)),
+                        std::move(results));
   }
 
   std::optional<Lifted> lift(const Plan& plan) {
@@ -97,7 +101,8 @@ class Decorrelator {
   // Moves the terms that name outer columns to `lifted`, and returns the others.
   std::vector<Expr> lift_terms(const Expr& condition, Lifted& lifted) const {
     std::vector<Expr> kept;
-    for (const Expr& term : split_and(condition)) (names_any(term, outer_) ? lifted.terms : kept).push_back(term);
+    for (const Expr& term : split_and(condition))
+      (names_any(term, outer_) ? lifted.terms : kept).push_back(term);
     return kept;
   }
 
@@ -125,7 +130,8 @@ class Decorrelator {
       if (!key) return std::nullopt;
       auto group = std::ranges::find(aggregate.keys, key->right, &plan::Assignment::value);
       if (group == aggregate.keys.end()) {
-        const ColumnId id = key->right.is_column() ? key->right.column_id() : columns_.add("key", key->right.type());
+        const ColumnId id =
+            key->right.is_column() ? key->right.column_id() : columns_.add("key", key->right.type());
         group = aggregate.keys.insert(group, {id, key->right});
       }
       term = term.with_arguments({key->left, columns_.reference(group->id)});
@@ -148,7 +154,9 @@ class Decorrelator {
 Plan decorrelate(const Plan& plan, RuleContext& context) {
   return rewrite_bottom_up(plan, [&](const Plan& node) {
     const auto* join = node.as<plan::Join>();
-    return join && join->lateral ? Decorrelator(node.input(0), context.columns).join_with(*join, node.input(1)) : node;
+    return join && join->lateral
+               ? Decorrelator(node.input(0), context.columns).join_with(*join, node.input(1))
+               : node;
   });
 }
 

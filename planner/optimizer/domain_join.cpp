@@ -21,15 +21,12 @@ struct Unnested {
   ColumnMap copies;
 };
 
-// Whether computing it twice gives the same rows.
-bool is_repeatable(const Plan& plan) {
-  bool repeatable = !plan.as<plan::Limit>();
-  map_expressions(plan.node(), [&](const Expr& expr) {
-    repeatable = repeatable && expr.is_deterministic();
-    return expr;
-  });
-  return repeatable && std::ranges::all_of(plan.inputs(), is_repeatable);
+bool has_limit(const Plan& plan) {
+  return plan.as<plan::Limit>() || std::ranges::any_of(plan.inputs(), has_limit);
 }
+
+// Whether computing it twice gives the same rows.
+bool is_repeatable(const Plan& plan) { return is_deterministic(plan) && !has_limit(plan); }
 
 class DomainPusher {
  public:
@@ -50,20 +47,24 @@ class DomainPusher {
     if (plan.as<plan::UnionAll>()) return push_into_union(plan);
     if (plan.as<plan::Sort>()) return push(plan.input());
     if (plan.as<plan::Limit>() || plan.as<plan::Values>()) {
-      throw Error(ErrorCode::kUnsupported, "LIMIT and VALUES are not supported in a subquery that names outer columns");
+      throw Error(ErrorCode::kUnsupported,
+                  "LIMIT and VALUES are not supported in a subquery that names outer columns");
     }
     Unnested result = push(plan.input());
-    if (const auto* aggregate = plan.as<plan::Aggregate>()) return push_into_aggregate(*aggregate, std::move(result));
+    if (const auto* aggregate = plan.as<plan::Aggregate>())
+      return push_into_aggregate(*aggregate, std::move(result));
     result.plan = Plan(reading_copies(plan.node(), result), {result.plan});
     return result;
   }
 
-  /// `condition`, and that both sides hold the same outer values. `first` may be empty for the outer columns themselves.
+  /// `condition`, and that both sides hold the same outer values. `first` may be empty for the outer columns
+  /// themselves.
   [[nodiscard]] Expr matching(const ColumnMap& first, const ColumnMap& second, const Expr& condition) const {
     std::vector<Expr> terms = split_and(condition);
     for (const ColumnId id : outer_) {
       const Expr column = columns_.reference(id);
-      terms.push_back(make_call(calls::kNullSafeEqual, {rename_columns(column, first), rename_columns(column, second)}));
+      terms.push_back(
+          make_call(calls::kNullSafeEqual, {rename_columns(column, first), rename_columns(column, second)}));
     }
     return make_and(std::move(terms));
   }
@@ -72,17 +73,19 @@ class DomainPusher {
   // The domain may hold more values than the left input does, so it leaves out what it cannot repeat.
   [[nodiscard]] Plan domain_source(const Plan& left) const {
     const auto* join = left.as<plan::Join>();
-    const bool keeps_or_drops_rows = join ? join->type != JoinType::kFull
-                                          : !left.as<plan::Aggregate>() && !left.as<plan::UnionAll>();
+    const bool keeps_or_drops_rows =
+        join ? join->type != JoinType::kFull : !left.as<plan::Aggregate>() && !left.as<plan::UnionAll>();
     const bool is_subquery = join && (join->type == JoinType::kMark || join->type == JoinType::kSingle);
     if (is_repeatable(left) && !is_subquery) return left;
     for (std::size_t i = 0; keeps_or_drops_rows && i < left.inputs().size(); ++i) {
       const bool may_add_nulls = i > 0 && join->type != JoinType::kInner;
-      if (!may_add_nulls && std::ranges::includes(output_set(left.input(i)), outer_)) return domain_source(left.input(i));
+      if (!may_add_nulls && std::ranges::includes(output_set(left.input(i)), outer_))
+        return domain_source(left.input(i));
     }
     if (is_repeatable(left)) return left;
-    throw Error(ErrorCode::kUnsupported,
-                "this subquery cannot name outer columns that depend on a LIMIT or on a function such as rand()");
+    throw Error(
+        ErrorCode::kUnsupported,
+        "this subquery cannot name outer columns that depend on a LIMIT or on a function such as rand()");
   }
 
   Unnested domain() {
@@ -92,7 +95,8 @@ class DomainPusher {
     plan::Aggregate distinct;
     for (const ColumnId id : outer_) {
       const ColumnId copy = result.copies[id] = renamed.at(id);
-      if (copy > kMaxColumns) throw Error(ErrorCode::kLimit, "the statement's correlated subqueries are nested too deep");
+      if (copy > kMaxColumns)
+        throw Error(ErrorCode::kLimit, "the statement's correlated subqueries are nested too deep");
       distinct.keys.push_back({copy, columns_.reference(copy)});
     }
     result.plan = Plan(std::move(distinct), {source});
@@ -105,18 +109,22 @@ class DomainPusher {
 
   Unnested push_into_aggregate(const plan::Aggregate& original, Unnested input) {
     auto aggregate = std::get<plan::Aggregate>(reading_copies(original, input));
-    for (const ColumnId id : outer_) aggregate.keys.push_back({input.copies[id], columns_.reference(input.copies[id])});
+    for (const ColumnId id : outer_)
+      aggregate.keys.push_back({input.copies[id], columns_.reference(input.copies[id])});
     if (!original.keys.empty()) return {Plan(std::move(aggregate), {input.plan}), input.copies};
 
     // Without keys of its own, it has a row even for the outer values that no row reached it with.
     std::vector<plan::Assignment> results;
     for (plan::Measure& measure : aggregate.measures) {
-      const ColumnId result = std::exchange(measure.id, columns_.add(columns_.name(measure.id), measure.call.type));
+      const ColumnId result =
+          std::exchange(measure.id, columns_.add(columns_.name(measure.id), measure.call.type));
       results.push_back({result, or_result_of_no_rows(columns_.reference(measure.id), measure.call)});
     }
     Unnested all = domain();
-    const plan::Join join{.type = JoinType::kLeft, .condition = matching(all.copies, input.copies, Expr::boolean(true))};
-    all.plan = with_columns(Plan(join, {all.plan, Plan(std::move(aggregate), {input.plan})}), std::move(results));
+    const plan::Join join{.type = JoinType::kLeft,
+                          .condition = matching(all.copies, input.copies, Expr::boolean(true))};
+    all.plan =
+        with_columns(Plan(join, {all.plan, Plan(std::move(aggregate), {input.plan})}), std::move(results));
     return all;
   }
 
@@ -128,7 +136,8 @@ class DomainPusher {
     }
     Unnested left = push(plan.input(0));
     auto join = std::get<plan::Join>(reading_copies(plan.node(), left));
-    if (!right_depends && type != JoinType::kFull) return {Plan(join, {left.plan, plan.input(1)}), left.copies};
+    if (!right_depends && type != JoinType::kFull)
+      return {Plan(join, {left.plan, plan.input(1)}), left.copies};
 
     const Unnested right = push(plan.input(1));
     join.condition = matching(left.copies, right.copies, join.condition);
@@ -136,8 +145,8 @@ class DomainPusher {
     if (type != JoinType::kFull) return left;
     std::vector<plan::Assignment> merged;
     for (const ColumnId id : outer_) {
-      const Expr either =
-          make_call(calls::kCoalesce, {columns_.reference(left.copies[id]), columns_.reference(right.copies.at(id))});
+      const Expr either = make_call(
+          calls::kCoalesce, {columns_.reference(left.copies[id]), columns_.reference(right.copies.at(id))});
       merged.push_back({left.copies[id] = columns_.add(columns_.name(id), either.type()), either});
     }
     return {with_columns(left.plan, std::move(merged)), left.copies};
@@ -146,7 +155,8 @@ class DomainPusher {
   Unnested push_into_union(const Plan& plan) {
     plan::UnionAll all = *plan.as<plan::UnionAll>();
     Unnested result;
-    for (const ColumnId id : outer_) all.columns.push_back(result.copies[id] = columns_.add(columns_.name(id), columns_.type(id)));
+    for (const ColumnId id : outer_)
+      all.columns.push_back(result.copies[id] = columns_.add(columns_.name(id), columns_.type(id)));
     std::vector<Plan> inputs;
     for (ColumnIds& ids : all.input_columns) {
       const Unnested input = push(plan.input(inputs.size()));

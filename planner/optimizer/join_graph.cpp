@@ -18,9 +18,11 @@ bool overlaps(const Relations& first, const Relations& second) { return (first &
 }  // namespace
 
 bool JoinGraph::is_reorderable(const Plan& plan) {
-  if (const auto* filter = plan.as<plan::Filter>()) return filter->condition.is_deterministic() && is_reorderable(plan.input());
+  if (const auto* filter = plan.as<plan::Filter>())
+    return filter->condition.is_deterministic() && is_reorderable(plan.input());
   const auto* join = plan.as<plan::Join>();
-  return join && join->type != JoinType::kFull && join->type != JoinType::kSingle && join->condition.is_deterministic() &&
+  return join && join->type != JoinType::kFull && join->type != JoinType::kSingle &&
+         join->condition.is_deterministic() &&
          (!join->in_comparison || join->in_comparison.is_deterministic());
 }
 
@@ -63,7 +65,8 @@ void JoinGraph::add_relation(const Plan& plan, std::optional<plan::Join> attachm
 
 void JoinGraph::add_term(const Expr& term) {
   Relations named = relations_of(term);
-  if (equates_columns(term) && !overlaps(named, attachments_)) return equate(term.arguments()[0], term.arguments()[1]);
+  if (equates_columns(term) && !overlaps(named, attachments_))
+    return equate(term.arguments()[0], term.arguments()[1]);
   if (named.none()) named.set(0);
   Predicate& predicate = predicates_.emplace_back(term, named);
   if (term.is_call(calls::kEqual) || term.is_call(calls::kNullSafeEqual)) {
@@ -87,7 +90,8 @@ void JoinGraph::equate(const Expr& first, const Expr& second) {
 Relations JoinGraph::relations_of(const Expr& expr) const {
   Relations named;
   for (const ColumnId id : columns_of(expr)) {
-    if (const auto found = relation_of_column_.find(id); found != relation_of_column_.end()) named.set(found->second);
+    if (const auto found = relation_of_column_.find(id); found != relation_of_column_.end())
+      named.set(found->second);
   }
   return named;
 }
@@ -125,12 +129,15 @@ JoinGraph::Link JoinGraph::link(const Relations& first, const Relations& second)
     return !lone_attachment(first) && is_within(attached->required, first) ? Link::kKeys : Link::kIllegal;
   }
   if (lone_attachment(first)) return link(second, first);
-  const auto spans_both = [&](const Relations& named) { return overlaps(named, first) && overlaps(named, second); };
+  const auto spans_both = [&](const Relations& named) {
+    return overlaps(named, first) && overlaps(named, second);
+  };
   if (std::ranges::any_of(equivalences_, spans_both, &Equivalence::relations)) return Link::kKeys;
   Link found = Link::kCross;
   for (const Predicate& predicate : predicates_) {
     if (!spans_both(predicate.relations) || !is_within(predicate.relations, first | second)) continue;
-    if (predicate.left.any() && predicate.right.any() && !spans_both(predicate.left) && !spans_both(predicate.right)) {
+    if (predicate.left.any() && predicate.right.any() && !spans_both(predicate.left) &&
+        !spans_both(predicate.right)) {
       return Link::kKeys;
     }
     found = Link::kCondition;
@@ -143,7 +150,8 @@ std::vector<Expr> JoinGraph::terms_between(const Relations& first, const Relatio
   for (const Equivalence& equal : equivalences_) {
     if (!overlaps(equal.relations, first) || !overlaps(equal.relations, second)) continue;
     const auto member_of = [&](const Relations& side) {
-      return *std::ranges::find_if(equal.columns, [&](const Expr& column) { return overlaps(relations_of(column), side); });
+      return *std::ranges::find_if(equal.columns,
+                                   [&](const Expr& column) { return overlaps(relations_of(column), side); });
     };
     terms.push_back(make_call(calls::kEqual, {member_of(first), member_of(second)}));
   }

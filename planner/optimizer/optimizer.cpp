@@ -13,7 +13,8 @@ struct Rule {
 
 constexpr Rule kRules[] = {
     {simplify_expressions},
-    // Before decorrelation, which may copy a subquery's outer rows: they should be joined and filtered by then.
+    // Before decorrelation, which may copy a subquery's outer rows: they should be joined and filtered by
+    // then.
     {push_filters},
     {decorrelate, true},
     {split_distinct_aggregates, true},

@@ -1,5 +1,5 @@
-#include <bit>
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "planner/optimizer/join_graph.h"
@@ -51,7 +51,8 @@ class JoinOrderer {
   }
 
   static double cost_of(const Candidate& first, const Candidate& second, Link link) {
-    const double own = link == Link::kKeys ? std::min(hash_join_cost(first.size, second.size), hash_join_cost(second.size, first.size))
+    const double own = link == Link::kKeys ? std::min(hash_join_cost(first.size, second.size),
+                                                      hash_join_cost(second.size, first.size))
                                            : nested_loop_cost(first.size, second.size);
     return first.cost + second.cost + own;
   }
@@ -102,7 +103,8 @@ class JoinOrderer {
 
   double pair_cost(const Candidate& first, const Candidate& second, Link link) {
     if (link != Link::kKeys) return first.size.rows * second.size.rows;
-    const auto [entry, is_new] = pair_costs_.try_emplace({first.tree.plan.identity(), second.tree.plan.identity()});
+    const auto [entry, is_new] =
+        pair_costs_.try_emplace({first.tree.plan.identity(), second.tree.plan.identity()});
     if (is_new) {
       entry->second = context_.estimator.rows(graph_.join(first.tree, second.tree).plan) -
                       std::max(first.size.rows, second.size.rows);
@@ -122,11 +124,13 @@ Plan reorder(const Plan& plan, RuleContext& context, ColumnSet read_later) {
     read_later.merge(used_columns(plan.node()));
     return map_inputs(plan, [&](const Plan& input) {
       ColumnSet own;
-      std::ranges::copy_if(input.outputs(), std::inserter(own, own.end()), [&](ColumnId id) { return read_later.contains(id); });
+      std::ranges::copy_if(input.outputs(), std::inserter(own, own.end()),
+                           [&](ColumnId id) { return read_later.contains(id); });
       return reorder(input, context, std::move(own));
     });
   }
-  const JoinGraph graph(plan, [&](const Plan& relation) { return reorder(relation, context, output_set(relation)); });
+  const JoinGraph graph(
+      plan, [&](const Plan& relation) { return reorder(relation, context, output_set(relation)); });
   return JoinOrderer(graph, context, read_later).best_plan();
 }
 

@@ -12,8 +12,9 @@ bool is_null_with(const Expr& expr, const ColumnSet& nulls) {
   if (expr.is_column()) return nulls.contains(expr.column_id());
   if (expr.is_literal()) return false;
   if (expr.is_call(calls::kIn)) return is_null_with(expr.arguments()[0], nulls);
-  return expr.is_strict() &&
-         std::ranges::any_of(expr.arguments(), [&](const Expr& argument) { return is_null_with(argument, nulls); });
+  return expr.is_strict() && std::ranges::any_of(expr.arguments(), [&](const Expr& argument) {
+           return is_null_with(argument, nulls);
+         });
 }
 
 }  // namespace
@@ -47,10 +48,12 @@ std::optional<Expr> implied_condition(const Expr& condition, const ColumnSet& co
 std::optional<ColumnId> column_tested_by(const Expr& term) {
   constexpr std::array kTests{calls::kEqual,        calls::kLess,     calls::kLessEqual, calls::kGreater,
                               calls::kGreaterEqual, calls::kNotEqual, calls::kIn};
-  if (std::ranges::none_of(kTests, [&](std::string_view test) { return term.is_call(test); })) return std::nullopt;
+  if (std::ranges::none_of(kTests, [&](std::string_view test) { return term.is_call(test); }))
+    return std::nullopt;
   const auto& arguments = term.arguments();
   const auto column = std::ranges::find_if(arguments, &Expr::is_column);
-  if (column == arguments.end() || std::ranges::count_if(arguments, &Expr::is_literal) + 1 != std::ssize(arguments)) {
+  if (column == arguments.end() ||
+      std::ranges::count_if(arguments, &Expr::is_literal) + 1 != std::ssize(arguments)) {
     return std::nullopt;
   }
   return column->column_id();
@@ -58,7 +61,8 @@ std::optional<ColumnId> column_tested_by(const Expr& term) {
 
 bool equates_columns(const Expr& term) {
   return term.is_call(calls::kEqual) && std::ranges::all_of(term.arguments(), &Expr::is_column) &&
-         term.arguments()[0].type() == term.arguments()[1].type() && term.arguments()[0] != term.arguments()[1];
+         term.arguments()[0].type() == term.arguments()[1].type() &&
+         term.arguments()[0] != term.arguments()[1];
 }
 
 }  // namespace jaldi

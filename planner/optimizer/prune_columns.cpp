@@ -35,7 +35,8 @@ Plan prune(const Plan& plan, const ColumnSet& needed) {
     std::erase_if(project->columns, is_unused);
     if (project->columns.empty()) return prune(plan.input(), needed);
   } else if (const auto* join = std::get_if<plan::Join>(&node)) {
-    if (join->type == plan::JoinType::kMark && !needed.contains(join->mark)) return prune(plan.input(0), needed);
+    if (join->type == plan::JoinType::kMark && !needed.contains(join->mark))
+      return prune(plan.input(0), needed);
   }
 
   const ColumnSet used = used_columns(node);

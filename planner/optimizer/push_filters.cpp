@@ -32,18 +32,21 @@ void append(Terms& terms, const Terms& more) { terms.insert(terms.end(), more.be
 
 Terms without_repeats(Terms terms) {
   std::unordered_set<Expr> seen;
-  std::erase_if(terms, [&](const Expr& term) { return term.is_deterministic() && !seen.insert(term).second; });
+  std::erase_if(terms,
+                [&](const Expr& term) { return term.is_deterministic() && !seen.insert(term).second; });
   return terms;
 }
 
 bool has_at_most(const Expr& expr, int& nodes) {
-  return expr.is_literal() || (--nodes >= 0 && std::ranges::all_of(expr.arguments(), [&](const Expr& argument) {
-                                 return has_at_most(argument, nodes);
-                               }));
+  return expr.is_literal() ||
+         (--nodes >= 0 && std::ranges::all_of(expr.arguments(), [&](const Expr& argument) {
+           return has_at_most(argument, nodes);
+         }));
 }
 
 // Takes out the terms that can be said in terms of the input, with the assignments inlined.
-Terms extract_inlined(Terms& terms, const std::vector<plan::Assignment>& assignments, const ColumnSet& opaque) {
+Terms extract_inlined(Terms& terms, const std::vector<plan::Assignment>& assignments,
+                      const ColumnSet& opaque) {
   Terms below;
   std::erase_if(terms, [&](const Expr& term) {
     if (names_any(term, opaque)) return false;
@@ -73,7 +76,8 @@ Plan push_into_union(const Plan& plan, const plan::UnionAll& all, const Terms& t
   std::vector<Plan> inputs;
   for (std::size_t input = 0; input < plan.inputs().size(); ++input) {
     ColumnMap renamed;
-    for (std::size_t i = 0; i < all.columns.size(); ++i) renamed[all.columns[i]] = all.input_columns[input][i];
+    for (std::size_t i = 0; i < all.columns.size(); ++i)
+      renamed[all.columns[i]] = all.input_columns[input][i];
     Terms own;
     for (const Expr& term : terms) own.push_back(rename_columns(term, renamed));
     inputs.push_back(push(plan.input(input), std::move(own)));
@@ -171,7 +175,8 @@ class JoinPusher {
 
   // The terms that do not name `other`, and what the remaining ones imply for `side`.
   static Terms extract_for(Terms& terms, const ColumnSet& side, const ColumnSet& other) {
-    Terms own = extract_if(terms, [&](const Expr& term) { return term.is_deterministic() && !names_any(term, other); });
+    Terms own = extract_if(
+        terms, [&](const Expr& term) { return term.is_deterministic() && !names_any(term, other); });
     for (const Expr& term : terms) {
       if (auto implied = implied_condition(term, side)) own.push_back(std::move(*implied));
     }
@@ -187,7 +192,8 @@ class JoinPusher {
       ColumnId to = equality.arguments()[1].column_id();
       if (target.contains(from)) std::swap(from, to);
       for (const Expr& term : terms) {
-        if (target.contains(to) && column_tested_by(term) == from) carried.push_back(rename_columns(term, {{from, to}}));
+        if (target.contains(to) && column_tested_by(term) == from)
+          carried.push_back(rename_columns(term, {{from, to}}));
       }
     }
     return carried;
@@ -220,7 +226,8 @@ Plan push(const Plan& plan, Terms terms) {
     Terms below = extract_inlined(terms, {}, {expand->columns.begin(), expand->columns.end()});
     return keep_above(plan, std::move(below), std::move(terms));
   }
-  if (const auto* aggregate = plan.as<plan::Aggregate>()) return push_into_aggregate(plan, *aggregate, std::move(terms));
+  if (const auto* aggregate = plan.as<plan::Aggregate>())
+    return push_into_aggregate(plan, *aggregate, std::move(terms));
   if (const auto* all = plan.as<plan::UnionAll>()) return push_into_union(plan, *all, terms);
   if (plan.as<plan::Join>()) return JoinPusher(plan, std::move(terms)).push_all();
   if (plan.as<plan::Sort>()) return keep_above(plan, std::move(terms), {});

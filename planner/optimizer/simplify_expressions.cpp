@@ -8,7 +8,9 @@ namespace jaldi {
 namespace {
 
 bool is_literal(const Expr& expr, bool truth) { return expr == Expr::boolean(truth); }
-bool contains(const std::vector<Expr>& terms, const Expr& term) { return std::ranges::find(terms, term) != terms.end(); }
+bool contains(const std::vector<Expr>& terms, const Expr& term) {
+  return std::ranges::find(terms, term) != terms.end();
+}
 
 Expr simplify_logic(const Expr& expr);
 

@@ -13,7 +13,8 @@ namespace {
 
 class DistinctSplitter {
  public:
-  DistinctSplitter(const plan::Aggregate& original, ColumnTable& columns) : original_(original), columns_(columns) {
+  DistinctSplitter(const plan::Aggregate& original, ColumnTable& columns)
+      : original_(original), columns_(columns) {
     for (const plan::Measure& measure : original.measures) {
       if (!measure.distinct) {
         has_plain_ = true;
@@ -25,7 +26,8 @@ class DistinctSplitter {
 
   Plan split(Plan input) {
     lower_.keys = original_.keys;
-    for (const plan::Assignment& key : original_.keys) upper_.keys.push_back({key.id, columns_.reference(key.id)});
+    for (const plan::Assignment& key : original_.keys)
+      upper_.keys.push_back({key.id, columns_.reference(key.id)});
     if (has_plain_ || lists_.size() > 1) {
       input = repeat_for_each_list(std::move(input));
     } else {
@@ -36,7 +38,8 @@ class DistinctSplitter {
     for (const plan::Measure& measure : original_.measures) {
       if (measure.distinct) {
         upper_.measures.push_back({measure.id, measure.call});
-        upper_.measures.back().call.arguments = list_columns_[std::ranges::find(lists_, measure.call.arguments) - lists_.begin()];
+        upper_.measures.back().call.arguments =
+            list_columns_[std::ranges::find(lists_, measure.call.arguments) - lists_.begin()];
       } else {
         results.push_back({measure.id, carry_plain(measure)});
       }
@@ -46,7 +49,8 @@ class DistinctSplitter {
 
  private:
   Expr add_lower_key(const Expr& value) {
-    const ColumnId id = columns_.add(value.is_column() ? columns_.name(value.column_id()) : "distinct", value.type());
+    const ColumnId id =
+        columns_.add(value.is_column() ? columns_.name(value.column_id()) : "distinct", value.type());
     lower_.keys.push_back({id, value});
     return columns_.reference(id);
   }
@@ -58,7 +62,8 @@ class DistinctSplitter {
       for (std::size_t i = 0; i < expand.projections.size(); ++i) {
         expand.projections[i].push_back(i == set_in ? value : Expr::literal({}, value.type()));
       }
-      return add_lower_key(columns_.reference(expand.columns.emplace_back(columns_.add("distinct", value.type()))));
+      return add_lower_key(
+          columns_.reference(expand.columns.emplace_back(columns_.add("distinct", value.type()))));
     };
     for (std::size_t list = 0; list < lists_.size(); ++list) {
       list_columns_.emplace_back();
@@ -73,7 +78,8 @@ class DistinctSplitter {
     const ColumnId below = columns_.add(columns_.name(measure.id), type);
     const ColumnId above = columns_.add(columns_.name(measure.id), type);
     lower_.measures.push_back({below, measure.call});
-    const Expr picked = make_call(calls::kCase, {is_plain_, columns_.reference(below), Expr::literal({}, type)});
+    const Expr picked =
+        make_call(calls::kCase, {is_plain_, columns_.reference(below), Expr::literal({}, type)});
     upper_.measures.push_back({above, make_aggregate_call("any_value", {picked})});
     return or_result_of_no_rows(columns_.reference(above), measure.call);
   }

@@ -97,7 +97,15 @@ ColumnSet used_columns(const Plan::Node& node) {
 
 bool plan_names_any(const Plan& plan, const ColumnSet& columns) {
   return std::ranges::any_of(used_columns(plan.node()), [&](ColumnId id) { return columns.contains(id); }) ||
-         std::ranges::any_of(plan.inputs(), [&](const Plan& input) { return plan_names_any(input, columns); });
+         std::ranges::any_of(plan.inputs(),
+                             [&](const Plan& input) { return plan_names_any(input, columns); });
+}
+
+bool is_deterministic(const Plan& plan) {
+  bool deterministic = true;
+  for_each_expression(plan.node(),
+                      [&](const Expr& expr) { deterministic = deterministic && expr.is_deterministic(); });
+  return deterministic && std::ranges::all_of(plan.inputs(), is_deterministic);
 }
 
 Plan::Node map_expressions(Plan::Node node, const std::function<Expr(const Expr&)>& change) {

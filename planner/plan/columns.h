@@ -26,6 +26,9 @@ ColumnSet used_columns(const Plan::Node& node);
 /// Whether any node of the plan reads one of `columns`.
 bool plan_names_any(const Plan& plan, const ColumnSet& columns);
 
+/// Whether no expression at any depth calls a function such as rand().
+bool is_deterministic(const Plan& plan);
+
 /// The node with `change` applied to each of its expressions.
 Plan::Node map_expressions(Plan::Node node, const std::function<Expr(const Expr&)>& change);
 

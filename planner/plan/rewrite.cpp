@@ -26,7 +26,8 @@ Plan with_columns(Plan input, std::vector<plan::Assignment> columns) {
 }
 
 Plan make_join(plan::JoinType type, Plan left, Plan right, std::vector<Expr> terms) {
-  return Plan(plan::Join{.type = type, .condition = make_and(std::move(terms))}, {std::move(left), std::move(right)});
+  return Plan(plan::Join{.type = type, .condition = make_and(std::move(terms))},
+              {std::move(left), std::move(right)});
 }
 
 Expr or_result_of_no_rows(Expr measure, const AggregateCall& call) {

@@ -20,8 +20,9 @@ constexpr double kMeasureTest = 0.05;
 double distinct_given(const ColumnEstimate& own, const ColumnEstimate& other) {
   const bool other_is_key = other.source && other.source_distinct >= 0.9 * other.source_rows;
   const double slack = other.range ? (other.range->max - other.range->min) / 20 : 0;
-  const bool is_spanned = !own.range || !other.range ||
-                          (other.range->min - slack <= own.range->min && own.range->max <= other.range->max + slack);
+  const bool is_spanned =
+      !own.range || !other.range ||
+      (other.range->min - slack <= own.range->min && own.range->max <= other.range->max + slack);
   return other_is_key && is_spanned ? std::min(own.distinct, other.source_distinct) : own.distinct;
 }
 
@@ -29,7 +30,9 @@ double distinct_given(const ColumnEstimate& own, const ColumnEstimate& other) {
 
 TableFiles& Estimator::files_of(const plan::Scan& scan) {
   const Table& table = *scan.table;
-  return tables_.try_emplace({table.database + "." + table.name, table.location, scan.partitions.get()}, scan, files_).first->second;
+  return tables_
+      .try_emplace({table.database + "." + table.name, table.location, scan.partitions.get()}, scan, files_)
+      .first->second;
 }
 
 double Estimator::rows(const Plan& plan) {
@@ -44,10 +47,14 @@ double Estimator::count_rows(const Plan& plan) {
           [&](const plan::Scan& scan) { return files_of(scan).rows(); },
           [&](const plan::Values& values) { return static_cast<double>(values.rows.size()); },
           [&](const plan::Filter& filter) { return filter_rows(plan.input(), filter.condition); },
-          [&](const plan::Expand& expand) { return rows(plan.input()) * static_cast<double>(expand.projections.size()); },
+          [&](const plan::Expand& expand) {
+            return rows(plan.input()) * static_cast<double>(expand.projections.size());
+          },
           [&](const plan::Join& /*join*/) { return join_rows(plan); },
           [&](const plan::Aggregate& aggregate) { return group_rows(plan.input(), aggregate); },
-          [&](const plan::Limit& limit) { return std::min(rows(plan.input()), static_cast<double>(limit.rows)); },
+          [&](const plan::Limit& limit) {
+            return std::min(rows(plan.input()), static_cast<double>(limit.rows));
+          },
           [&](const auto& /*keeps_rows*/) {
             double total = 0;
             for (const Plan& input : plan.inputs()) total += rows(input);
@@ -173,7 +180,8 @@ ColumnEstimate Estimator::filtered_column(const Plan& plan, ColumnId id) {
   std::vector<Expr> own = split_and(plan.as<plan::Filter>()->condition);
   std::erase_if(own, [&](const Expr& term) { return columns_of(term) != ColumnSet{id}; });
   ColumnEstimate estimate = column(plan.input(), id);
-  estimate.distinct *= selectivity(make_and(own), [&](const Expr& expr) { return values(plan.input(), expr); });
+  estimate.distinct *=
+      selectivity(make_and(own), [&](const Expr& expr) { return values(plan.input(), expr); });
   return estimate;
 }
 
@@ -185,7 +193,8 @@ ColumnEstimate Estimator::joined_column(const Plan& plan, ColumnId id) {
   for (const JoinKey& key : split_join_condition(plan).keys) {
     const Expr& own = side == 0 ? key.left : key.right;
     if (!own.is_column() || own.column_id() != id) continue;
-    estimate.distinct = std::min(estimate.distinct, values(plan.input(1 - side), side == 0 ? key.right : key.left).distinct);
+    estimate.distinct =
+        std::min(estimate.distinct, values(plan.input(1 - side), side == 0 ? key.right : key.left).distinct);
   }
   return estimate;
 }

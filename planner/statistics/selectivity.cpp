@@ -74,7 +74,8 @@ double conjunction_selectivity(const Expr& condition, const EstimateOf& estimate
 
 double selectivity(const Expr& condition, const EstimateOf& estimate_of) {
   if (condition.is_literal()) return condition == Expr::boolean(true) ? 1 : 0;
-  if (condition.is_call(calls::kAnd) || is_ordering(condition)) return conjunction_selectivity(condition, estimate_of);
+  if (condition.is_call(calls::kAnd) || is_ordering(condition))
+    return conjunction_selectivity(condition, estimate_of);
   const auto& arguments = condition.arguments();
   if (condition.is_call(calls::kOr)) {
     double none = 1;
@@ -82,12 +83,15 @@ double selectivity(const Expr& condition, const EstimateOf& estimate_of) {
     return 1 - none;
   }
   if (condition.is_call(calls::kNot)) return std::max(0.05, 1 - selectivity(arguments[0], estimate_of));
-  if (condition.is_call(calls::kEqual) || condition.is_call(calls::kNullSafeEqual) || condition.is_call(calls::kNotEqual)) {
-    const double equal = std::min(equality_selectivity(arguments[0], estimate_of), equality_selectivity(arguments[1], estimate_of));
+  if (condition.is_call(calls::kEqual) || condition.is_call(calls::kNullSafeEqual) ||
+      condition.is_call(calls::kNotEqual)) {
+    const double equal = std::min(equality_selectivity(arguments[0], estimate_of),
+                                  equality_selectivity(arguments[1], estimate_of));
     return condition.is_call(calls::kNotEqual) ? std::max(0.05, 1 - equal) : equal;
   }
   if (condition.is_call(calls::kIn)) {
-    return std::min(1.0, equality_selectivity(arguments[0], estimate_of) * static_cast<double>(arguments.size() - 1));
+    return std::min(
+        1.0, equality_selectivity(arguments[0], estimate_of) * static_cast<double>(arguments.size() - 1));
   }
   if (condition.is_call(calls::kIsNull)) return std::max(0.01, estimate_of(arguments[0]).null_fraction);
   if (condition.is_call(calls::kIsNotNull)) return 1 - estimate_of(arguments[0]).null_fraction;

@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t kSampledFiles = 4;
 constexpr std::size_t kSampledSplits = 6;
 
-// At most `limit` positions below `count`, evenly spread, with the first and the last: sorted data ends there.
+// At most `limit` positions below `count`, evenly spread, with the first and the last: sorted data ends
+// there.
 std::vector<std::size_t> spread(std::size_t count, std::size_t limit) {
   std::vector<std::size_t> positions;
   const std::size_t taken = std::min(count, limit);
@@ -35,7 +36,8 @@ struct SplitTotals {
       extend(range, *min, *max);
       widest = std::max(widest, *max - *min + 1);
     }
-    const double guess = statistics.distinct_estimate ? static_cast<double>(*statistics.distinct_estimate) : split_rows;
+    const double guess =
+        statistics.distinct_estimate ? static_cast<double>(*statistics.distinct_estimate) : split_rows;
     distinct += guess;
     most_distinct = std::max(most_distinct, guess);
   }
@@ -65,7 +67,8 @@ std::vector<Partition> scan_locations(const plan::Scan& scan, FileSystem& files)
   return present;
 }
 
-TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files) : table_(scan.table), partitions_(scan.partitions) {
+TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files)
+    : table_(scan.table), partitions_(scan.partitions) {
   double bytes = 0;
   for (const Partition& partition : scan_locations(scan, files)) {
     for (FileStatus& file : list_data_files(files, partition.location)) {
@@ -75,9 +78,11 @@ TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files) : table_(scan.
   }
   double sampled_bytes = 0;
   for (const std::size_t index : spread(files_.size(), kSampledFiles)) {
-    const FormatFile& file = *sample_.emplace_back(
-        find_format(table_->format).open(files.open(files_[index].path), table_->columns, table_->properties));
-    for (std::size_t split = 0; split < file.split_count(); ++split) rows_ += static_cast<double>(file.estimated_rows(split));
+    const FormatFile& file =
+        *sample_.emplace_back(find_format(table_->format)
+                                  .open(files.open(files_[index].path), table_->columns, table_->properties));
+    for (std::size_t split = 0; split < file.split_count(); ++split)
+      rows_ += static_cast<double>(file.estimated_rows(split));
     sampled_bytes += static_cast<double>(files_[index].size);
   }
   if (sampled_bytes > 0) rows_ *= bytes / sampled_bytes;
@@ -86,7 +91,8 @@ TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files) : table_(scan.
 const ColumnEstimate& TableFiles::column(std::size_t position) {
   if (const auto known = columns_.find(position); known != columns_.end()) return known->second;
   const std::size_t stored = table_->columns.size();
-  ColumnEstimate estimate = position < stored ? estimate_stored(position) : estimate_partition(position - stored);
+  ColumnEstimate estimate =
+      position < stored ? estimate_stored(position) : estimate_partition(position - stored);
   estimate.source_distinct = estimate.distinct = std::max(1.0, std::min(estimate.distinct, rows_));
   estimate.source_rows = rows_;
   return columns_[position] = estimate;
@@ -106,7 +112,8 @@ ColumnEstimate TableFiles::estimate_stored(std::size_t column) const {
   estimate.distinct = rows_ * totals.distinct / totals.rows;
   // Splits that repeat their values a lot have seen all that their range holds.
   if (totals.distinct < totals.rows / 2) {
-    estimate.distinct = std::min(estimate.distinct, totals.most_distinct * (is_counted ? span / totals.widest : 1));
+    estimate.distinct =
+        std::min(estimate.distinct, totals.most_distinct * (is_counted ? span / totals.widest : 1));
   }
   if (is_counted) estimate.distinct = std::min(estimate.distinct, span);
   return estimate;
@@ -117,14 +124,16 @@ ColumnEstimate TableFiles::estimate_partition(std::size_t column) const {
   std::set<Value> values;
   for (const Partition& partition : *partitions_) {
     values.insert(partition.values[column]);
-    if (const auto position = position_of(partition.values[column])) extend(estimate.range, *position, *position);
+    if (const auto position = position_of(partition.values[column]))
+      extend(estimate.range, *position, *position);
   }
   estimate.distinct = static_cast<double>(values.size());
   return estimate;
 }
 
 bool TableFiles::has_bucket_names(std::uint32_t buckets) const {
-  return std::ranges::all_of(files_, [&](const FileStatus& file) { return bucket_of_file(file.path).value_or(buckets) < buckets; });
+  return std::ranges::all_of(
+      files_, [&](const FileStatus& file) { return bucket_of_file(file.path).value_or(buckets) < buckets; });
 }
 
 }  // namespace jaldi

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "operators/aggregate/aggregate_proto.h"
+#include "planner/compiler/plan_compiler.h"
+
+namespace jaldi {
+namespace {
+
+// The step, and in `stream` the columns that it yields.
+proto::Aggregate aggregate_step(const plan::Aggregate& aggregate, Stream& stream,
+                                const ColumnTable& columns) {
+  proto::Aggregate step;
+  std::vector<StreamColumn> result;
+  UniqueNames names;
+  for (const auto& [id, value] : aggregate.keys) {
+    StreamColumn& key =
+        result.emplace_back(value.is_column() ? stream.column(value.column_id()) : StreamColumn());
+    key.id = id;
+    key.name = names.claim(columns.name(id));
+    *step.add_key() = to_proto(stream.positioned(value), key.name);
+  }
+  for (const plan::Measure& measure : aggregate.measures) {
+    AggregateCall call = measure.call;
+    for (Expr& argument : call.arguments) argument = stream.positioned(argument);
+    result.push_back({measure.id, names.claim(columns.name(measure.id))});
+    *step.add_measure() = to_proto(call, result.back().name);
+  }
+  stream.columns = std::move(result);
+  return step;
+}
+
+// The keys that stand for the columns by which the tasks already share the rows out; none if one is missing.
+ColumnIds keys_of_tasks(const plan::Aggregate& aggregate, const Stream& stream, const ColumnTable& columns) {
+  ColumnIds ids;
+  for (const ColumnId id : stream.hashed_by) {
+    const auto key = std::ranges::find(aggregate.keys, columns.reference(id), &plan::Assignment::value);
+    if (key == aggregate.keys.end()) return {};
+    ids.push_back(key->id);
+  }
+  return ids;
+}
+
+Stream shuffle_by_keys(const Stream& stream, const plan::Aggregate& aggregate, Compilation& compilation) {
+  ColumnIds keys;
+  for (const plan::Assignment& key : aggregate.keys) keys.push_back(key.id);
+  return compilation.builder.scatter(stream, "aggregate", keys,
+                                     keys.empty() ? 1 : compilation.shuffle_tasks());
+}
+
+// Shuffles the rows themselves, and makes `aggregate` read its keys ready-made.
+Stream shuffle_rows(Stream stream, plan::Aggregate& aggregate, Compilation& compilation) {
+  ColumnSet arguments = used_columns(plan::Aggregate{.measures = aggregate.measures});
+  for (const plan::Assignment& key : aggregate.keys) arguments.erase(key.id);
+  std::vector<plan::Assignment> columns = aggregate.keys;
+  std::ranges::move(compilation.builder.kept_columns(stream, arguments), std::back_inserter(columns));
+  compilation.builder.project(stream, columns);
+  for (plan::Assignment& key : aggregate.keys) key.value = compilation.columns.reference(key.id);
+  return shuffle_by_keys(stream, aggregate, compilation);
+}
+
+}  // namespace
+
+Stream compile_aggregate(const Plan& plan, Compilation& compilation) {
+  plan::Aggregate aggregate = *plan.as<plan::Aggregate>();
+  Stream stream = compile_plan(plan.input(), used_columns(plan.node()), compilation);
+  if (!compilation.resources.settings.get(settings::kMapAggregation))
+    stream = shuffle_rows(stream, aggregate, compilation);
+  stream.hashed_by = keys_of_tasks(aggregate, stream, compilation.columns);
+  const bool groups_are_whole =
+      !stream.hashed_by.empty() || !compilation.resources.settings.get(settings::kMapAggregation);
+
+  proto::Aggregate step = aggregate_step(aggregate, stream, compilation.columns);
+  if (!groups_are_whole) {
+    step.set_mode(proto::Aggregate::PARTIAL);
+    *compilation.builder.add_step(stream).mutable_aggregate() = step;
+    stream = shuffle_by_keys(stream, aggregate, compilation);
+    step.set_mode(proto::Aggregate::FINAL);
+  }
+  *compilation.builder.add_step(stream).mutable_aggregate() = std::move(step);
+  stream.buckets.reset();
+  stream.is_sorted = false;
+  return stream;
+}
+
+}  // namespace jaldi

@@ -1,0 +1,42 @@
+#include "planner/compiler/compiler.h"
+
+#include "operators/expression/expr_proto.h"
+#include "planner/compiler/plan_compiler.h"
+#include "planner/compiler/share_vertices.h"
+#include "planner/optimizer/optimizer.h"
+
+namespace jaldi {
+namespace {
+
+// Each output becomes a column of its own, under its name, even if the query yields one column twice.
+void project_outputs(Stream& stream, const BoundQuery& query, Compilation& compilation) {
+  std::vector<plan::Assignment> columns;
+  for (const ColumnId id : query.outputs) {
+    const std::string name = columns.size() < query.output_names.size() ? query.output_names[columns.size()]
+                                                                        : query.columns.name(id);
+    columns.push_back({compilation.columns.add(name, query.columns.type(id)), query.columns.reference(id)});
+  }
+  compilation.builder.project(stream, columns);
+}
+
+}  // namespace
+
+proto::DagFile compile_query(BoundQuery query, const Resources& resources) {
+  Estimator estimator(*resources.files);
+  optimize(query, estimator, resources.settings);
+  Compilation compilation{query.columns, estimator, resources};
+  Stream stream = compile_plan(query.plan, {query.outputs.begin(), query.outputs.end()}, compilation);
+  project_outputs(stream, query, compilation);
+  if (query.target) {
+    write_stream(std::move(stream), *query.target, compilation);
+  } else {
+    compilation.builder.add_step(stream).mutable_result();
+  }
+  proto::DagFile dag = std::move(compilation.builder.dag());
+  dag.set_version(1);
+  compilation.key_filters.add_to(dag);
+  if (resources.settings.get(settings::kOptimizer) && is_deterministic(query.plan)) share_vertices(dag);
+  return dag;
+}
+
+}  // namespace jaldi

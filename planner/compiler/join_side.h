@@ -1,0 +1,22 @@
+#pragma once
+
+#include "planner/compiler/plan_compiler.h"
+
+namespace jaldi {
+
+/// One input of a join that is being compiled.
+struct JoinSide {
+  Stream stream;
+  /// Both sides' keys are in one order.
+  std::vector<Expr> keys;
+  /// What the join's condition and its consumers read.
+  ColumnSet payload;
+};
+
+/// Makes the stream yield just its payload and its keys, each key as a column.
+void compute_keys(JoinSide& side, Compilation& compilation, UniqueNames names = {});
+
+/// The ids of the first `count` keys, which are columns.
+ColumnIds key_columns(const JoinSide& side, std::size_t count);
+
+}  // namespace jaldi

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "planner/compiler/dag_builder.h"
+#include "planner/compiler/key_filters.h"
+#include "planner/statistics/estimator.h"
+#include "runtime/resources.h"
+
+namespace jaldi {
+
+/// What compiling one statement shares.
+struct Compilation {
+  ColumnTable& columns;
+  Estimator& estimator;
+  const Resources& resources;
+  DagBuilder builder{columns};
+  KeyFilters key_filters;
+
+  /// The task count of a vertex that reads a shuffle; 0 leaves it to the engine.
+  [[nodiscard]] std::uint32_t shuffle_tasks() const;
+};
+
+// Each of these adds the plan's vertices, and returns a stream that yields at least the columns in `needed`.
+
+Stream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+/// `plan` is a Scan, or a Filter over one.
+Stream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+Stream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+Stream compile_aggregate(const Plan& plan, Compilation& compilation);
+
+/// Adds a Sort step.
+void sort_stream(Stream& stream, const std::vector<plan::SortKey>& keys, std::optional<std::uint64_t> limit,
+                 Compilation& compilation);
+/// Ends the stream, whose columns are the target's, in a Write step.
+void write_stream(Stream stream, const WriteTarget& target, Compilation& compilation);
+
+proto::FileFormat file_format_of(const Table& table);
+
+}  // namespace jaldi

@@ -1,0 +1,34 @@
+#include "planner/compiler/stream.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/text.h"
+
+namespace jaldi {
+
+const StreamColumn& Stream::column(ColumnId id) const {
+  const auto found = std::ranges::find(columns, id, &StreamColumn::id);
+  if (found == columns.end()) internal_error("a plan reads a column that its input does not yield");
+  return *found;
+}
+
+StreamColumn& Stream::column(ColumnId id) {
+  return columns[&std::as_const(*this).column(id) - columns.data()];
+}
+
+Expr Stream::positioned(const Expr& expr) const {
+  return replace_columns(expr, [&](const Expr& reference) {
+    return Expr::column(static_cast<std::uint32_t>(&column(reference.column_id()) - columns.data()),
+                        reference.type());
+  });
+}
+
+std::string UniqueNames::claim(const std::string& wanted) {
+  const std::string stem = wanted.empty() ? "_c" : to_lower(wanted);
+  std::string name = stem;
+  while (!taken_.try_emplace(name, 1).second) name = stem + "_" + std::to_string(++taken_[stem]);
+  return name;
+}
+
+}  // namespace jaldi

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "planner/plan/columns.h"
+
+namespace jaldi {
+
+/// A column of a scan. Dropping the scan's rows by its value changes only the stream's rows that have that
+/// value.
+struct ScanOrigin {
+  std::size_t vertex;
+  const plan::Scan* scan;
+  std::size_t position;
+  std::string name;
+};
+
+/// A column that a vertex sends to a join as its build key.
+struct KeySource {
+  std::size_t vertex;
+  Expr key;
+  double distinct;
+  /// The share of its table's values that are left.
+  double share;
+  double rows;
+};
+
+struct StreamColumn {
+  ColumnId id = 0;
+  /// Unique in its stream.
+  std::string name;
+  std::vector<ScanOrigin> origins;
+  /// Each holds all of this column's values but NULL.
+  std::vector<KeySource> supersets;
+};
+
+/// The buckets of the scan that starts a vertex.
+struct StreamBuckets {
+  const plan::Scan* scan;
+  ColumnIds columns;
+};
+
+/// The rows that leave the last step of a vertex under construction.
+struct Stream {
+  [[nodiscard]] const StreamColumn& column(ColumnId id) const;
+  [[nodiscard]] StreamColumn& column(ColumnId id);
+  /// The expression over positions in place of ids.
+  [[nodiscard]] Expr positioned(const Expr& expr) const;
+
+  std::size_t vertex = 0;
+  std::vector<StreamColumn> columns;
+  bool has_many_tasks = false;
+  /// With many tasks: rows that agree in these columns are in one task. Empty if nothing is known.
+  ColumnIds hashed_by;
+  /// Set while the vertex could run a task for each bucket, or does.
+  std::optional<StreamBuckets> buckets;
+  bool is_sorted = false;
+};
+
+/// Gives out names that differ from all that it gave before.
+class UniqueNames {
+ public:
+  std::string claim(const std::string& wanted);
+
+ private:
+  /// The last suffix tried for each name.
+  std::unordered_map<std::string, std::size_t> taken_;
+};
+
+}  // namespace jaldi
