@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "runtime/error.h"
+#include "runtime/types/value.h"
+
+namespace jaldi::ast {
+
+struct Query;
+
+/// In lower case.
+struct Identifier {
+  std::string text;
+  Span span;
+
+  bool operator==(const Identifier& other) const { return text == other.text; }
+};
+
+struct Literal {
+  Value value;
+  Type type;
+
+  bool operator==(const Literal&) const = default;
+};
+
+/// a.b.c: qualifiers, a column, and then struct fields. Only the binder can tell which is which.
+struct ColumnName {
+  std::vector<Identifier> parts;
+
+  bool operator==(const ColumnName&) const = default;
+};
+
+/// A function or operator over the operands, by its name in the registry.
+struct Call {
+  Identifier name;
+  bool distinct = false;
+
+  bool operator==(const Call&) const = default;
+};
+
+struct Cast {
+  Type type;
+  /// As in DATE '2024-01-31', where text that does not convert is an error instead of NULL.
+  bool is_literal = false;
+
+  bool operator==(const Cast&) const = default;
+};
+
+/// Its operand, counted in a unit such as DAY.
+struct Interval {
+  TypeKind kind;
+  /// Months or nanoseconds.
+  std::int64_t unit;
+
+  bool operator==(const Interval&) const = default;
+};
+
+/// Operands: the value, the lower bound, the upper bound.
+struct Between {
+  bool operator==(const Between&) const = default;
+};
+
+/// Operands: the value, pairs of WHEN and THEN, the ELSE value.
+struct SimpleCase {
+  bool operator==(const SimpleCase&) const = default;
+};
+
+/// kIn has one operand: the value to look for.
+struct Subquery {
+  enum class Kind { kScalar, kExists, kIn };
+  Kind kind;
+  std::shared_ptr<const Query> query;
+
+  bool operator==(const Subquery&) const = default;
+};
+
+struct Expression {
+  using Node = std::variant<Literal, ColumnName, Call, Cast, Interval, Between, SimpleCase, Subquery>;
+
+  Node node;
+  std::vector<Expression> operands;
+  Span span;
+  /// What the limits on expressions count.
+  std::size_t height = 1;
+  std::size_t size = 1;
+
+  template <typename T>
+  [[nodiscard]] const T* as() const {
+    return std::get_if<T>(&node);
+  }
+  /// Wherever they stand in the text.
+  bool operator==(const Expression& other) const { return node == other.node && operands == other.operands; }
+};
+
+}  // namespace jaldi::ast

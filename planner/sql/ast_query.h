@@ -1,0 +1,113 @@
+#pragma once
+
+#include <optional>
+
+#include "planner/sql/ast_expression.h"
+
+namespace jaldi::ast {
+
+using QueryPointer = std::shared_ptr<const Query>;
+
+struct TableName {
+  /// Empty for the current one.
+  std::string database;
+  std::string name;
+  Span span;
+};
+
+/// parquet.`path`
+struct FilesByPath {
+  std::string format;
+  std::string path;
+};
+
+struct From;
+
+struct TableReference {
+  /// The last is a join in parentheses.
+  std::variant<TableName, FilesByPath, QueryPointer, std::shared_ptr<const From>> source;
+  std::optional<Identifier> alias;
+  std::vector<Identifier> column_aliases;
+  Span span;
+};
+
+enum class JoinKind { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+
+struct Join {
+  JoinKind kind = JoinKind::kInner;
+  TableReference right;
+  std::optional<Expression> on;
+  std::vector<Identifier> using_columns;
+};
+
+/// As in Hive, commas and JOINs alike apply from left to right.
+struct From {
+  TableReference first;
+  std::vector<Join> joins;
+};
+
+struct SelectItem {
+  /// None for a star.
+  std::optional<Expression> value;
+  std::optional<Identifier> alias;
+  /// "t" in t.*
+  std::string star_qualifier;
+  Span span;
+};
+
+struct Select {
+  bool distinct = false;
+  std::vector<SelectItem> items;
+  std::optional<From> from;
+  std::optional<Expression> where;
+  std::vector<Expression> group_by;
+  std::optional<Expression> having;
+};
+
+struct Values {
+  struct Row {
+    std::vector<Expression> values;
+    Span span;
+  };
+  std::vector<Row> rows;
+};
+
+/// As in Hive, all three operators have one precedence and apply from left to right.
+struct SetOperations {
+  enum class Operator { kUnionAll, kUnion, kIntersect, kExcept };
+  struct Step {
+    Operator op;
+    QueryPointer right;
+    Span span;
+  };
+  QueryPointer first;
+  std::vector<Step> steps;
+};
+
+struct OrderItem {
+  Expression value;
+  bool descending = false;
+  std::optional<bool> nulls_first;
+};
+
+struct Limit {
+  std::uint64_t rows = 0;
+  std::uint64_t offset = 0;
+};
+
+struct CommonTable {
+  Identifier name;
+  std::vector<Identifier> columns;
+  QueryPointer query;
+};
+
+struct Query {
+  std::vector<CommonTable> with;
+  /// The last is a query in parentheses.
+  std::variant<Select, Values, SetOperations, QueryPointer> body;
+  std::vector<OrderItem> order_by;
+  std::optional<Limit> limit;
+  Span span;
+};
+
+}  // namespace jaldi::ast

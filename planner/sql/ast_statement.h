@@ -1,0 +1,171 @@
+#pragma once
+
+#include <map>
+
+#include "planner/sql/ast_query.h"
+
+namespace jaldi::ast {
+
+/// A string literal.
+struct Text {
+  std::string value;
+  Span span;
+};
+
+using Properties = std::map<std::string, std::string>;
+
+struct ColumnDefinition {
+  Identifier name;
+  /// None where a query supplies it.
+  std::optional<Type> type;
+  std::string comment;
+};
+
+struct PartitionSpec {
+  struct Column {
+    Identifier name;
+    /// None for a dynamic partition column.
+    std::optional<Expression> value;
+  };
+  std::vector<Column> columns;
+  Span span;
+};
+
+struct Buckets {
+  struct SortColumn {
+    Identifier name;
+    bool descending = false;
+  };
+  std::vector<Identifier> columns;
+  std::vector<SortColumn> sorted_by;
+  std::uint64_t count = 0;
+  Span span;
+};
+
+struct StorageClauses {
+  /// What follows STORED AS, or else the two class names.
+  std::optional<Identifier> format;
+  std::optional<Text> input_format;
+  std::optional<Text> output_format;
+  std::optional<Text> serde;
+  /// Those of ROW FORMAT DELIMITED too, under their SerDe names.
+  Properties serde_properties;
+};
+
+struct CreateTable {
+  TableName name;
+  bool external = false;
+  bool if_not_exists = false;
+  std::vector<ColumnDefinition> columns;
+  std::vector<ColumnDefinition> partition_columns;
+  std::optional<Buckets> buckets;
+  StorageClauses storage;
+  std::optional<Text> location;
+  /// The table's comment is "comment".
+  Properties properties;
+  /// For CREATE TABLE AS.
+  QueryPointer query;
+};
+
+struct CreateView {
+  TableName name;
+  bool or_replace = false;
+  bool if_not_exists = false;
+  std::vector<ColumnDefinition> columns;
+  Properties properties;
+  QueryPointer query;
+  std::string query_text;
+};
+
+struct DropTable {
+  TableName name;
+  bool is_view = false;
+  bool if_exists = false;
+};
+
+struct CreateDatabase {
+  Identifier name;
+  bool if_not_exists = false;
+  std::string comment;
+  std::optional<Text> location;
+};
+
+struct DropDatabase {
+  Identifier name;
+  bool if_exists = false;
+  bool cascade = false;
+};
+
+struct Use {
+  Identifier database;
+};
+
+struct Insert {
+  std::vector<CommonTable> with;
+  TableName table;
+  bool overwrite = false;
+  PartitionSpec partition;
+  std::vector<Identifier> columns;
+  QueryPointer query;
+};
+
+struct AddPartitions {
+  struct Partition {
+    PartitionSpec spec;
+    std::optional<Text> location;
+  };
+  TableName table;
+  bool if_not_exists = false;
+  std::vector<Partition> partitions;
+};
+
+struct RepairTable {
+  TableName table;
+};
+
+struct ShowDatabases {
+  std::optional<Text> pattern;
+};
+
+struct ShowTables {
+  std::optional<Identifier> database;
+  std::optional<Text> pattern;
+};
+
+struct ShowPartitions {
+  TableName table;
+  PartitionSpec partition;
+};
+
+struct Describe {
+  TableName table;
+};
+
+/// Without a value it shows one, and without a key all that were set.
+struct Set {
+  std::string key;
+  std::optional<std::string> value;
+  Span key_span;
+};
+
+struct Reset {
+  /// None for all.
+  std::vector<std::string> keys;
+};
+
+struct Statement;
+
+struct Explain {
+  enum class Mode { kPlan, kDot, kAnalyze };
+  Mode mode = Mode::kPlan;
+  std::shared_ptr<const Statement> statement;
+};
+
+struct Statement {
+  std::variant<QueryPointer, Insert, Explain, CreateTable, CreateView, DropTable, CreateDatabase,
+               DropDatabase, Use, AddPartitions, RepairTable, ShowDatabases, ShowTables, ShowPartitions,
+               Describe, Set, Reset>
+      node;
+};
+
+}  // namespace jaldi::ast

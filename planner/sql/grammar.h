@@ -1,0 +1,62 @@
+#pragma once
+
+#include "planner/sql/token_stream.h"
+
+// The rules that the parser's files share. Each reads from the stream's place, and leaves it after itself.
+
+namespace jaldi::grammar {
+
+// parse_expression.cpp
+ast::Expression expression(TokenStream& in);
+/// These two span from `start` to the stream's place, and check the limits.
+ast::Expression make_node(TokenStream& in, Span start, ast::Expression::Node node,
+                          std::vector<ast::Expression> operands = {});
+ast::Expression make_call(TokenStream& in, Span start, std::string_view name,
+                          std::vector<ast::Expression> operands);
+
+/// Moves, where a braced list would copy whole trees.
+template <typename... Expressions>
+std::vector<ast::Expression> operands_of(Expressions... expressions) {
+  std::vector<ast::Expression> operands;
+  (operands.push_back(std::move(expressions)), ...);
+  return operands;
+}
+
+// parse_primary.cpp
+ast::Expression primary(TokenStream& in);
+/// "(query)"
+ast::Expression subquery(TokenStream& in, Span start, ast::Subquery::Kind kind,
+                         std::vector<ast::Expression> operands = {});
+
+// parse_literal.cpp
+ast::Literal number(const Token& token, bool negative);
+/// Takes a unit such as DAY or YEAR TO MONTH if one comes next, and gives `amount` of it; else `amount`.
+ast::Expression with_interval_unit(TokenStream& in, Span start, ast::Expression amount);
+bool at_interval_unit(const TokenStream& in, std::size_t ahead = 0);
+
+// parse_type.cpp
+Type data_type(TokenStream& in);
+/// The type that a word names without parameters.
+std::optional<Type> simple_type(std::string_view word);
+
+// parse_query.cpp
+/// Whether a query begins there, other than one in parentheses.
+bool at_query(const TokenStream& in, std::size_t ahead = 0);
+/// Whether "(" comes next and holds a query, as opposed to an expression or join that begins with one.
+bool at_parenthesised_query(const TokenStream& in);
+std::vector<ast::CommonTable> with_clause(TokenStream& in);
+ast::QueryPointer query(TokenStream& in);
+ast::QueryPointer query_after_with(TokenStream& in, Span start, std::vector<ast::CommonTable> with);
+std::optional<ast::Identifier> alias(TokenStream& in);
+/// "(a, b)"
+std::vector<ast::Identifier> column_names(TokenStream& in);
+
+// parse_from.cpp
+ast::From from_clause(TokenStream& in);
+ast::TableName table_name(TokenStream& in);
+
+// parse_create.cpp: what follows CREATE.
+ast::Statement create_statement(TokenStream& in);
+std::optional<ast::Text> location_clause(TokenStream& in);
+
+}  // namespace jaldi::grammar

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/error.h"
+
+namespace jaldi {
+
+enum class TokenKind : std::uint8_t {
+  kWord,        ///< A keyword or a name; its text is in lower case.
+  kQuotedName,  ///< Its text is what the backticks hold.
+  kString,      ///< Its text has the escapes decoded.
+  kNumber,      ///< Its text is in lower case, suffix included.
+  kSymbol,
+  kEnd,
+};
+
+struct Token {
+  TokenKind kind;
+  std::string text;
+  Span span;
+};
+
+/// The last token is kEnd. Comments and hints are left out. Throws kSyntax.
+std::vector<Token> tokenize(std::string_view sql);
+
+/// A string literal that the lexer reads back as `text`.
+std::string quote_string(std::string_view text);
+
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_quote(char c) { return c == '\'' || c == '"' || c == '`'; }
+
+/// Just past the quoted text that begins at `at`; npos if it is not closed.
+std::size_t end_of_quoted(std::string_view sql, std::size_t at);
+/// Just past the comment that begins at `at`; `at` if none does, and npos if it is not closed.
+std::size_t end_of_comment(std::string_view sql, std::size_t at);
+
+}  // namespace jaldi

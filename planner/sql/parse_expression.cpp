@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "operators/expression/expr.h"
+#include "planner/sql/grammar.h"
+
+namespace jaldi::grammar {
+namespace {
+
+using ast::Expression;
+
+/// Hive's, from the loosest.
+enum Precedence {
+  kOr,
+  kAnd,
+  kNot,
+  kIs,
+  kEquality,
+  kComparison,
+  kBitOr,
+  kBitAnd,
+  kConcatenation,
+  kSum,
+  kProduct,
+  kBitXor,
+  kPrefix,
+};
+
+struct BinaryOperator {
+  std::string_view phrase;
+  Precedence precedence;
+  std::string_view function;
+  bool negated = false;
+  /// A chain of it is one call.
+  bool flat = false;
+};
+
+constexpr auto kBinaryOperators = std::to_array<BinaryOperator>({
+    {.phrase = "or", .precedence = kOr, .function = calls::kOr, .flat = true},
+    {.phrase = "and", .precedence = kAnd, .function = calls::kAnd, .flat = true},
+    {"=", kEquality, calls::kEqual},
+    {"==", kEquality, calls::kEqual},
+    {"<>", kEquality, calls::kNotEqual},
+    {"!=", kEquality, calls::kNotEqual},
+    {"<=>", kEquality, calls::kNullSafeEqual},
+    {"is not distinct from", kEquality, calls::kNullSafeEqual},
+    {"is distinct from", kEquality, calls::kNullSafeEqual, true},
+    {"<", kComparison, calls::kLess},
+    {"<=", kComparison, calls::kLessEqual},
+    {">", kComparison, calls::kGreater},
+    {">=", kComparison, calls::kGreaterEqual},
+    {"like", kComparison, calls::kLike},
+    {"not like", kComparison, calls::kLike, true},
+    {"rlike", kComparison, "rlike"},
+    {"not rlike", kComparison, "rlike", true},
+    {"regexp", kComparison, "rlike"},
+    {"not regexp", kComparison, "rlike", true},
+    {"|", kBitOr, "|"},
+    {"&", kBitAnd, "&"},
+    {.phrase = "||", .precedence = kConcatenation, .function = "concat", .flat = true},
+    {"+", kSum, calls::kAdd},
+    {"-", kSum, calls::kSubtract},
+    {"*", kProduct, calls::kMultiply},
+    {"/", kProduct, calls::kDivide},
+    {"%", kProduct, calls::kModulo},
+    {"div", kProduct, "div"},
+    {"^", kBitXor, "^"},
+});
+
+Expression binding_from(TokenStream& in, int loosest);
+
+Expression negate_if(bool negated, TokenStream& in, Expression value) {
+  if (!negated) return value;
+  const Span start = value.span;
+  return make_call(in, start, calls::kNot, operands_of(std::move(value)));
+}
+
+Expression with_subscripts_and_fields(TokenStream& in, Expression value) {
+  const Span start = value.span;
+  while (true) {
+    if (in.accept("[")) {
+      Expression index = expression(in);
+      in.expect("]");
+      value = make_call(in, start, calls::kSubscript, operands_of(std::move(value), std::move(index)));
+    } else if (in.accept(".")) {
+      const ast::Identifier field = in.any_name("a field name");
+      Expression name = make_node(in, field.span, ast::Literal{Value::string(field.text), TypeKind::kString});
+      value = make_call(in, start, calls::kField, operands_of(std::move(value), std::move(name)));
+    } else {
+      return value;
+    }
+  }
+}
+
+Expression prefixed(TokenStream& in) {
+  const Span start = in.peek().span;
+  if (in.at("-") && in.peek(1).kind == TokenKind::kNumber) {
+    in.next();
+    ast::Literal negative = number(in.next(), /*negative=*/true);
+    return with_interval_unit(in, start, make_node(in, start, std::move(negative)));
+  }
+  if (!in.at_any({"not", "!", "-", "~", "+"})) return with_subscripts_and_fields(in, primary(in));
+  const NestingLevel level = in.nest();
+  if (in.accept_any({"not", "!"}))
+    return make_call(in, start, calls::kNot, operands_of(binding_from(in, kNot)));
+  if (in.accept("+")) return prefixed(in);
+  const std::string_view function = in.next().text == "-" ? calls::kNegate : "~";
+  return make_call(in, start, function, operands_of(prefixed(in)));
+}
+
+Expression binary(TokenStream& in, Expression left, const BinaryOperator& op) {
+  const Span start = left.span;
+  std::vector<Expression> operands = operands_of(std::move(left));
+  while ((op.flat || operands.size() == 1) && in.accept(op.phrase)) {
+    if (in.at("(", 1)) in.refuse({"any", "some", "all"}, "a comparison with ANY, SOME or ALL");
+    operands.push_back(binding_from(in, op.precedence + 1));
+  }
+  if (op.function == calls::kLike && in.peek(1).kind == TokenKind::kString) in.refuse({"escape"});
+  return negate_if(op.negated, in, make_call(in, start, op.function, std::move(operands)));
+}
+
+Expression is_test(TokenStream& in, Expression value) {
+  const Span start = value.span;
+  const bool negated = in.accept("not");
+  if (in.accept_any({"null", "unknown"})) {
+    return make_call(in, start, negated ? calls::kIsNotNull : calls::kIsNull, operands_of(std::move(value)));
+  }
+  if (!in.at_any({"true", "false"})) in.fail("NULL, TRUE, FALSE or DISTINCT FROM");
+  auto operands = operands_of(std::move(value), primary(in));
+  return negate_if(negated, in, make_call(in, start, calls::kNullSafeEqual, std::move(operands)));
+}
+
+Expression between_or_in(TokenStream& in, Expression value) {
+  const Span start = value.span;
+  std::vector<Expression> operands = operands_of(std::move(value));
+  if (in.accept("between")) {
+    operands.push_back(binding_from(in, kBitOr));
+    in.expect("and");
+    operands.push_back(binding_from(in, kBitOr));
+    return make_node(in, start, ast::Between{}, std::move(operands));
+  }
+  in.expect("in");
+  if (at_parenthesised_query(in)) return subquery(in, start, ast::Subquery::Kind::kIn, std::move(operands));
+  std::ranges::move(in.parenthesised_list(expression), std::back_inserter(operands));
+  return make_call(in, start, calls::kIn, std::move(operands));
+}
+
+/// An expression whose operators outside parentheses all bind at least as tightly as `loosest`.
+Expression binding_from(TokenStream& in, int loosest) {
+  Expression left = prefixed(in);
+  while (!in.at_any({",", ")"})) {
+    const auto* op = std::ranges::find_if(kBinaryOperators, [&](const auto& o) { return in.at(o.phrase); });
+    if (op != kBinaryOperators.end()) {
+      if (op->precedence < loosest) break;
+      left = binary(in, std::move(left), *op);
+    } else if (loosest <= kIs && in.accept("is")) {
+      left = is_test(in, std::move(left));
+    } else if (loosest <= kComparison && in.at_any({"between", "in", "not between", "not in"})) {
+      const bool negated = in.accept("not");
+      left = negate_if(negated, in, between_or_in(in, std::move(left)));
+    } else {
+      break;
+    }
+  }
+  return left;
+}
+
+/// How often binding repeats a node's first operand.
+std::size_t copies_of_first_operand(const Expression& node) {
+  if (node.as<ast::Between>()) return 2;
+  return node.as<ast::SimpleCase>() ? node.operands.size() / 2 : 1;
+}
+
+}  // namespace
+
+Expression expression(TokenStream& in) {
+  const NestingLevel level = in.nest();
+  return binding_from(in, kOr);
+}
+
+Expression make_node(TokenStream& in, Span start, Expression::Node node, std::vector<Expression> operands) {
+  Expression made{std::move(node), std::move(operands), in.span_from(start)};
+  for (const Expression& operand : made.operands) {
+    made.height = std::max(made.height, operand.height + 1);
+    made.size += operand.size * (&operand == made.operands.data() ? copies_of_first_operand(made) : 1);
+  }
+  if (made.as<ast::Subquery>()) made.height = std::max(made.height, in.tallest_expression() + 1);
+  if (const auto* name = made.as<ast::ColumnName>()) made.height = name->parts.size();
+  kExpressionHeightLimit.check(made.height, made.span);
+  kExpressionSizeLimit.check(made.size, made.span);
+  in.tallest_expression() = std::max(in.tallest_expression(), made.height);
+  return made;
+}
+
+Expression make_call(TokenStream& in, Span start, std::string_view name, std::vector<Expression> operands) {
+  return make_node(in, start, ast::Call{{std::string(name), in.span_from(start)}}, std::move(operands));
+}
+
+}  // namespace jaldi::grammar

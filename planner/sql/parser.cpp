@@ -1,0 +1,229 @@
+#include "planner/sql/parser.h"
+
+#include <algorithm>
+
+#include "planner/sql/grammar.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace grammar {
+namespace {
+
+ast::PartitionSpec::Column partition_column(TokenStream& in) {
+  ast::PartitionSpec::Column column{in.name("a column name")};
+  if (in.accept("=")) column.value = expression(in);
+  return column;
+}
+
+/// Empty if there is no such clause.
+ast::PartitionSpec partition_clause(TokenStream& in) {
+  const Span start = in.peek().span;
+  ast::PartitionSpec spec;
+  if (in.accept("partition")) spec.columns = in.parenthesised_list(partition_column);
+  spec.span = in.span_from(start);
+  return spec;
+}
+
+ast::Insert insert(TokenStream& in, std::vector<ast::CommonTable> with) {
+  ast::Insert node{.with = std::move(with), .overwrite = in.accept("overwrite")};
+  if (node.overwrite) {
+    in.refuse({"directory", "local directory"}, "INSERT OVERWRITE DIRECTORY");
+    in.expect("table");
+  } else {
+    if (!in.accept("into")) in.fail("INTO or OVERWRITE");
+    in.accept("table");
+  }
+  node.table = table_name(in);
+  node.partition = partition_clause(in);
+  in.refuse({"if not exists"}, "INSERT with IF NOT EXISTS");
+  if (in.at("(") && !at_parenthesised_query(in)) node.columns = column_names(in);
+  node.query = query(in);
+  return node;
+}
+
+ast::Statement query_or_insert(TokenStream& in) {
+  const Span start = in.peek().span;
+  std::vector<ast::CommonTable> with = with_clause(in);
+  if (in.accept("insert")) return {insert(in, std::move(with))};
+  return {query_after_with(in, start, std::move(with))};
+}
+
+ast::Statement drop(TokenStream& in) {
+  if (in.accept_any({"database", "schema"})) {
+    ast::DropDatabase node{.if_exists = in.accept("if exists")};
+    node.name = in.name("a database name");
+    node.cascade = in.accept("cascade");
+    if (!node.cascade) in.accept("restrict");
+    return {node};
+  }
+  in.refuse({"function", "temporary function", "temporary macro", "materialized view", "index", "role"});
+  if (!in.at_any({"table", "view"})) in.fail("TABLE, VIEW or DATABASE");
+  ast::DropTable node{.is_view = in.next().text == "view"};
+  node.if_exists = in.accept("if exists");
+  node.name = table_name(in);
+  in.accept("purge");
+  return {node};
+}
+
+ast::Statement alter_table(TokenStream& in, Span start) {
+  ast::AddPartitions node{table_name(in)};
+  if (!in.at_any({"add partition", "add if not exists"})) {
+    throw Error(ErrorCode::kUnsupported, "ALTER TABLE is supported only with ADD PARTITION",
+                Span{start.begin, in.peek().span.end});
+  }
+  in.expect("add");
+  node.if_not_exists = in.accept("if not exists");
+  do {
+    if (!in.at("partition")) in.fail("PARTITION");
+    node.partitions.push_back({partition_clause(in), location_clause(in)});
+  } while (in.accept(",") || in.at("partition"));
+  return {node};
+}
+
+ast::Statement repair(TokenStream& in) {
+  in.refuse({"table"}, "MSCK without REPAIR");
+  in.expect("repair table");
+  const ast::RepairTable node{table_name(in)};
+  in.refuse({"drop partitions", "sync partitions"});
+  in.accept("add partitions");
+  return {node};
+}
+
+std::optional<ast::Text> name_pattern(TokenStream& in) {
+  if (in.accept("like") || in.peek().kind == TokenKind::kString) return in.string("a pattern");
+  return std::nullopt;
+}
+
+ast::Statement show(TokenStream& in) {
+  if (in.accept_any({"databases", "schemas"})) return {ast::ShowDatabases{name_pattern(in)}};
+  if (in.accept("partitions")) return {ast::ShowPartitions{table_name(in), partition_clause(in)}};
+  if (in.accept("tables")) {
+    ast::ShowTables node;
+    if (in.accept_any({"in", "from"})) node.database = in.name("a database name");
+    node.pattern = name_pattern(in);
+    return {node};
+  }
+  in.refuse(
+      {"create table", "create database", "columns", "functions", "views", "tblproperties", "table extended",
+       "locks", "conf", "compactions", "transactions", "materialized views", "grant", "roles"},
+      "SHOW " + to_upper(in.peek().text));
+  in.fail("TABLES, DATABASES or PARTITIONS");
+}
+
+ast::Statement describe(TokenStream& in) {
+  if (in.peek(1).kind != TokenKind::kEnd && !in.at(".", 1)) {
+    in.refuse({"formatted", "extended", "database", "schema", "function"},
+              "DESCRIBE " + to_upper(in.peek().text));
+  }
+  return {ast::Describe{table_name(in)}};
+}
+
+ast::Statement statement(TokenStream& in);
+
+ast::Statement explain(TokenStream& in) {
+  using enum ast::Explain::Mode;
+  const NestingLevel level = in.nest();
+  in.refuse(
+      {"formatted", "dependency", "authorization", "cbo", "ast", "logical", "vectorization", "locks", "ddl"},
+      "EXPLAIN " + to_upper(in.peek().text));
+  in.accept("extended");
+  ast::Explain node{in.accept("dot") ? kDot : in.accept("analyze") ? kAnalyze : kPlan};
+  node.statement = std::make_shared<const ast::Statement>(statement(in));
+  return {node};
+}
+
+ast::Statement statement(TokenStream& in) {
+  const Span start = in.peek().span;
+  if (at_query(in) || in.at_any({"(", "insert"})) return query_or_insert(in);
+  if (in.accept("create")) return create_statement(in);
+  if (in.accept("drop")) return drop(in);
+  if (in.accept("alter table")) return alter_table(in, start);
+  if (in.accept("msck")) return repair(in);
+  if (in.accept("use")) return {ast::Use{in.name("a database name")}};
+  if (in.accept("show")) return show(in);
+  if (in.accept_any({"describe", "desc"})) return describe(in);
+  if (in.accept("explain")) return explain(in);
+  in.refuse({"alter view", "alter database", "alter schema",      "alter",  "load data", "update", "delete",
+             "merge",      "truncate",       "analyze",           "export", "import",    "grant",  "revoke",
+             "lock",       "unlock",         "start transaction", "commit", "rollback",  "reload"});
+  in.fail("a statement");
+}
+
+}  // namespace
+}  // namespace grammar
+
+namespace {
+
+/// Takes the first word off `text`, and the space after it.
+std::string_view take_word(std::string_view& text) {
+  const std::string_view word = text.substr(0, std::ranges::find_if(text, is_space) - text.begin());
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+Span span_within(std::string_view sql, std::string_view part) {
+  if (part.empty()) return {};
+  const auto begin = static_cast<std::uint32_t>(part.data() - sql.data());
+  return {begin, begin + static_cast<std::uint32_t>(part.size())};
+}
+
+ast::Set set_command(std::string_view sql, std::string_view rest) {
+  const std::size_t equals = rest.find('=');
+  const std::string_view key = trim(rest.substr(0, equals));
+  ast::Set node{.key = std::string(key), .key_span = span_within(sql, key)};
+  if (equals == std::string_view::npos) return node;
+  if (key.empty()) throw Error(ErrorCode::kSyntax, "expected a name before '='", span_within(sql, rest));
+  node.value = trim(rest.substr(equals + 1));
+  return node;
+}
+
+/// Hive's command line takes these as plain text, not as SQL.
+std::optional<ast::Statement> command(std::string_view sql) {
+  std::string_view rest = trim(sql);
+  const std::string_view word = take_word(rest);
+  const std::string name = to_lower(word);
+  if (name == "set") return ast::Statement{set_command(sql, rest)};
+  if (name == "reset") {
+    ast::Reset node;
+    while (!rest.empty()) node.keys.emplace_back(take_word(rest));
+    return ast::Statement{node};
+  }
+  if (name == "add" || name == "source" || name == "dfs" || name.starts_with('!')) {
+    const std::string feature = name == "add"           ? "ADD " + to_upper(take_word(rest))
+                                : name.starts_with('!') ? "a shell command"
+                                                        : to_upper(name);
+    throw Error(ErrorCode::kUnsupported, feature + " is not supported", span_within(sql, word));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ast::Statement parse_statement(std::string_view sql) {
+  if (std::optional<ast::Statement> node = command(sql)) return std::move(*node);
+  TokenStream in(sql);
+  ast::Statement node = grammar::statement(in);
+  in.expect_end();
+  return node;
+}
+
+ast::QueryPointer parse_query(std::string_view sql) {
+  TokenStream in(sql);
+  ast::QueryPointer node = grammar::query(in);
+  in.expect_end();
+  return node;
+}
+
+ast::SelectItem parse_named_expression(std::string_view sql) {
+  TokenStream in(sql);
+  ast::SelectItem item{grammar::expression(in)};
+  if (in.accept("as")) {
+    const Token& token = in.peek();
+    item.alias = in.any_name("an alias");
+    item.alias->text = token.kind == TokenKind::kWord ? in.source(token.span) : token.text;
+  }
+  if (in.peek().kind != TokenKind::kEnd) in.fail("the end of the expression");
+  return item;
+}
+
+}  // namespace jaldi
