@@ -40,6 +40,12 @@ struct Table {
   bool external = false;
   /// The query, if this is a view.
   std::optional<std::string> view_text;
+  /// The database in which a view's unqualified table names are looked up.
+  std::string view_database;
+  /// By column name.
+  std::map<std::string, std::string> comments;
+
+  [[nodiscard]] std::string full_name() const { return database.empty() ? name : database + "." + name; }
 };
 
 struct Partition {

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "planner/catalog/table.h"
+
+namespace jaldi {
+
+/// Always exists, and its folder is the warehouse itself.
+inline constexpr std::string_view kDefaultDatabase = "default";
+
+struct Database {
+  std::string name;
+  std::string comment;
+  /// The folder in which its tables get theirs.
+  std::string location;
+};
+
+struct PartitionRecord {
+  /// Such as "year=2024/month=1", escaped as folders are.
+  std::string name;
+  std::string location;
+
+  bool operator==(const PartitionRecord&) const = default;
+};
+
+/// Where a table, or one of its partitions, keeps files.
+struct DataFolder {
+  /// As Table::full_name gives it.
+  std::string table;
+  std::string path;
+  bool external = false;
+};
+
+/// The metastore. It holds records only, and never touches a table's files. Each call is one transaction, and
+/// other processes may make calls in between. Names are in lower case, lists are ordered by name, and
+/// locations are absolute. Not thread-safe.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  virtual std::optional<Database> find_database(const std::string& name) = 0;
+  virtual std::vector<std::string> database_names() = 0;
+  /// False if it exists.
+  [[nodiscard]] virtual bool create_database(const Database& database) = 0;
+  /// False if it still has tables.
+  [[nodiscard]] virtual bool drop_database(const std::string& name) = 0;
+
+  virtual std::optional<Table> find_table(const std::string& database, const std::string& name) = 0;
+  virtual std::vector<std::string> table_names(const std::string& database) = 0;
+  /// False if it exists. Throws kUnknownName if its database does not.
+  [[nodiscard]] virtual bool create_table(const Table& table) = 0;
+  /// Creates it, in place of any of that name.
+  virtual void replace_table(const Table& table) = 0;
+  /// With its partitions.
+  virtual void drop_table(const Table& table) = 0;
+
+  virtual std::vector<PartitionRecord> partitions(const Table& table) = 0;
+  virtual std::optional<PartitionRecord> find_partition(const Table& table, const std::string& name) = 0;
+  /// Leaves alone those that exist.
+  virtual void add_partitions(const Table& table, std::span<const PartitionRecord> partitions) = 0;
+
+  /// Those of all tables, and of the partitions that are not where their names would put them.
+  virtual std::vector<DataFolder> data_folders() = 0;
+};
+
+/// The catalog in a hidden SQLite file of the `warehouse` folder. Both are made by the first change.
+std::unique_ptr<Catalog> make_sqlite_catalog(const std::string& warehouse);
+
+}  // namespace jaldi

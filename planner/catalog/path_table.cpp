@@ -1,0 +1,85 @@
+#include "planner/catalog/path_table.h"
+
+#include <algorithm>
+#include <set>
+
+#include "operators/formats/format.h"
+#include "operators/write/partition_path.h"
+#include "planner/catalog/location.h"
+#include "planner/catalog/partitions.h"
+#include "runtime/error.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+/// The column=value folders with which the file's path begins, below `root`.
+std::string partition_name(const std::string& root, const std::string& file) {
+  std::vector<std::string_view> folders = partition_folders(std::string_view(file).substr(root.size()));
+  if (!folders.empty()) folders.pop_back();
+  std::string name;
+  for (const std::string_view folder : folders) {
+    if (folder.empty()) continue;
+    if (folder.find('=') == std::string_view::npos) break;
+    name += (name.empty() ? "" : "/") + std::string(folder);
+  }
+  return name;
+}
+
+std::string_view value_text(std::string_view folder) { return folder.substr(folder.find('=') + 1); }
+
+Field infer_column(const std::set<std::string>& names, std::size_t level) {
+  const std::string_view first = partition_folders(*names.begin())[level];
+  Field column{to_lower(unescape_path_name(first.substr(0, first.find('='))))};
+  const auto keeps_spelling = [&](const std::string& name) {
+    const std::string_view folder = partition_folders(name)[level];
+    const std::optional<Value> value = parse_partition_folder(column, folder);
+    return value && value_text(partition_folder(column, *value)) == value_text(folder);
+  };
+  for (const TypeKind kind : {TypeKind::kInt, TypeKind::kBigInt, TypeKind::kDate, TypeKind::kString}) {
+    column.type = kind;
+    if (std::ranges::all_of(names, keeps_spelling)) break;
+  }
+  return column;
+}
+
+Schema infer_partition_columns(const Table& table, const std::set<std::string>& names) {
+  const std::size_t levels = partition_folders(*names.rbegin()).size();
+  if (std::ranges::any_of(names,
+                          [&](const auto& name) { return partition_folders(name).size() != levels; })) {
+    throw Error(ErrorCode::kData, "the files under '" + table.location + "' are not all partitioned alike");
+  }
+  Schema columns;
+  std::size_t in_files = 0;
+  for (std::size_t level = 0; level < levels; ++level) {
+    columns.push_back(infer_column(names, level));
+    in_files += std::ranges::find(table.columns, columns.back().name, &Field::name) != table.columns.end();
+  }
+  if (in_files == 0) return columns;
+  if (in_files == levels) return {};
+  throw Error(ErrorCode::kUnsupported,
+              "the files under '" + table.location + "' hold some of their partition columns but not all");
+}
+
+}  // namespace
+
+PathTable describe_path(const std::string& format, std::string_view path, FileSystem& files) {
+  const Format& reader = find_format(format);
+  Table table{
+      .name = std::string(path), .format = format, .location = absolute_location(path), .external = true};
+  const std::vector<FileStatus> data = list_data_files(files, table.location);
+  if (data.empty()) throw Error(ErrorCode::kIo, "there are no data files under '" + table.location + "'");
+  const auto filled = std::ranges::find_if(data, [](const FileStatus& file) { return file.size > 0; });
+  table.columns = reader.infer_schema(files.open((filled == data.end() ? data.front() : *filled).path));
+  for (Field& column : table.columns) column.name = to_lower(column.name);
+
+  std::set<std::string> names;
+  for (const FileStatus& file : data) names.insert(partition_name(table.location, file.path));
+  table.partition_columns = infer_partition_columns(table, names);
+  std::vector<PartitionRecord> records;
+  for (const std::string& name : names) records.push_back({name, child_location(table.location, name)});
+  std::vector<Partition> partitions = typed_partitions(table, records);
+  return {std::move(table), std::move(partitions)};
+}
+
+}  // namespace jaldi
