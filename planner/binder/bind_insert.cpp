@@ -1,0 +1,214 @@
+#include <algorithm>
+
+#include "operators/expression/cast.h"
+#include "operators/expression/logic.h"
+#include "operators/write/partition_path.h"
+#include "planner/binder/expression_binder.h"
+#include "planner/catalog/location.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+using namespace binding;
+
+/// Finds columns by name, each at most once.
+class ColumnPicker {
+ public:
+  /// `what` completes "table 't' has no ...".
+  ColumnPicker(const Table& table, const Schema& columns, std::string_view what)
+      : missing_("table '" + table.full_name() + "' has no " + std::string(what)), picked_(columns.size()) {
+    for (const Field& column : columns) {
+      positions_.emplace(column.name, names_.size());
+      names_.push_back(column.name);
+    }
+  }
+
+  std::size_t pick(const ast::Identifier& name) {
+    const auto found = positions_.find(name.text);
+    if (found == positions_.end()) {
+      throw Error(ErrorCode::kUnknownName, missing_ + " '" + name.text + "'", name.span,
+                  suggest_closest(name.text, names_));
+    }
+    if (picked_[found->second]) {
+      throw Error(ErrorCode::kInvalid, "column '" + name.text + "' is named twice", name.span);
+    }
+    picked_[found->second] = true;
+    return found->second;
+  }
+
+ private:
+  std::string missing_;
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, std::size_t> positions_;
+  std::vector<bool> picked_;
+};
+
+std::string bind_partition_value(const ast::Expression& expression, const Field& column,
+                                 const BindContext& context) {
+  StatementState statement;
+  const Environment environment = Environment::top_level(statement, context);
+  const Scope no_columns;
+  const Expr given =
+      fold_constants(ExpressionBinder(environment, no_columns, {.name = "PARTITION"}).bind(expression));
+  if (!given.is_literal()) throw Error(ErrorCode::kInvalid, "a partition's value must be a constant");
+  if (given.type().is_text() && given.value() == Value::string(std::string(kDefaultPartition))) {
+    return partition_folder(column, Value());
+  }
+  const Value value = cast_value(given.value(), given.type(), column.type);
+  if (value.is_null() || (column.type.is_text() && value.as_string().empty())) {
+    throw Error(ErrorCode::kInvalid, "partition column '" + column.name + "' needs a value of type " +
+                                         column.type.to_string() + " that is neither NULL nor empty");
+  }
+  return partition_folder(column, value);
+}
+
+/// The columns that a query fills: the table's own, then the dynamic partition columns.
+Schema written_columns(const WriteTarget& target) {
+  const Schema& partitions = target.table->partition_columns;
+  Schema columns = target.table->columns;
+  columns.insert(columns.end(), partitions.end() - target.dynamic_partition_columns, partitions.end());
+  return columns;
+}
+
+/// A write puts each partition where its name says, so one that was added elsewhere needs care.
+void follow_moved_partitions(Table& table, WriteTarget& target, Catalog& catalog) {
+  if (target.dynamic_partition_columns == 0) {
+    const std::optional<PartitionRecord> partition = catalog.find_partition(table, target.static_partition);
+    if (!partition || partition->location == child_location(table.location, partition->name)) return;
+    table.location = partition->location;
+    table.partition_columns.clear();
+    target.static_partition.clear();
+    return;
+  }
+  for (const auto& [name, location] : catalog.partitions(table)) {
+    const bool reachable = target.static_partition.empty() || is_within(name, target.static_partition);
+    if (!reachable || location == child_location(table.location, name)) continue;
+    throw Error(ErrorCode::kUnsupported, "dynamic partitioning is not supported where a partition, here '" +
+                                             name + "', has its own LOCATION");
+  }
+}
+
+void check_dynamic_partitioning(const WriteTarget& target, const Settings& settings) {
+  if (!settings.get(settings::kDynamicPartitions)) {
+    throw Error(ErrorCode::kInvalid,
+                "every partition column needs a value while hive.exec.dynamic.partition is false");
+  }
+  if (target.static_partition.empty() &&
+      equals_ignoring_case(settings.get(settings::kDynamicPartitionMode), "strict")) {
+    throw Error(ErrorCode::kInvalid,
+                "the first partition column needs a value while hive.exec.dynamic.partition.mode is strict");
+  }
+}
+
+WriteTarget bind_target(const ast::Insert& insert, const BindContext& context) {
+  const auto table = std::make_shared<Table>(require_table(context.catalog, insert.table, context.database));
+  if (table->view_text) {
+    throw Error(ErrorCode::kInvalid, "cannot insert into view '" + table->full_name() + "'",
+                insert.table.span);
+  }
+  WriteTarget target{table, insert.overwrite};
+  for (const std::optional<std::string>& folder : bind_partition_spec(insert.partition, *table, context)) {
+    if (!folder) {
+      ++target.dynamic_partition_columns;
+    } else if (target.dynamic_partition_columns > 0) {
+      throw Error(ErrorCode::kInvalid, "partition columns with values must come before those without",
+                  insert.partition.span);
+    } else {
+      target.static_partition += (target.static_partition.empty() ? "" : "/") + *folder;
+    }
+  }
+  if (target.dynamic_partition_columns > 0) check_dynamic_partitioning(target, context.settings);
+  if (!table->partition_columns.empty()) follow_moved_partitions(*table, target, context.catalog);
+  return target;
+}
+
+/// For each of the query's columns, the position of the one that it fills.
+std::vector<std::size_t> filled_positions(const ast::Insert& insert, const Table& table,
+                                          const Schema& columns) {
+  std::vector<std::size_t> positions;
+  if (insert.columns.empty()) {
+    for (std::size_t i = 0; i < columns.size(); ++i) positions.push_back(i);
+    return positions;
+  }
+  ColumnPicker picker(table, columns, "column to fill named");
+  for (const ast::Identifier& name : insert.columns) positions.push_back(picker.pick(name));
+  return positions;
+}
+
+Relation bind_rows(const ast::Insert& insert, std::span<const Type> types, const Environment& environment) {
+  const ast::Query& query = *insert.query;
+  const auto* values = std::get_if<ast::Values>(&query.body);
+  if (values && query.order_by.empty() && !query.limit) return bind_values(*values, environment, types);
+  return bind_relation(query, environment.inner(insert.with), RowOrder::kKept);
+}
+
+}  // namespace
+
+std::vector<std::optional<std::string>> bind_partition_spec(const ast::PartitionSpec& spec,
+                                                            const Table& table, const BindContext& context) {
+  std::vector<std::optional<std::string>> folders(table.partition_columns.size());
+  ColumnPicker picker(table, table.partition_columns, "partition column");
+  for (const ast::PartitionSpec::Column& column : spec.columns) {
+    const std::size_t position = picker.pick(column.name);
+    if (!column.value) continue;
+    folders[position] = at_span(column.value->span, [&] {
+      return bind_partition_value(*column.value, table.partition_columns[position], context);
+    });
+  }
+  return folders;
+}
+
+void write_to(WriteTarget target, BoundQuery& query, Span span) {
+  const Schema columns = written_columns(target);
+  plan::Project casts;
+  query.output_names.clear();
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const auto& [name, type] = columns[i];
+    query.output_names.push_back(name);
+    const Expr value = query.columns.reference(query.outputs[i]);
+    if (value.type() == type) continue;
+    query.outputs[i] = query.columns.add(name, type);
+    try {
+      casts.columns.push_back({query.outputs[i], make_cast(value, type)});
+    } catch (const Error& error) {
+      throw Error(error.code(), "for column '" + name + "': " + error.what(), span);
+    }
+  }
+  if (!casts.columns.empty()) query.plan = Plan(std::move(casts), {query.plan});
+  query.target = std::move(target);
+}
+
+BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context) {
+  WriteTarget target = bind_target(insert, context);
+  const Schema columns = written_columns(target);
+  const std::vector<std::size_t> positions = filled_positions(insert, *target.table, columns);
+  std::vector<Type> types;
+  for (const std::size_t position : positions) types.push_back(columns[position].type);
+
+  StatementState statement;
+  const Relation rows = bind_rows(insert, types, Environment::top_level(statement, context));
+  if (rows.columns.size() != positions.size()) {
+    throw Error(ErrorCode::kInvalid,
+                "the query yields " + count_of(rows.columns.size(), "column") + ", but the insert needs " +
+                    std::to_string(positions.size()),
+                insert.table.span,
+                target.dynamic_partition_columns > 0 ? "dynamic partition columns come last" : "");
+  }
+  std::vector<Expr> values;
+  for (const Field& column : columns) values.push_back(Expr::literal(Value(), column.type));
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    values[positions[i]] = statement.columns.reference(rows.columns[i].id);
+  }
+  BoundQuery bound;
+  std::vector<plan::Assignment> nulls;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    bound.outputs.push_back(statement.column_for(values[i], columns[i].name, nulls));
+  }
+  bound.plan = statement.project(rows.plan, std::move(nulls));
+  bound.columns = std::move(statement.columns);
+  write_to(std::move(target), bound, insert.table.span);
+  return bound;
+}
+
+}  // namespace jaldi

@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "planner/binder/scope.h"
+#include "planner/catalog/partitions.h"
+#include "planner/catalog/path_table.h"
+#include "planner/sql/parser.h"
+
+namespace jaldi {
+namespace binding {
+namespace {
+
+/// What a table reference gives, and the name that it has unless an alias follows.
+struct Source {
+  Relation relation;
+  std::string name;
+  std::string database;
+};
+
+Relation scan(std::shared_ptr<const Table> table, std::function<std::vector<Partition>()> list_partitions,
+              StatementState& statement) {
+  plan::Scan node{.table = table};
+  if (!table->partition_columns.empty()) node.list_partitions = std::move(list_partitions);
+  Relation relation;
+  for (const Schema* schema : {&table->columns, &table->partition_columns}) {
+    for (const Field& field : *schema) {
+      const ColumnId id = statement.columns.add(field.name, field.type);
+      node.columns.push_back({id, node.columns.size()});
+      relation.columns.push_back({field.name, id});
+    }
+  }
+  relation.plan = statement.make(std::move(node));
+  return relation;
+}
+
+Relation expand_view(const Table& view, const Environment& environment) {
+  Environment inside = Environment::top_level(environment.statement, *environment.context);
+  inside.database = view.view_database;
+  inside.open_views = environment.open_views;
+  inside.open_views.push_back(view.full_name());
+  Relation relation = bind_relation(*parse_query(*view.view_text), inside, RowOrder::kIgnored);
+  if (relation.columns.size() != view.columns.size()) {
+    throw Error(ErrorCode::kInvalid, "its query now yields " + count_of(relation.columns.size(), "column") +
+                                         " instead of " + std::to_string(view.columns.size()));
+  }
+  for (std::size_t i = 0; i < view.columns.size(); ++i) relation.columns[i].name = view.columns[i].name;
+  return relation;
+}
+
+Relation bind_view(const Table& view, Span span, const Environment& environment) {
+  if (std::ranges::find(environment.open_views, view.full_name()) != environment.open_views.end()) {
+    throw Error(ErrorCode::kInvalid, "view '" + view.full_name() + "' reads itself", span);
+  }
+  try {
+    return expand_view(view, environment);
+  } catch (const Error& error) {
+    // The error's own span points into the view's text, which is not what will be shown.
+    const std::string place = error.code() == ErrorCode::kLimit ? "" : "in view '" + view.full_name() + "': ";
+    throw Error(error.code(), place + error.what(), span, error.hint());
+  }
+}
+
+std::optional<Relation> bind_common_table(const std::string& name, const Environment& environment) {
+  for (const Environment* level = &environment; level; level = level->parent) {
+    const auto table = std::ranges::find_if(level->with, [&](const auto& t) { return t.name.text == name; });
+    if (table == level->with.end()) continue;
+    Environment at_definition = *level;
+    at_definition.with = {level->with.begin(), table};
+    Relation relation = bind_relation(*table->query, at_definition, RowOrder::kIgnored);
+    rename_columns(relation, table->columns);
+    return relation;
+  }
+  return std::nullopt;
+}
+
+Source bind_source(const ast::TableName& name, const Environment& environment) {
+  if (name.database.empty()) {
+    if (std::optional<Relation> common = bind_common_table(name.name, environment))
+      return {*common, name.name};
+  }
+  Catalog& catalog = environment.context->catalog;
+  const auto table = std::make_shared<const Table>(require_table(catalog, name, environment.database));
+  if (table->view_text) return {bind_view(*table, name.span, environment), table->name, table->database};
+  const auto list_partitions = [&catalog, table] {
+    return typed_partitions(*table, catalog.partitions(*table));
+  };
+  return {scan(table, list_partitions, environment.statement), table->name, table->database};
+}
+
+Source bind_source(const ast::FilesByPath& files, const Environment& environment) {
+  const auto found =
+      std::make_shared<const PathTable>(describe_path(files.format, files.path, environment.context->files));
+  return {scan({found, &found->table}, [found] { return found->partitions; }, environment.statement)};
+}
+
+Source bind_source(const ast::QueryPointer& query, const Environment& environment) {
+  return {bind_relation(*query, environment, RowOrder::kIgnored)};
+}
+
+Source bind_source(const std::shared_ptr<const ast::From>& from, const Environment& environment) {
+  const BoundFrom joined = bind_from(*from, environment);
+  return {{joined.plan, joined.scope.columns()}};
+}
+
+}  // namespace
+
+BoundFrom bind_table(const ast::TableReference& reference, const Environment& environment) {
+  const auto* joins = std::get_if<std::shared_ptr<const ast::From>>(&reference.source);
+  std::optional<NestingLevel> level;
+  if (joins) level.emplace(environment.statement.query_depth, kNestingLimit, reference.span);
+  if (joins && !reference.alias) return bind_from(**joins, environment);
+  Source source = at_span(reference.span, [&] {
+    return std::visit([&](const auto& node) { return bind_source(node, environment); }, reference.source);
+  });
+  rename_columns(source.relation, reference.column_aliases);
+  auto& [plan, columns] = source.relation;
+  if (reference.alias)
+    return {plan, Scope(std::move(columns), reference.alias->text, "", reference.alias->span)};
+  return {plan, Scope(std::move(columns), source.name, source.database, reference.span)};
+}
+
+}  // namespace binding
+
+Database require_database(Catalog& catalog, const std::string& name, std::optional<Span> span) {
+  if (std::optional<Database> database = catalog.find_database(name)) return *database;
+  throw Error(ErrorCode::kUnknownName, "unknown database '" + name + "'", span,
+              suggest_closest(name, catalog.database_names()));
+}
+
+Table require_table(Catalog& catalog, const ast::TableName& name, const std::string& current_database) {
+  const std::string& database = name.database.empty() ? current_database : name.database;
+  if (std::optional<Table> table = catalog.find_table(database, name.name)) return std::move(*table);
+  require_database(catalog, database, name.span);
+  throw Error(ErrorCode::kUnknownName,
+              "unknown table '" + (database == kDefaultDatabase ? "" : database + ".") + name.name + "'",
+              name.span, suggest_closest(name.name, catalog.table_names(database)));
+}
+
+}  // namespace jaldi

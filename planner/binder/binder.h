@@ -1,0 +1,42 @@
+#pragma once
+
+#include "planner/catalog/catalog.h"
+#include "planner/plan/plan.h"
+#include "planner/sql/ast_statement.h"
+#include "runtime/io/file_system.h"
+#include "runtime/settings.h"
+
+// Gives a statement's names their meaning and its expressions their types. Errors carry the statement's
+// spans.
+
+namespace jaldi {
+
+class FunctionRegistry;
+
+struct BindContext {
+  /// Must outlive the bound query, whose scans list their partitions from it.
+  Catalog& catalog;
+  FileSystem& files;
+  const FunctionRegistry& functions;
+  const Settings& settings;
+  /// The current one.
+  std::string database;
+};
+
+BoundQuery bind_query(const ast::Query& query, const BindContext& context);
+BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context);
+
+Schema result_schema(const BoundQuery& query);
+
+/// Makes `query` write to `target`, casting its outputs to the types of the columns that they fill in order.
+void write_to(WriteTarget target, BoundQuery& query, Span span);
+
+/// These two throw kUnknownName, with a suggestion.
+Database require_database(Catalog& catalog, const std::string& name, std::optional<Span> span);
+Table require_table(Catalog& catalog, const ast::TableName& name, const std::string& current_database);
+
+/// For each of the table's partition columns, its "column=value" folder if `spec` gives it a value.
+std::vector<std::optional<std::string>> bind_partition_spec(const ast::PartitionSpec& spec,
+                                                            const Table& table, const BindContext& context);
+
+}  // namespace jaldi

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <chrono>
+#include <unordered_map>
+
+#include "planner/binder/binder.h"
+#include "planner/sql/limits.h"
+
+namespace jaldi::binding {
+
+class ExpressionBinder;
+
+struct NamedColumn {
+  std::string name;
+  ColumnId id;
+};
+
+/// A bound query or table: a plan, and those of its columns that can be named, in order.
+struct Relation {
+  Plan plan;
+  std::vector<NamedColumn> columns;
+
+  [[nodiscard]] ColumnIds ids() const;
+};
+
+/// What all parts of one statement share. It makes every plan node, to hold the plan within the limits.
+class StatementState {
+ public:
+  Plan make(Plan::Node node, std::vector<Plan> inputs = {});
+  /// `input` itself if there is nothing to add.
+  Plan project(Plan input, std::vector<plan::Assignment> added);
+  /// Yields only `ids`.
+  Plan distinct(Plan input, const ColumnIds& ids);
+  /// A column that holds `value`: itself if it is one, or else one that this appends to `added`.
+  ColumnId column_for(const Expr& value, const std::string& name, std::vector<plan::Assignment>& added);
+
+  ColumnTable columns;
+  std::chrono::system_clock::time_point start_time = std::chrono::system_clock::now();
+  std::size_t query_depth = 0;
+  std::size_t expression_depth = 0;
+
+ private:
+  std::unordered_map<const void*, std::size_t> heights_;
+  std::size_t nodes_ = 0;
+};
+
+/// What names mean at one place in a statement, besides the columns of the nearest FROM.
+struct Environment {
+  StatementState& statement;
+  const FunctionRegistry& functions;
+  /// Null for an expression that stands alone, and so can read no table.
+  const BindContext* context = nullptr;
+  /// Where unqualified tables are looked up.
+  std::string database;
+  /// The WITH queries that this level adds to its parent's.
+  std::span<const ast::CommonTable> with;
+  const Environment* parent = nullptr;
+  /// Of the expression in which this is a subquery.
+  ExpressionBinder* outer = nullptr;
+  /// The views whose text encloses this place.
+  std::vector<std::string> open_views;
+
+  static Environment top_level(StatementState& statement, const BindContext& context);
+  /// A level inside this one, which must outlive it.
+  [[nodiscard]] Environment inner(std::span<const ast::CommonTable> added = {}) const;
+};
+
+/// Whether an ORDER BY without LIMIT has any effect.
+enum class RowOrder { kKept, kIgnored };
+
+Relation bind_relation(const ast::Query& query, const Environment& environment, RowOrder order);
+
+/// With `types`, each value is cast straight to its column's instead of to a type common to the rows.
+Relation bind_values(const ast::Values& values, const Environment& environment,
+                     std::span<const Type> types = {});
+
+/// Applies a column list, as in "(...) AS t (a, b)". It may be empty.
+void rename_columns(Relation& relation, std::span<const ast::Identifier> names);
+
+/// Runs `work`, and places at `span` an error of it that has no place.
+template <typename Work>
+auto at_span(Span span, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw error.located(span);
+  }
+}
+
+/// Such as "1 column" or "2 columns".
+std::string count_of(std::size_t count, std::string_view noun);
+
+}  // namespace jaldi::binding

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <utility>
+
+#include "planner/binder/grouping.h"
+#include "planner/binder/scope.h"
+
+namespace jaldi::binding {
+
+/// Where expressions stand, and so what they may hold.
+struct Clause {
+  /// Completes "... is not allowed in".
+  std::string_view name;
+  /// Takes aggregates, and has the expressions read its keys. Null where there can be no aggregate.
+  Grouping* grouping = nullptr;
+  /// The select list's columns, where they can be named.
+  const Scope* aliases = nullptr;
+  /// Whether an alias hides even a column that is a grouping key.
+  bool aliases_first = false;
+};
+
+/// Binds the expressions of one clause. The plan under them must first go through take_prerequisites().
+class ExpressionBinder {
+ public:
+  ExpressionBinder(const Environment& environment, const Scope& scope, Clause clause)
+      : environment_(environment), scope_(scope), clause_(clause) {}
+
+  Expr bind(const ast::Expression& expression);
+  /// Throws kType unless it is BOOLEAN.
+  Expr bind_condition(const ast::Expression& expression);
+  /// One of the columns that a star stands for.
+  Expr bind_column(const NamedColumn& column, Span span);
+  /// The call, whose arguments are bound in this clause.
+  AggregateCall bind_aggregate_call(const ast::Expression& expression);
+
+  /// Whether `value` is a column that the plan under this clause yields, and not one of an enclosing query.
+  [[nodiscard]] bool is_own_column(const Expr& value) const;
+  [[nodiscard]] bool used_aliases() const { return used_aliases_; }
+  std::vector<Prerequisite> take_prerequisites() { return std::exchange(prerequisites_, {}); }
+  /// For clauses that have no plan under them: throws kUnsupported if they need one.
+  void refuse_prerequisites() const;
+
+ private:
+  struct Use {
+    std::string name;
+    Span span;
+  };
+  /// A column, and how many parts of the name led to it.
+  struct Match {
+    ColumnId id;
+    std::size_t parts;
+  };
+
+  // expression_binder.cpp
+  Expr bind_tree(const ast::Expression& expression);
+  std::vector<Expr> bind_operands(const ast::Expression& expression);
+  Expr bind_node(const ast::Literal& literal, const ast::Expression& expression);
+  Expr bind_node(const ast::Call& call, const ast::Expression& expression);
+  Expr bind_node(const ast::Cast& cast, const ast::Expression& expression);
+  Expr bind_node(const ast::Interval& interval, const ast::Expression& expression);
+  Expr bind_node(const ast::Between& between, const ast::Expression& expression);
+  Expr bind_node(const ast::SimpleCase& simple_case, const ast::Expression& expression);
+  Expr bind_node(const ast::Subquery& subquery, const ast::Expression& expression);
+  Expr bind_aggregate(const ast::Call& call, const ast::Expression& expression);
+  /// What to repeat in place of `value` so that a random one is drawn only once.
+  Expr computed_once(const Expr& value, Span span);
+  /// `value` as it is computed from the grouping's keys, if there is a grouping.
+  Expr over_groups(const Expr& value);
+
+  // name_resolution.cpp
+  Expr bind_node(const ast::ColumnName& name, const ast::Expression& expression);
+  std::optional<Match> match(const Scope& scope, const ast::ColumnName& name, Span span) const;
+  std::optional<Match> resolve_here(const ast::ColumnName& name, Span span, bool from_subquery);
+  [[noreturn]] void reject_unknown(const ast::ColumnName& name, Span span) const;
+
+  const Environment& environment_;
+  const Scope& scope_;
+  Clause clause_;
+  std::vector<Prerequisite> prerequisites_;
+  /// The last mention of each of the scope's columns.
+  std::unordered_map<ColumnId, Use> uses_;
+  std::unordered_set<ColumnId> outer_columns_;
+  bool used_aliases_ = false;
+};
+
+/// The value of current_date, current_timestamp or current_database(), which is one throughout a statement.
+std::optional<Expr> statement_constant(std::string_view function, const Environment& environment);
+
+/// `amount` times the interval's unit. Throws unless it is a constant that gives a whole result.
+Expr interval_literal(const Expr& amount, const ast::Interval& interval);
+
+}  // namespace jaldi::binding

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "planner/binder/environment.h"
+
+namespace jaldi::binding {
+
+/// A step that gives an expression a column to read: a subquery's join, or a value that is computed once.
+struct Prerequisite {
+  Plan::Node node;
+  /// The join's right input.
+  std::optional<Plan> subquery;
+  Span span;
+};
+
+Plan apply_prerequisites(Plan input, std::vector<Prerequisite> steps, StatementState& statement);
+
+/// Expressions, and the columns that already hold them.
+using ComputedColumns = std::unordered_map<Expr, Expr>;
+
+/// Puts columns in place of the largest subexpressions that have one. Literals stay.
+Expr use_computed_columns(const Expr& expr, const ComputedColumns& computed);
+
+/// The keys and measures of one SELECT. Whether it aggregates at all is known only once every clause is
+/// bound.
+class Grouping {
+ public:
+  explicit Grouping(StatementState& statement) : statement_(statement) {}
+
+  /// All keys come before any other use. A key with `keeps_id` is a column of this query's own FROM.
+  void add_key(const ast::Expression& written, const Expr& value, bool keeps_id,
+               std::vector<Prerequisite> steps);
+  Expr add_measure(AggregateCall call, bool distinct, std::vector<Prerequisite> steps);
+
+  [[nodiscard]] const ComputedColumns& keys() const { return keys_; }
+  [[nodiscard]] bool is_key(ColumnId id) const { return keys_.contains(statement_.columns.reference(id)); }
+  /// The key that was written just so, if binding it again would not give an equal expression.
+  [[nodiscard]] std::optional<Expr> find_written_key(const ast::Expression& written) const;
+
+  /// Records a use of an input column that is an error if the query aggregates.
+  void note_plain_use(ColumnId id, const std::string& name, Span span);
+
+  [[nodiscard]] bool aggregates() const { return !node_.keys.empty() || !node_.measures.empty(); }
+  /// Throws for the first plain use.
+  Plan apply(Plan input) &&;
+
+ private:
+  StatementState& statement_;
+  plan::Aggregate node_;
+  ComputedColumns keys_;
+  std::vector<std::pair<const ast::Expression*, Expr>> written_keys_;
+  /// Positions among the measures, by the hash of their arguments.
+  std::unordered_multimap<std::size_t, std::size_t> measure_index_;
+  std::vector<Prerequisite> steps_;
+  std::optional<Error> plain_use_;
+};
+
+}  // namespace jaldi::binding

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "planner/binder/environment.h"
+
+namespace jaldi::binding {
+
+/// The columns that a FROM clause offers, under every spelling: "c", "t.c" and "database.t.c".
+class Scope {
+ public:
+  Scope() = default;
+  /// `table` and `database` may be empty. `span` is where the table is named.
+  explicit Scope(std::vector<NamedColumn> columns, const std::string& table = {},
+                 const std::string& database = {}, Span span = {});
+
+  /// Throws kInvalid if both have a table of one name.
+  void append(Scope right);
+  /// For JOIN USING: these come first, and stand for all unqualified columns of their names.
+  void merge(const std::vector<NamedColumn>& merged);
+
+  [[nodiscard]] bool contains(const std::string& spelling) const { return index_.contains(spelling); }
+  /// Throws kInvalid at `span` if the spelling fits several columns.
+  [[nodiscard]] std::optional<ColumnId> find(const std::string& spelling, Span span) const;
+
+  /// What * stands for.
+  [[nodiscard]] const std::vector<NamedColumn>& columns() const { return columns_; }
+  /// What table.* stands for; null if there is no such table.
+  [[nodiscard]] const std::vector<NamedColumn>* columns_of(const std::string& table) const;
+  [[nodiscard]] std::vector<std::string> table_names() const;
+
+ private:
+  struct NamedTable {
+    std::string name;
+    std::string full_name;
+    std::vector<NamedColumn> columns;
+    Span span;
+  };
+
+  void index(std::string spelling, std::optional<ColumnId> id);
+
+  std::vector<NamedColumn> columns_;
+  std::vector<NamedTable> tables_;
+  /// An ambiguous spelling has no column.
+  std::unordered_map<std::string, std::optional<ColumnId>> index_;
+};
+
+struct BoundFrom {
+  Plan plan;
+  Scope scope;
+};
+
+BoundFrom bind_from(const ast::From& from, const Environment& environment);
+BoundFrom bind_table(const ast::TableReference& reference, const Environment& environment);
+
+/// The SELECT with the ORDER BY that follows it, which is checked even where it has no effect.
+Relation bind_select(const ast::Select& select, BoundFrom from, std::span<const ast::OrderItem> order_by,
+                     RowOrder order, const Environment& environment);
+
+}  // namespace jaldi::binding
