@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include "engine/dag_text.h"
+#include "planner/compiler/compiler.h"
+#include "planner/dag_file/explain.h"
+#include "planner/session/dag_execution.h"
+#include "planner/session/statements.h"
+#include "planner/session/table_definition.h"
+
+namespace jaldi {
+namespace {
+
+proto::DagFile compile_write(BoundQuery query, const std::string& create, SessionState& session) {
+  const std::shared_ptr<const Table> table = query.target->table;
+  proto::DagFile dag = compile_query(std::move(query), session.resources());
+  proto::DagFile::TableCommit& commit = *dag.add_commit();
+  commit.set_database(table->database);
+  commit.set_table(table->name);
+  commit.set_create(create);
+  return dag;
+}
+
+proto::DagFile plan_insert(const ast::Insert& insert, SessionState& session) {
+  return compile_write(bind_insert(insert, session.bind_context()), "", session);
+}
+
+/// The query's outputs in the order in which the table stores them: partition columns last.
+ColumnIds outputs_in_table_order(const BoundQuery& query, const Table& table) {
+  ColumnIds stored;
+  ColumnIds partitions(table.partition_columns.size());
+  for (std::size_t i = 0; i < query.outputs.size(); ++i) {
+    const auto partition = std::ranges::find(table.partition_columns, query.output_names[i], &Field::name);
+    if (partition == table.partition_columns.end()) {
+      stored.push_back(query.outputs[i]);
+    } else {
+      partitions[partition - table.partition_columns.begin()] = query.outputs[i];
+    }
+  }
+  stored.insert(stored.end(), partitions.begin(), partitions.end());
+  return stored;
+}
+
+proto::DagFile plan_create_table(const ast::CreateTable& create, SessionState& session) {
+  BoundQuery query = bind_query(*create.query, session.bind_context());
+  const auto table = std::make_shared<const Table>(define_table(create, session, result_schema(query)));
+  check_new_table(*table, create.name.span, session);
+  query.outputs = outputs_in_table_order(query, *table);
+  write_to({.table = table, .dynamic_partition_columns = table->partition_columns.size()}, query,
+           create.name.span);
+  return compile_write(std::move(query), create_table_sql(*table), session);
+}
+
+proto::DagFile compile_statement(const ast::Statement& statement, SessionState& session) {
+  if (const auto* query = std::get_if<ast::QueryPointer>(&statement.node)) {
+    return compile_query(bind_query(**query, session.bind_context()), session.resources());
+  }
+  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) return plan_insert(*insert, session);
+  const auto* create = std::get_if<ast::CreateTable>(&statement.node);
+  if (create && create->query) return plan_create_table(*create, session);
+  throw Error(ErrorCode::kUnsupported, "only a query, an INSERT or a CREATE TABLE AS has a plan");
+}
+
+std::string analyze(const proto::DagFile& dag, SessionState& session) {
+  // Hive leaves the table as it was, so running the write would surprise its users.
+  if (!dag.commit().empty())
+    throw Error(ErrorCode::kUnsupported, "EXPLAIN ANALYZE of a write is not supported");
+  StatementListener ignores_rows;
+  const RunReport report = execute_dag(dag, session, ignores_rows);
+  return describe_dag(lower_dag_file(dag, session.functions, session.resources()).dag, &report);
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  for (std::size_t begin = 0; begin < text.size(); begin += lines.back().size() + 1) {
+    lines.push_back(text.substr(begin, text.find('\n', begin) - begin));
+  }
+  return lines;
+}
+
+}  // namespace
+
+proto::DagFile plan_statement(const ast::Statement& statement, SessionState& session) {
+  proto::DagFile dag = compile_statement(statement, session);
+  record_settings(session, dag);
+  return dag;
+}
+
+void execute(const ast::QueryPointer& query, const StatementContext& context) {
+  BoundQuery bound = bind_query(*query, context.session.bind_context());
+  const std::vector<std::string> names = bound.output_names;
+  const proto::DagFile dag = compile_query(std::move(bound), context.session.resources());
+  execute_dag(dag, context.session, context.listener, names);
+}
+
+void execute(const ast::Insert& insert, const StatementContext& context) {
+  execute_dag(plan_insert(insert, context.session), context.session, context.listener);
+}
+
+void create_table_as(const ast::CreateTable& create, const StatementContext& context) {
+  execute_dag(plan_create_table(create, context.session), context.session, context.listener);
+}
+
+void execute(const ast::Explain& explain, const StatementContext& context) {
+  using enum ast::Explain::Mode;
+  SessionState& session = context.session;
+  const proto::DagFile dag = compile_statement(*explain.statement, session);
+  const PlanFormat format = explain.mode == kDot ? PlanFormat::kDot : PlanFormat::kText;
+  const std::string text = explain.mode == kAnalyze
+                               ? analyze(dag, session)
+                               : render_plan(dag, format, session.functions, session.resources());
+  context.yield_column("Explain", lines_of(text));
+}
+
+}  // namespace jaldi

@@ -1,0 +1,105 @@
+#include "planner/session/session_state.h"
+
+#include <cstdlib>
+
+#include "engine/dag_run.h"
+#include "operators/functions/function_registry.h"
+#include "planner/catalog/location.h"
+
+namespace jaldi {
+namespace {
+
+std::optional<std::string> environment_variable(std::string_view name) {
+  const char* value = std::getenv(std::string(name).c_str());
+  return value ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::optional<std::string> find_variable(const SessionState::Variables& variables, std::string_view name) {
+  const auto found = variables.find(name);
+  return found == variables.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// Those of Java's own properties that scripts use.
+std::optional<std::string> java_property(std::string_view name) {
+  if (name == "user.name") return environment_variable("USER");
+  if (name == "user.home") return environment_variable("HOME");
+  if (name == "user.dir") return absolute_location(".");
+  if (name == "java.io.tmpdir") return environment_variable("TMPDIR").value_or("/tmp");
+  return std::nullopt;
+}
+
+bool size_the_same(const Settings& left, const Settings& right) {
+  return left.get(settings::kThreads) == right.get(settings::kThreads) &&
+         left.get(settings::kMemoryLimit) == right.get(settings::kMemoryLimit);
+}
+
+}  // namespace
+
+void Cancellation::request() {
+  const std::lock_guard lock(mutex_);
+  requested_ = true;
+  if (run_) run_->cancel();
+}
+
+void Cancellation::reset() {
+  const std::lock_guard lock(mutex_);
+  requested_ = false;
+}
+
+void Cancellation::check() {
+  const std::lock_guard lock(mutex_);
+  if (requested_) throw Error(ErrorCode::kCancelled, "cancelled");
+}
+
+Cancellation::Watch::Watch(Cancellation& cancellation, DagRun& run) : cancellation_(cancellation) {
+  const std::lock_guard lock(cancellation.mutex_);
+  cancellation.run_ = &run;
+  if (cancellation.requested_) run.cancel();
+}
+
+Cancellation::Watch::~Watch() {
+  const std::lock_guard lock(cancellation_.mutex_);
+  cancellation_.run_ = nullptr;
+}
+
+SessionState::SessionState(Settings initial)
+    : functions(FunctionRegistry::builtin()), initial_settings(initial), settings(std::move(initial)) {}
+
+Catalog& SessionState::catalog() {
+  if (const std::string folder = warehouse(); folder != catalog_warehouse_) {
+    catalog_ = make_sqlite_catalog(folder);
+    catalog_warehouse_ = folder;
+  }
+  return *catalog_;
+}
+
+const Resources& SessionState::resources() {
+  if (resources_ && size_the_same(resources_->settings, settings)) {
+    resources_->settings = settings;
+  } else {
+    resources_ = Resources::from(settings);
+    resources_->files = files_;
+  }
+  return *resources_;
+}
+
+std::string SessionState::warehouse() const { return absolute_location(settings.get(settings::kWarehouse)); }
+
+std::optional<std::string> SessionState::variable(std::string_view name) const {
+  if (take_prefix(name, "hiveconf:")) return settings.text(name);
+  if (take_prefix(name, "env:")) return environment_variable(name);
+  if (take_prefix(name, "system:")) {
+    const std::optional<std::string> value = find_variable(system_properties, name);
+    return value ? value : java_property(name);
+  }
+  take_prefix(name, "hivevar:");
+  return find_variable(hive_variables, name);
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+}  // namespace jaldi

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "planner/binder/binder.h"
+#include "runtime/resources.h"
+
+namespace jaldi {
+
+class DagRun;
+
+/// Lets one thread stop the work of another.
+class Cancellation {
+ public:
+  void request();
+  void reset();
+  /// Throws kCancelled after a request.
+  void check();
+
+  /// While it lives, a request cancels the run.
+  class Watch {
+   public:
+    Watch(Cancellation& cancellation, DagRun& run);
+    Watch(const Watch&) = delete;
+    ~Watch();
+
+   private:
+    Cancellation& cancellation_;
+  };
+
+ private:
+  std::mutex mutex_;
+  bool requested_ = false;
+  DagRun* run_ = nullptr;
+};
+
+/// What statements read and change.
+class SessionState {
+ public:
+  using Variables = std::map<std::string, std::string, std::less<>>;
+
+  explicit SessionState(Settings initial);
+
+  /// These two follow the settings: each is made on first use, and again once it no longer fits them.
+  Catalog& catalog();
+  const Resources& resources();
+
+  FileSystem& files() { return *files_; }
+  BindContext bind_context() { return {catalog(), files(), functions, settings, database}; }
+  [[nodiscard]] std::string warehouse() const;
+  /// The value of ${name}.
+  [[nodiscard]] std::optional<std::string> variable(std::string_view name) const;
+
+  const FunctionRegistry& functions;
+  /// What RESET goes back to.
+  const Settings initial_settings;
+  Settings settings;
+  Variables hive_variables;
+  Variables system_properties;
+  std::string database{kDefaultDatabase};
+  Cancellation cancellation;
+
+ private:
+  std::shared_ptr<FileSystem> files_ = make_local_file_system();
+  std::optional<Resources> resources_;
+  std::unique_ptr<Catalog> catalog_;
+  std::string catalog_warehouse_;
+};
+
+/// Takes `prefix` off `text` if it is there.
+bool take_prefix(std::string_view& text, std::string_view prefix);
+
+}  // namespace jaldi

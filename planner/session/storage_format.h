@@ -1,0 +1,15 @@
+#pragma once
+
+#include "planner/sql/ast_statement.h"
+#include "runtime/settings.h"
+
+namespace jaldi {
+
+/// The format, as find_format knows it, that a table's STORED AS and ROW FORMAT clauses ask for.
+/// Throws kUnsupported for other formats and SerDes, and for a SerDe of one format over files of another.
+std::string storage_format(const ast::StorageClauses& clauses, const Settings& settings);
+
+/// What STORED AS calls that format.
+std::string stored_as_name(std::string_view format);
+
+}  // namespace jaldi
