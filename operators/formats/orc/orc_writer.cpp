@@ -175,6 +175,8 @@ class OrcWriter final : public FormatWriter {
       VectorFiller filler;
       vectors_->resize(batch.rows);
       vectors_->numElements = batch.rows;
+      // The library writes these flags out even when hasNulls is false.
+      std::fill_n(vectors_->notNull.data(), batch.rows, 1);
       filler.fill_fields(batch.columns, *vectors_);
       writer_->add(*vectors_);
     });
