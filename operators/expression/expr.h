@@ -36,11 +36,14 @@ class Expr {
  public:
   enum class Kind : std::uint8_t { kColumn, kLiteral, kCall };
 
+  /// Calls nest no deeper, so that code may recurse over them.
+  static constexpr std::uint32_t kMaxDepth = 2'000;
+
   Expr() = default;
   static Expr column(std::uint32_t id, Type type);
   static Expr literal(Value value, Type type);
   static Expr boolean(bool value) { return literal(Value::boolean(value), TypeKind::kBoolean); }
-  /// Checks nothing. To build calls, use FunctionRegistry::call or the helpers in logic.h.
+  /// Checks only the depth. To build calls, use FunctionRegistry::call or the helpers in logic.h.
   static Expr call(std::shared_ptr<const ScalarFunction> function, std::vector<Expr> arguments, Type type);
 
   explicit operator bool() const { return node_ != nullptr; }
@@ -61,6 +64,10 @@ class Expr {
 
   /// False if it holds a call such as rand() at any depth.
   [[nodiscard]] bool is_deterministic() const;
+  /// Whether it is deterministic and names no column.
+  [[nodiscard]] bool is_constant() const;
+  /// 1 for a column or a literal.
+  [[nodiscard]] std::uint32_t depth() const;
   /// Whether this call itself is NULL whenever an argument is.
   [[nodiscard]] bool is_strict() const;
 
@@ -70,6 +77,8 @@ class Expr {
 
  private:
   struct Node;
+  explicit Expr(Node node);
+
   std::shared_ptr<const Node> node_;
 };
 

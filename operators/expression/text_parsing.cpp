@@ -2,6 +2,8 @@
 
 #include <fast_float/fast_float.h>
 
+#include <charconv>
+
 #include "operators/expression/calendar.h"
 #include "operators/expression/decimal.h"
 
@@ -50,6 +52,13 @@ class Cursor {
   std::string_view rest_;
 };
 
+/// Java wants a binary exponent in a hexadecimal number.
+bool is_hexadecimal(std::string_view text) {
+  return (text.starts_with("0x") || text.starts_with("0X")) &&
+         text.find_first_of("pP") != std::string_view::npos &&
+         std::isxdigit(static_cast<unsigned char>(text[2]));
+}
+
 template <typename T>
 std::optional<T> parse_floating(std::string_view text) {
   Cursor cursor(text);
@@ -62,8 +71,12 @@ std::optional<T> parse_floating(std::string_view text) {
     return std::nullopt;
   }
   T value = 0;
-  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc::invalid_argument) return std::nullopt;
+  const char* end = text.data() + text.size();
+  if (is_hexadecimal(text)) {
+    end = std::from_chars(text.data() + 2, end, value, std::chars_format::hex).ptr;
+  } else {
+    end = fast_float::from_chars(text.data(), end, value).ptr;
+  }
   text.remove_prefix(end - text.data());
   if (text.empty() || text == "d" || text == "D" || text == "f" || text == "F") return sign * value;
   return std::nullopt;
@@ -84,7 +97,7 @@ std::optional<std::int32_t> read_date(Cursor& cursor) {
   constexpr std::size_t kYearDigits = 4;
   CivilDate date;
   if (!(cursor.number(kYearDigits, date.year) && cursor.skip('-') && cursor.number(2, date.month) &&
-        cursor.skip('-') && cursor.number(2, date.day))) {
+        cursor.skip('-') && cursor.number(9, date.day))) {
     return std::nullopt;
   }
   if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
@@ -159,8 +172,16 @@ std::optional<Int128> parse_timestamp_leniently(std::string_view text) {
   Cursor cursor(text);
   const auto days = read_date(cursor);
   if (!days) return std::nullopt;
+  constexpr std::string_view kIsoMinutes = "Thh:mm";
+  if (cursor.rest().size() == kIsoMinutes.size() && cursor.skip('T')) {
+    const std::string with_seconds = std::string(cursor.rest()) + ":00";
+    Cursor time(with_seconds);
+    return midnight_of(*days) + read_time(time).value_or(0);
+  }
   const auto nanos = read_time_after_date(cursor);
-  return midnight_of(*days) + (nanos && cursor.digits().empty() ? *nanos : 0);
+  cursor.digits();
+  const bool zone_or_nothing = cursor.at_end() || cursor.rest().find_first_of(" +-ZUG") == 0;
+  return midnight_of(*days) + (nanos && zone_or_nothing ? *nanos : 0);
 }
 
 std::optional<std::int32_t> parse_year_month_interval(std::string_view text) {

@@ -18,7 +18,7 @@ template <typename T = std::int64_t>
 constexpr std::optional<T> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  if (text.empty()) return std::nullopt;
+  if (text.empty() || text == ".") return std::nullopt;
   std::uint64_t magnitude = 0;
   std::size_t at = 0;
   for (; at < text.size() && is_digit(text[at]); ++at) {

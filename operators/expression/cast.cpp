@@ -1,0 +1,248 @@
+#include "operators/expression/cast.h"
+
+#include "operators/expression/calendar.h"
+#include "operators/expression/coercion.h"
+#include "operators/expression/row_kernel.h"
+#include "operators/expression/simd_kernels.h"
+#include "operators/expression/text_parsing.h"
+#include "operators/expression/text_printing.h"
+#include "operators/expression/utf8.h"
+#include "operators/expression/value_text.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+using enum TypeKind;
+
+template <typename Lambda>
+Column convert(const Column& column, const Type& type, const Lambda& lambda) {
+  return map_rows({{&column, 1}, type, column.size()}, lambda);
+}
+
+template <typename T>
+Column retype_values(const Column& column, const Type& type, auto convert_value) {
+  using To = decltype(convert_value(T()));
+  Buffer values = Buffer::of<To>(column.size());
+  std::transform(column.values<T>(), column.values<T>() + column.size(), values.data<To>(), convert_value);
+  return Column::flat(type, column.size(),
+                      {.values = values, .validity = column.parts().validity, .narrow = true});
+}
+
+/// As static_cast converts.
+template <typename From, typename To>
+Column retype(const Column& column, const Type& type) {
+  return retype_values<From>(column, type, [](From value) { return static_cast<To>(value); });
+}
+
+Column integer_to_bigint(const Column& column) {
+  switch (column.storage()) {
+    case Storage::kInt8: return retype<std::int8_t, std::int64_t>(column, kBigInt);
+    case Storage::kInt16: return retype<std::int16_t, std::int64_t>(column, kBigInt);
+    case Storage::kInt32: return retype<std::int32_t, std::int64_t>(column, kBigInt);
+    default: return column;
+  }
+}
+
+Column from_bigint(const Column& column, const Type& type) {
+  switch (type.kind()) {
+    case kBoolean: return retype<std::int64_t, bool>(column, type);
+    case kTinyInt: return retype<std::int64_t, std::int8_t>(column, type);
+    case kSmallInt: return retype<std::int64_t, std::int16_t>(column, type);
+    case kInt: return retype<std::int64_t, std::int32_t>(column, type);
+    case kFloat: return retype<std::int64_t, float>(column, type);
+    case kDouble: return retype<std::int64_t, double>(column, type);
+    default: return column;
+  }
+}
+
+/// Reads BIGINTs for an integer type, and makes NULL those that it cannot hold.
+template <typename Parameter, typename Read>
+Column to_checked_integer(const Column& column, const Type& type, Read read) {
+  const Int128 limit = Int128{1} << (8 * width_of(type.storage()) - 1);
+  return from_bigint(convert(column, kBigInt,
+                             [=](Parameter value) -> std::optional<std::int64_t> {
+                               const std::optional<Int128> whole = read(value);
+                               if (!whole || *whole < -limit || *whole >= limit) return std::nullopt;
+                               return *whole;
+                             }),
+                     type);
+}
+
+Column rescale_decimals(const Column& column, const Type& type) {
+  const Type& from = column.type();
+  const int added = type.scale() - from.scale();
+  const bool always_fits = added >= 0 && type.precision() >= from.precision() + added;
+  if (always_fits && added == 0) return column.with_type(type);
+  if (added >= 0 && added <= Type::kMaxInt64Precision && column.storage() == Storage::kInt64) {
+    const Buffer values = Buffer::of<std::int64_t>(column.size());
+    const auto factor = static_cast<std::int64_t>(kPowersOfTen[added]);
+    const Int128 bound =
+        Int128{simd::add_scaled(column, factor, column, 0, values.data<std::int64_t>()).left} * factor;
+    if (fits_int64(bound) && (always_fits || fits_precision(bound, type.precision()))) {
+      return Column::flat(type, column.size(),
+                          {.values = values, .validity = column.parts().validity, .narrow = true});
+    }
+  }
+  return convert(column, type, [&](Decimal value) {
+    return within_precision(rescale(value.unscaled, value.scale, type.scale()), type.precision());
+  });
+}
+
+Column to_string_column(const Column& column) {
+  StringArena arena;
+  std::string text;
+  const Buffer values = Buffer::of<StringRef>(column.size());
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    text.clear();
+    if (!column.is_null(row)) append_cast_text(column, row, text);
+    values.data<StringRef>()[row] = arena.copy(text);
+  }
+  return Column::flat(kString, column.size(),
+                      {.values = values, .validity = column.parts().validity, .string_data = arena.blocks()});
+}
+
+bool text_to_boolean(std::string_view text) {
+  return std::ranges::none_of(std::array{"", "0", "no", "off", "false"},
+                              [&](std::string_view word) { return equals_ignoring_case(text, word); });
+}
+
+Column from_text(const Column& column, const Type& type) {
+  using Text = std::string_view;
+  switch (type.kind()) {
+    case kString:
+    case kBinary: return column.with_type(type);
+    case kVarchar:
+    case kChar:
+      return convert(column, type, [&](Text text) {
+        text = first_characters(text, type.length());
+        return type.kind() == kChar ? without_trailing_spaces(text) : text;
+      });
+    case kBoolean: return convert(column, type, [](Text text) { return text_to_boolean(text); });
+    case kFloat: return convert(column, type, [](Text text) { return parse_float(text); });
+    case kDouble: return convert(column, type, [](Text text) { return parse_double(text); });
+    case kDecimal:
+      return convert(column, type,
+                     [&](Text text) { return parse_decimal(text, type.precision(), type.scale()); });
+    case kDate:
+    case kIntervalYearMonth: {
+      const auto parse = type.kind() == kDate ? parse_date : parse_year_month_interval;
+      return convert(column, type, [=](Text text) { return parse(text); });
+    }
+    case kTimestamp:
+    case kIntervalDayTime: {
+      const auto parse = type.kind() == kTimestamp ? parse_timestamp_leniently : parse_day_time_interval;
+      return convert(column, type, [=](Text text) { return parse(text); });
+    }
+    default:
+      return to_checked_integer<Text>(column, type, [](Text text) { return parse_integer(trim(text)); });
+  }
+}
+
+Column from_floating(const Column& column, const Type& type) {
+  // Hive takes the digits that the number prints with.
+  if (type.kind() == kDecimal) return from_text(to_string_column(column), type);
+  const Column doubles = column.type().kind() == kFloat ? retype<float, double>(column, kDouble) : column;
+  switch (type.kind()) {
+    case kBoolean: return retype<double, bool>(doubles, type);
+    case kFloat: return retype<double, float>(doubles, type);
+    case kDouble: return doubles;
+    case kBigInt: return retype_values<double>(doubles, type, saturate<std::int64_t>);
+    default: return cast_column(retype_values<double>(doubles, kInt, saturate<std::int32_t>), type);
+  }
+}
+
+Column decimals_to_double(const Column& column) {
+  // Up to 15 digits, both numbers are exact as doubles and so their quotient is correctly rounded.
+  constexpr int kExactDigits = 15;
+  if (column.type().precision() > kExactDigits) {
+    return convert(column, kDouble, [](Decimal value) { return decimal_to_double(value); });
+  }
+  const auto unit = static_cast<double>(kPowersOfTen[column.type().scale()]);
+  return retype_values<std::int64_t>(column, kDouble,
+                                     [=](std::int64_t value) { return static_cast<double>(value) / unit; });
+}
+
+Column from_decimal(const Column& column, const Type& type) {
+  switch (type.kind()) {
+    case kBoolean: return convert(column, type, [](Decimal value) { return value.unscaled != 0; });
+    case kDecimal: return rescale_decimals(column, type);
+    case kFloat: return from_text(to_string_column(column), type);
+    case kDouble: return decimals_to_double(column);
+    default:
+      return to_checked_integer<Decimal>(
+          column, type, [](Decimal value) { return value.unscaled / kPowersOfTen[value.scale]; });
+  }
+}
+
+Column from_integer(const Column& column, const Type& type) {
+  const Column bigints = integer_to_bigint(column);
+  if (type.kind() != kDecimal) return from_bigint(bigints, type);
+  const Type digits = as_decimal(column.type().kind() == kBoolean ? kTinyInt : column.type());
+  return rescale_decimals(bigints.with_type(digits), type);
+}
+
+Column from_nested(const Column& column, const Type& type) {
+  FlatParts parts = column.parts();
+  for (std::size_t i = 0; i < parts.children.size(); ++i) {
+    const Type& member = type.kind() == kStruct ? type.fields()[i].type : type.element();
+    parts.children[i] = cast_column(parts.children[i], member).flatten();
+  }
+  return Column::flat(type, column.size(), std::move(parts));
+}
+
+bool is_number_like(const Type& type) { return type.kind() == kBoolean || type.is_numeric(); }
+
+bool is_castable(const Type& from, const Type& to) {
+  if (from == to || from.kind() == kVoid) return true;
+  if (from.is_nested() || to.is_nested()) {
+    if (from.kind() != to.kind()) return false;
+    if (from.kind() != kStruct) return is_castable(from.element(), to.element());
+    return std::ranges::equal(from.fields(), to.fields(), is_castable, &Field::type, &Field::type);
+  }
+  if (to.kind() == kVoid) return false;
+  if (!from.is_text() && !to.is_text() && !(is_number_like(from) && is_number_like(to)) &&
+      !(is_date_or_time(from) && is_date_or_time(to))) {
+    return false;
+  }
+  if (from.kind() == kTimestampLocalTz || to.kind() == kTimestampLocalTz) {
+    throw Error(ErrorCode::kUnsupported, "converting " + from.to_string() + " to " + to.to_string() +
+                                             " needs a time zone, and time zones are not supported");
+  }
+  return true;
+}
+
+}  // namespace
+
+void check_castable(const Type& from, const Type& to) {
+  if (!is_castable(from, to))
+    throw Error(ErrorCode::kType, "cannot cast " + from.to_string() + " to " + to.to_string());
+}
+
+Column cast_column(const Column& column, const Type& type) {
+  const Type& from = column.type();
+  if (from == type) return column;
+  check_castable(from, type);
+  if (from.kind() == kVoid || column.size() == 0) return Column::constant(type, Value(), column.size());
+  if (column.encoding() == Encoding::kConstant)
+    return Column::repeat(cast_column(column.base(), type), 0, column.size());
+
+  const Column flat = column.flatten_keeping_width();
+  if (from.is_nested()) return from_nested(flat, type);
+  if (from.storage() == Storage::kString) return from_text(flat, type);
+  if (type.is_text()) return from_text(to_string_column(flat), type);
+  if (from.kind() == kDecimal) return from_decimal(flat, type);
+  if (from.is_floating()) return from_floating(flat, type);
+  if (from.kind() == kDate) return convert(flat, type, [](Date date) { return midnight_of(date.days); });
+  if (from.kind() == kTimestamp)
+    return convert(flat, type, [](Timestamp time) { return split_timestamp(time.nanos).days; });
+  return from_integer(flat, type);
+}
+
+Value cast_value(const Value& value, const Type& from, const Type& to) {
+  if (from == to) return value;
+  if (from.is_integer() && to.is_integer() && from.kind() < to.kind()) return value;
+  return cast_column(Column::constant(from, value, 1).base(), to).value_at(0);
+}
+
+}  // namespace jaldi

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "operators/expression/row_kernel.h"
+#include "operators/functions/function_registry.h"
+
+namespace jaldi {
+
+template <auto kFunction>
+void FunctionRegistry::add(std::string_view name, std::string_view help) {
+  using Shape = decltype(row_kernel::shape_of(kFunction));
+  add_signature(name, Shape::parameter_kinds(), row_kernel::kind_of<typename Shape::Result>(),
+                map_rows<kFunction>, help);
+}
+
+void register_logic(FunctionRegistry& registry);
+void register_arithmetic(FunctionRegistry& registry);
+void register_math_functions(FunctionRegistry& registry);
+void register_string_functions(FunctionRegistry& registry);
+void register_pattern_functions(FunctionRegistry& registry);
+void register_date_functions(FunctionRegistry& registry);
+void register_collection_functions(FunctionRegistry& registry);
+
+}  // namespace jaldi
