@@ -66,7 +66,7 @@ class BuildSide::Collector final : public Operator {
   void end_chunk() {
     if (chunk_.rows() == 0) return;
     chunk_memory_.resize(0);
-    side_.add_chunk(chunk_.build());
+    side_.add_chunk(compact(chunk_.build()));
   }
 
   bool spill_chunk() {

@@ -63,7 +63,7 @@ void ColumnAssembler::place_strings(const Column& values, const RowId* positions
       placed = text;
     } else {
       std::memcpy(next, text.data(), text.size());
-      placed = StringRef({next, text.size()});
+      placed = text.moved_to(next);
       next += text.size();
     }
   }

@@ -1,5 +1,7 @@
 #include "operators/join/prober.h"
 
+#include <utility>
+
 namespace jaldi {
 namespace {
 
@@ -45,7 +47,7 @@ void Prober::step(Emitter& out) {
 
 void Prober::start_piece() {
   const std::size_t rows = std::min(batch_rows_, probe_.rows - piece_end_);
-  piece_ = rows == probe_.rows ? std::move(probe_) : slice(probe_, piece_end_, rows);
+  piece_ = rows == probe_.rows ? std::exchange(probe_, {}) : slice(probe_, piece_end_, rows);
   if (carried_outcomes_) {
     outcomes_ = carried_outcomes_ + piece_end_;
   } else if (spec_.tracks_probe_rows()) {
