@@ -11,6 +11,8 @@ namespace {
 constexpr int kPrefixBits = 96;
 constexpr SortPrefix kTopBit = SortPrefix{1} << 127;
 constexpr SortPrefix kKeyBits = ~SortPrefix{0} << (128 - kPrefixBits);
+constexpr std::size_t kManyTies = 32;
+constexpr int kMaxDepth = 8;
 
 bool is_coded_exactly(Storage storage) {
   return storage != Storage::kInt128 && storage != Storage::kString && storage != Storage::kList &&
@@ -67,6 +69,29 @@ std::weak_ordering compare_values(const Column& left, std::size_t left_row, cons
   });
 }
 
+bool has_one_value(const Column& column) {
+  const bool is_null = column.is_null(0);
+  for (std::size_t row = 1; row < column.size(); ++row) {
+    if (column.is_null(row) != is_null || (!is_null && compare_values(column, 0, column, row) != 0))
+      return false;
+  }
+  return true;
+}
+
+Column without_common_start(const Column& flat) {
+  const std::span texts(flat.values<StringRef>(), flat.size());
+  std::string_view common = texts[0].view();
+  for (const StringRef& text : texts) {
+    common = {common.begin(), std::ranges::mismatch(common, text.view()).in1};
+    if (common.empty()) return flat;
+  }
+  FlatParts parts = flat.parts();
+  parts.values = Buffer::of<StringRef>(texts.size());
+  std::ranges::transform(texts, parts.values.data<StringRef>(),
+                         [&](const StringRef& text) { return StringRef(text.view().substr(common.size())); });
+  return Column::flat(flat.type(), flat.size(), std::move(parts));
+}
+
 }  // namespace
 
 RowOrder::RowOrder(std::vector<SortKey> keys) : keys_(std::move(keys)) {
@@ -107,28 +132,48 @@ std::weak_ordering RowOrder::break_tie(const Batch& left, std::size_t left_row, 
 }
 
 std::vector<RowId> RowOrder::sort(const Batch& batch, std::size_t limit) const {
+  return sort_at_depth(batch, std::min(limit, batch.rows), 0);
+}
+
+std::vector<RowId> RowOrder::sort_at_depth(const Batch& batch, std::size_t limit, int depth) const {
   const Buffer room = Buffer::of<SortPrefix>(batch.rows);
   const std::span prefixes(room.data<SortPrefix>(), batch.rows);
   write_prefixes(batch, prefixes.data());
   for (std::size_t row = 0; row < batch.rows; ++row) prefixes[row] |= row;
-  if (!std::ranges::is_sorted(prefixes))
+  if (!std::ranges::is_sorted(prefixes)) {
     hwy::VQSort(room.data<hwy::uint128_t>(), batch.rows, hwy::SortAscending());
+  }
   std::vector<RowId> rows(batch.rows);
   std::ranges::transform(prefixes, rows.begin(), tag_of);
-  limit = std::min(limit, batch.rows);
-  if (!prefix_decides()) sort_ties(batch, prefixes, rows, limit);
+  for (std::size_t begin = 0, end = 0; begin < limit && !prefix_decides(); begin = end) {
+    while (end < rows.size() && has_same_keys(prefixes[begin], prefixes[end])) ++end;
+    if (end - begin > 1) sort_ties(batch, std::span(rows).subspan(begin, end - begin), depth);
+  }
   rows.resize(limit);
   return rows;
 }
 
-void RowOrder::sort_ties(const Batch& batch, std::span<const SortPrefix> prefixes, std::span<RowId> rows,
-                         std::size_t limit) const {
-  const auto is_before = [&](RowId left, RowId right) { return break_tie(batch, left, batch, right) < 0; };
-  for (std::size_t begin = 0, end = 0; begin < limit; begin = end) {
-    while (end < rows.size() && has_same_keys(prefixes[begin], prefixes[end])) ++end;
-    const std::span ties = rows.subspan(begin, end - begin);
-    if (!std::ranges::is_sorted(ties, is_before)) std::ranges::stable_sort(ties, is_before);
+// Many ties are sorted by a new prefix, made of what follows the part of the keys that they share.
+void RowOrder::sort_ties(const Batch& batch, std::span<RowId> ties, int depth) const {
+  if (ties.size() < kManyTies || depth == kMaxDepth) {
+    std::ranges::sort(ties, [&](RowId left, RowId right) {
+      const std::weak_ordering order = break_tie(batch, left, batch, right);
+      return order != 0 ? order < 0 : left < right;
+    });
+    return;
   }
+  Batch rest{.rows = ties.size()};
+  std::vector<SortKey> rest_keys;
+  for (SortKey key : std::span(keys_).subspan(decided_keys_)) {
+    Column column = take(batch.columns[key.column], ties).flatten_keeping_width();
+    if (has_one_value(column)) continue;
+    rest.columns.push_back(column.storage() == Storage::kString ? without_common_start(column) : column);
+    key.column = rest_keys.size();
+    rest_keys.push_back(std::move(key));
+  }
+  std::vector<RowId> order = RowOrder(std::move(rest_keys)).sort_at_depth(rest, rest.rows, depth + 1);
+  for (RowId& row : order) row = ties[row];
+  std::ranges::copy(order, ties.begin());
 }
 
 }  // namespace jaldi

@@ -39,8 +39,8 @@ class RowOrder {
   [[nodiscard]] std::vector<RowId> sort(const Batch& batch, std::size_t limit) const;
 
  private:
-  void sort_ties(const Batch& batch, std::span<const SortPrefix> prefixes, std::span<RowId> rows,
-                 std::size_t limit) const;
+  [[nodiscard]] std::vector<RowId> sort_at_depth(const Batch& batch, std::size_t limit, int depth) const;
+  void sort_ties(const Batch& batch, std::span<RowId> ties, int depth) const;
 
   std::vector<SortKey> keys_;
   /// How many leading keys have a part in the prefix, and how many are wholly in it.

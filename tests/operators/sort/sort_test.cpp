@@ -132,6 +132,19 @@ TEST_CASE("values that a prefix cannot tell apart are ordered in full") {
   }
 }
 
+TEST_CASE("strings that agree for long stretches are ordered") {
+  Random random(1);
+  SortCase sort{{{"path", TypeKind::kString}, {"place", TypeKind::kInt}}};
+  add_key(sort.step, Expr::column(0, TypeKind::kString), true);
+  for (int place = 0; place < 1000; ++place) {
+    std::string path;
+    while (random() % 12 != 0) path += random() % 10 == 0 ? "/other/folder/" : "/a/rather/long/folder";
+    sort.rows.push_back({Value::string(path), Value::integer(place)});
+  }
+  StageHarness harness(make_settings(1, 5, "1G", false));
+  CHECK(run_sort(sort, harness, random) == sort.expected());
+}
+
 TEST_CASE("a sort many times larger than the budget stays within it") {
   constexpr std::int32_t kRows = 600'000;
   constexpr std::size_t kBatchRows = 200;
