@@ -19,6 +19,7 @@ namespace jaldi {
 namespace {
 
 constexpr std::int64_t kLibraryBatchRows = 8192;
+constexpr std::int64_t kLibraryBufferBytes = 256 * 1024;
 
 std::shared_ptr<parquet::FileMetaData> parse_excerpt(const Footer& footer,
                                                      std::optional<std::size_t> row_group) {
@@ -105,8 +106,11 @@ class LibraryReader final : public ColumnReader {
     parquet::ArrowReaderProperties properties(/*use_threads=*/false);
     properties.set_batch_size(kLibraryBatchRows);
     properties.set_pre_buffer(false);
-    auto pages = parquet::ParquetFileReader::Open(as_arrow_stream(file), parquet::default_reader_properties(),
-                                                  parse_excerpt(footer, row_group));
+    parquet::ReaderProperties buffered;  // Else it reads a whole chunk into memory.
+    buffered.enable_buffered_stream();
+    buffered.set_buffer_size(kLibraryBufferBytes);
+    auto pages =
+        parquet::ParquetFileReader::Open(as_arrow_stream(file), buffered, parse_excerpt(footer, row_group));
     file_ = value_or_throw(
         parquet::arrow::FileReader::Make(arrow::default_memory_pool(), std::move(pages), properties),
         context_);

@@ -87,6 +87,7 @@ void read_column_metadata(ThriftReader& reader, ChunkMetadata& chunk) {
         reader.read_list([&] { chunk.encodings |= encoding_set(read_enum<PageEncoding>(reader)); });
         break;
       case 4: chunk.codec = read_enum<PageCodec>(reader); break;
+      case 5: chunk.values = reader.read_size(); break;
       case 6: chunk.inflated_size = reader.read_size(); break;
       case 7: chunk.size = reader.read_size(); break;
       case 9: data_offset = reader.read_size(); break;

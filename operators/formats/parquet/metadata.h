@@ -48,6 +48,8 @@ struct ChunkStatistics {
 struct ChunkMetadata {
   PageCodec codec = PageCodec::kNone;
   std::uint64_t encodings = 0;
+  /// NULLs included.
+  std::uint64_t values = 0;
   /// Where its first page begins, and the size of all pages with their headers.
   std::uint64_t offset = 0;
   std::uint64_t size = 0;

@@ -85,6 +85,7 @@ class ParquetFile final : public FormatFile {
 
   [[nodiscard]] std::unique_ptr<SplitReader> read_split(
       std::size_t split, std::span<const std::size_t> /*columns*/) const override {
+    naming_file(*file_, {}, [&] { check_row_count(split); });
     return std::make_unique<RowGroupReader>(*this, split);
   }
 
@@ -117,6 +118,15 @@ class ParquetFile final : public FormatFile {
   template <typename Work>
   std::invoke_result_t<Work> naming(std::size_t column, Work work) const {
     return naming_file(*file_, declared_[column].name, work);
+  }
+
+  /// Counting rows reads no pages, so nothing else would notice a wrong count.
+  void check_row_count(std::size_t row_group) const {
+    if (description_.columns.empty()) return;
+    const ChunkMetadata chunk = footer_.chunk(row_group, 0);
+    const std::uint64_t rows = footer_.rows(row_group);
+    const bool agrees = description_.columns[0].layout ? chunk.values == rows : chunk.values >= rows;
+    if (!agrees && !chunk.is_encrypted) throw Damage("its footer gives two counts of a row group's rows");
   }
 
   [[nodiscard]] std::unique_ptr<ColumnReader> make_reader(std::size_t row_group, std::size_t column) const {
