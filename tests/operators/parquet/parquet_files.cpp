@@ -1,0 +1,104 @@
+#include "tests/operators/parquet/parquet_files.h"
+
+#include <arrow/io/memory.h>
+#include <arrow/table.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/writer.h>
+
+#include "operators/formats/arrow/arrow_bridge.h"
+
+namespace jaldi::testing {
+namespace {
+
+class MemoryFile final : public InputFile {
+ public:
+  MemoryFile(std::string bytes, std::string path) : bytes_(std::move(bytes)), path_(std::move(path)) {}
+
+  [[nodiscard]] const std::string& path() const override { return path_; }
+  [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+  void read_at(std::uint64_t offset, std::size_t bytes, void* out) const override {
+    if (offset > size() || bytes > size() - offset) throw Error(ErrorCode::kData, path_ + " is truncated");
+    bytes_.copy(static_cast<char*>(out), bytes, offset);
+  }
+
+ private:
+  std::string bytes_;
+  std::string path_;
+};
+
+parquet::Encoding::type newer_encoding(const Type& type, bool alternative) {
+  if (type.kind() == TypeKind::kBoolean) return parquet::Encoding::RLE;
+  if (type.storage() == Storage::kString) {
+    return alternative ? parquet::Encoding::DELTA_BYTE_ARRAY : parquet::Encoding::DELTA_LENGTH_BYTE_ARRAY;
+  }
+  if (type.is_floating() || type.kind() == TypeKind::kDecimal) return parquet::Encoding::BYTE_STREAM_SPLIT;
+  return type.is_integer() ? parquet::Encoding::DELTA_BINARY_PACKED : parquet::Encoding::PLAIN;
+}
+
+std::shared_ptr<parquet::WriterProperties> writer_properties(const Schema& schema,
+                                                             const ParquetOptions& options) {
+  parquet::WriterProperties::Builder builder;
+  builder.compression(options.codec == "lz4_hadoop" ? arrow::Compression::LZ4_HADOOP
+                                                    : *arrow::util::Codec::GetCompressionType(options.codec));
+  builder.dictionary_pagesize_limit(options.dictionary_bytes)
+      ->data_pagesize(options.page_bytes)
+      ->write_batch_size(53);
+  if (!options.dictionary) builder.disable_dictionary();
+  if (options.page_v2) builder.data_page_version(parquet::ParquetDataPageVersion::V2);
+  if (options.decimals_as_integers) builder.enable_store_decimal_as_integer();
+  for (const Field& field : schema) {
+    if (options.newer_encodings) builder.encoding(field.name, newer_encoding(field.type, options.page_v2));
+  }
+  return builder.build();
+}
+
+std::shared_ptr<parquet::ArrowWriterProperties> arrow_properties(const ParquetOptions& options) {
+  parquet::ArrowWriterProperties::Builder builder;
+  if (options.int96) builder.enable_deprecated_int96_timestamps();
+  if (options.timestamp_nanos > 1) {
+    builder.coerce_timestamps(options.timestamp_nanos == 1000 ? arrow::TimeUnit::MICRO
+                                                              : arrow::TimeUnit::MILLI);
+  }
+  return builder.build();
+}
+
+}  // namespace
+
+std::string parquet_bytes(const Schema& schema, const Rows& rows, const ParquetOptions& options) {
+  arrow::FieldVector fields = to_arrow(schema)->fields();
+  for (auto& field : fields) field = field->WithNullable(!options.required);
+  arrow::ArrayVector arrays;
+  for (const Column& column : batch_of(schema, rows).columns) arrays.push_back(to_arrow(column));
+  const auto table = arrow::Table::Make(arrow::schema(fields), arrays);
+
+  const auto sink = *arrow::io::BufferOutputStream::Create();
+  const auto writer =
+      *parquet::arrow::FileWriter::Open(*table->schema(), arrow::default_memory_pool(), sink,
+                                        writer_properties(schema, options), arrow_properties(options));
+  throw_if_failed(writer->WriteTable(*table, options.row_group_rows), "writing");
+  for (const auto& [key, value] : options.notes) {
+    throw_if_failed(writer->AddKeyValueMetadata(arrow::key_value_metadata({key}, {value})), "writing");
+  }
+  throw_if_failed(writer->Close(), "writing");
+  return (*sink->Finish())->ToString();
+}
+
+std::vector<Value> read_with_library(const std::string& bytes, std::size_t column) {
+  const auto file = memory_file(bytes);
+  const auto reader = value_or_throw(
+      parquet::arrow::OpenFile(as_arrow_stream(*file), arrow::default_memory_pool()), "opening");
+  std::shared_ptr<arrow::ChunkedArray> chunks;
+  throw_if_failed(reader->ReadColumn(static_cast<int>(column), &chunks), "reading");
+  std::vector<Value> values;
+  for (const auto& chunk : chunks->chunks()) {
+    for (Value& value : values_of(from_arrow(*chunk))) values.push_back(std::move(value));
+  }
+  return values;
+}
+
+std::unique_ptr<InputFile> memory_file(std::string bytes, std::string path) {
+  return std::make_unique<MemoryFile>(std::move(bytes), std::move(path));
+}
+
+}  // namespace jaldi::testing
