@@ -17,8 +17,7 @@ StatePartitions::Writer::Writer(StatePartitions& target, const Aggregation& aggr
 void StatePartitions::Writer::emit(Batch states) {
   std::uint64_t* hashes = hashes_.get(states.rows);
   std::uint32_t* partitions = partitions_.get(states.rows);
-  std::fill_n(hashes, states.rows, 0);
-  if (const auto keys = aggregation_.keys_of(states); !keys.empty()) hash_columns(keys, states.rows, hashes);
+  hash_columns(aggregation_.keys_of(states), states.rows, hashes);
   for (std::size_t row = 0; row < states.rows; ++row) partitions[row] = (hashes[row] >> shift_) % kCount;
   partitioner_.add(states, partitions);
   reservation_.resize(partitioner_.allocated_bytes());
