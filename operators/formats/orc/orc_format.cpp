@@ -23,7 +23,7 @@ class OrcFile final : public FormatFile {
   [[nodiscard]] ColumnStatistics statistics(std::size_t split, std::size_t column) const override {
     const std::uint64_t rows = tail_.stripes[split].rows;
     if (!stored_columns_[column]) return {.null_count = rows};
-    const orc::Type& stored = *tail_.reader->getType().getSubtype(*stored_columns_[column]);
+    const orc::Type& stored = tail_.column_type(*stored_columns_[column]);
     if (stored.getSubtypeCount() > 0 || stored.getKind() > orc::TIMESTAMP_INSTANT) return {};
     ColumnStatistics result;
     call_orc(tail_.error_context, [&] {
@@ -71,12 +71,14 @@ class OrcFormat final : public Format {
 
   [[nodiscard]] Schema infer_schema(std::unique_ptr<InputFile> file) const override {
     const OrcTail tail(std::move(file));
-    Type row;
+    Schema schema;
     call_orc(tail.error_context, [&] {
-      if (tail.reader) row = from_orc(tail.reader->getType());
-      if (row.kind() != TypeKind::kStruct) throw Error(ErrorCode::kData, "it is empty and names no columns");
+      if (!tail.reader) throw Error(ErrorCode::kData, "it is empty and names no columns");
+      for (const std::string& name : tail.column_names()) {
+        schema.push_back({name, from_orc(tail.column_type(schema.size()))});
+      }
     });
-    return row.fields();
+    return schema;
   }
 
   [[nodiscard]] std::unique_ptr<FormatWriter> create(std::unique_ptr<OutputFile> file, const Schema& schema,

@@ -19,27 +19,27 @@ class Cursor {
  public:
   Cursor(const OrcTail& tail, const OrcStripe& stripe) : tail_(tail), stripe_(stripe) {}
 
-  /// Columns are added in the file's order. Returns the column's place among the fields of read().
+  /// Columns are added in the file's order. Returns the column's place for read().
   std::size_t add_column(std::size_t stored_column) {
     columns_.push_back(stored_column);
     return columns_.size() - 1;
   }
 
   /// `first_row` counts from the start of the stripe. The same rows may be asked for again.
-  const orc::StructVectorBatch& read(std::uint64_t first_row, std::size_t rows) {
+  const orc::ColumnVectorBatch& read(std::size_t field, std::uint64_t first_row, std::size_t rows) {
     if (!reader_) open();
     if (first_row >= position_) {
       skip_to(first_row);
       decode(rows);
     }
-    return dynamic_cast<const orc::StructVectorBatch&>(*vectors_);
+    return tail_.holds_rows() ? *dynamic_cast<orc::StructVectorBatch&>(*vectors_).fields[field] : *vectors_;
   }
 
  private:
   void open() {
-    reader_ = tail_.reader->createRowReader(orc::RowReaderOptions()
-                                                .include(columns_)
-                                                .range(stripe_.offset, 1)
+    orc::RowReaderOptions options;
+    if (tail_.holds_rows()) options.include(columns_);
+    reader_ = tail_.reader->createRowReader(options.range(stripe_.offset, 1)
                                                 .forcedScaleOnHive11Decimal(kUnscaledDecimalScale)
                                                 .setEnableLazyDecoding(true)
                                                 .setUseTightNumericVector(true));
@@ -91,7 +91,7 @@ class StripeReader final : public SplitReader {
       source.cursor = &cursors_[turn++ % kMaxCursors];
       source.field = source.cursor->add_column(stored_column);
       call_orc(source.error_context, [&] {
-        source.converter.emplace(from_orc(*tail.reader->getType().getSubtype(stored_column)), source.type,
+        source.converter.emplace(from_orc(tail.column_type(stored_column)), source.type,
                                  tail.hybrid_calendar);
       });
     }
@@ -108,8 +108,7 @@ class StripeReader final : public SplitReader {
     if (source.cursor == nullptr) return Column::constant(source.type, Value(), rows.size());
     Column result;
     call_orc(source.error_context, [&] {
-      result = source.converter->convert(*source.cursor->read(first_row_, rows_).fields[source.field], rows_,
-                                         rows);
+      result = source.converter->convert(source.cursor->read(source.field, first_row_, rows_), rows_, rows);
     });
     return result;
   }

@@ -15,19 +15,10 @@ namespace {
 using google::protobuf::UnknownField;
 using google::protobuf::UnknownFieldSet;
 
-std::vector<std::string> column_names(const orc::Type& row) {
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < row.getSubtypeCount(); ++i) names.push_back(row.getFieldName(i));
-  return names;
-}
-
-void check_row_type(const orc::Type& row) {
+void refuse_acid(const std::vector<std::string>& names) {
   constexpr std::array<std::string_view, 6> kAcidColumns{"operation", "originalTransaction", "bucket",
                                                          "rowId",     "currentTransaction",  "row"};
-  if (row.getKind() != orc::STRUCT) {
-    throw Error(ErrorCode::kUnsupported, "it holds values of type " + row.toString() + ", not rows");
-  }
-  if (std::ranges::equal(column_names(row), kAcidColumns, equals_ignoring_case)) {
+  if (std::ranges::equal(names, kAcidColumns, equals_ignoring_case)) {
     throw Error(ErrorCode::kUnsupported,
                 "it belongs to an ACID (transactional) table, which is not supported");
   }
@@ -85,17 +76,29 @@ OrcTail::OrcTail(std::unique_ptr<InputFile> file)
     reader = orc::createReader(as_orc_stream(std::move(file)), orc::ReaderOptions().setMemoryPool(memory));
   });
   call_orc(error_context, [&] {
-    if (reader->getNumberOfStripes() > 0) check_row_type(reader->getType());
+    refuse_acid(column_names());
     stripes = list_stripes(*reader);
     hybrid_calendar = !declares_proleptic_calendar(*reader);
   });
+}
+
+std::vector<std::string> OrcTail::column_names() const {
+  if (!holds_rows()) return {"_col0"};
+  const orc::Type& row = reader->getType();
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < row.getSubtypeCount(); ++i) names.push_back(row.getFieldName(i));
+  return names;
+}
+
+const orc::Type& OrcTail::column_type(std::size_t column) const {
+  return holds_rows() ? *reader->getType().getSubtype(column) : reader->getType();
 }
 
 std::vector<std::optional<std::size_t>> OrcTail::match_columns(const Schema& declared,
                                                                const FormatProperties& properties) const {
   std::vector<std::optional<std::size_t>> matches(declared.size());
   if (stripes.empty()) return matches;
-  const std::vector<std::string> names = column_names(reader->getType());
+  const std::vector<std::string> names = column_names();
   if (boolean_property(properties, "orc.force.positional.evolution", true) ||
       std::ranges::all_of(names, is_placeholder)) {
     for (std::size_t i = 0; i < std::min(names.size(), declared.size()); ++i) matches[i] = i;

@@ -19,6 +19,11 @@ struct OrcTail {
   /// Throws kData if the file is not ORC or is cut short, and kUnsupported if it belongs to an ACID table.
   explicit OrcTail(std::unique_ptr<InputFile> file);
 
+  /// A file may hold bare values instead of rows. They read as one column, _col0.
+  [[nodiscard]] bool holds_rows() const { return reader->getType().getKind() == orc::STRUCT; }
+  [[nodiscard]] std::vector<std::string> column_names() const;
+  [[nodiscard]] const orc::Type& column_type(std::size_t column) const;
+
   /// For each declared column, the file's column that Hive would read, if any.
   [[nodiscard]] std::vector<std::optional<std::size_t>> match_columns(
       const Schema& declared, const FormatProperties& properties) const;
