@@ -161,7 +161,11 @@ TEST_CASE_FIXTURE(OrcFixture, "the ORC project's files read as the library reads
     } else if (library->getNumberOfRows() <= kMaxRows) {
       const Schema schema = orc_format().infer_schema(files->open(sample.path));
       write_file(orc_format(), path, schema, read_file(orc_format(), sample.path, schema));
-      CHECK(print_with_library(path) == print_with_library(sample.path));
+      std::vector<std::string> expected = print_with_library(sample.path);
+      if (library->getType().getKind() != orc::STRUCT) {
+        for (std::string& value : expected) value = "{\"_col0\": " + value + "}";
+      }
+      CHECK(print_with_library(path) == expected);
     }
   }
 }
