@@ -63,7 +63,10 @@ namespace row_kernel {
 Batchwork::Batchwork(const KernelInput& input, std::size_t result_width)
     : input_(input), width_(result_width) {
   arguments_.reserve(input.arguments.size());
-  for (const Column& argument : input.arguments) arguments_.push_back(wide_operand(argument));
+  for (const Column& argument : input.arguments) {
+    arguments_.push_back(argument.type().kind() == TypeKind::kDecimal ? plain_operand(argument)
+                                                                      : wide_operand(argument));
+  }
   wanted_ = combined_validity(arguments_, input.rows);
   result_.values = wanted_ ? Buffer::zeroed(input.rows * width_) : Buffer::allocate(input.rows * width_);
 }

@@ -104,21 +104,33 @@ consteval TypeKind kind_of() {
 
 /// How a column holds a T.
 template <typename T>
-using Held = std::conditional_t<kIsText<T>, StringRef, std::conditional_t<kIsOneOf<T, Decimal>, Int128, T>>;
+using Held = std::conditional_t<kIsText<T>, StringRef, T>;
 
 template <typename T>
 struct Reader {
-  explicit Reader(const Column& column) : values(column), scale(column.type().scale()) {}
+  explicit Reader(const Column& column) : values(column) {}
   T operator[](std::size_t row) const {
     if constexpr (kIsText<T>) {
       return T{values[row].view()};
-    } else if constexpr (kIsOneOf<T, Decimal>) {
-      return {values[row], scale};
+
     } else {
       return values[row];
     }
   }
   Operand<Held<T>> values;
+};
+
+template <>
+struct Reader<Decimal> {
+  explicit Reader(const Column& column)
+      : narrow(column),
+        wide(column),
+        is_narrow(column.storage() == Storage::kInt64),
+        scale(column.type().scale()) {}
+  Decimal operator[](std::size_t row) const { return {is_narrow ? narrow[row] : wide[row], scale}; }
+  Operand<std::int64_t> narrow;
+  Operand<Int128> wide;
+  bool is_narrow;
   int scale;
 };
 

@@ -28,10 +28,13 @@ void append_floating(T value, std::string& out) {
   const bool plain = size == 0 || (size >= static_cast<T>(1e-3) && size < static_cast<T>(1e7));
   char buffer[40];
   const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
-  const std::string_view text(buffer, std::to_chars(std::begin(buffer), std::end(buffer), value, format).ptr);
+  std::string_view text(buffer, std::to_chars(std::begin(buffer), std::end(buffer), value, format).ptr);
+  // Java always prints two digits, and then the nearest two: the smallest double is 4.9E-324.
+  if (text.find('.') == std::string_view::npos)
+    text = {buffer, std::to_chars(std::begin(buffer), std::end(buffer), value, format, 1).ptr};
   const std::string_view mantissa = text.substr(0, text.find('e'));
   out += mantissa;
-  if (mantissa.find('.') == std::string_view::npos) out += ".0";
+
   if (plain) return;
   out += 'E';
   append_integer(*parse_integer(text.substr(mantissa.size() + 1)), out);

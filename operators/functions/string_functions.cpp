@@ -63,7 +63,7 @@ std::optional<Type> resolve_concat(Arguments& arguments) {
       return argument.type().kind() == one || argument.type().kind() == other;
     });
   };
-  if (all_are(kBinary, kBinary)) return kBinary;
+
   if (all_are(kChar, kChar) && total <= kLongestChar) return Type::fixed_char(total);
   if (all_are(kChar, kVarchar) && total <= kLongestVarchar) return Type::varchar(total);
   return cast_to_text(arguments) ? std::optional<Type>(kString) : std::nullopt;
@@ -107,24 +107,23 @@ std::optional<Type> resolve_concat_ws(Arguments& arguments) {
 
 Column concat_ws(const KernelInput& input) {
   const ColumnView<StringRef> separators(input.arguments[0]);
-  return build_texts(input, combined_validity(input.arguments.first(1), input.rows),
-                     [&](std::size_t row, std::string& out) {
-                       bool first = true;
-                       const auto append = [&](const Column& strings, std::size_t index) {
-                         if (strings.is_null(index)) return;
-                         if (!std::exchange(first, false)) out += separators[row].view();
-                         out += ColumnView<StringRef>(strings)[index].view();
-                       };
-                       for (const Column& part : input.arguments.subspan(1)) {
-                         if (part.storage() == Storage::kString) {
-                           append(part, row);
-                         } else if (!part.is_null(row)) {
-                           const ListRange range = ColumnView<ListRange>(part)[row];
-                           for (std::size_t i = 0; i < range.size; ++i)
-                             append(part.base().child(0), range.offset + i);
-                         }
-                       }
-                     });
+  return build_texts(
+      input, combined_validity(input.arguments.first(1), input.rows), [&](std::size_t row, std::string& out) {
+        bool first = true;
+        const auto append = [&](const Column& strings, std::size_t index) {
+          if (!std::exchange(first, false)) out += separators[row].view();
+          out += strings.is_null(index) ? "null" : ColumnView<StringRef>(strings)[index].view();
+        };
+        for (const Column& part : input.arguments.subspan(1)) {
+          if (part.is_null(row)) continue;
+          if (part.storage() == Storage::kString) {
+            append(part, row);
+          } else {
+            const ListRange range = ColumnView<ListRange>(part)[row];
+            for (std::size_t i = 0; i < range.size; ++i) append(part.base().child(0), range.offset + i);
+          }
+        }
+      });
 }
 
 /// The code point at `offset`, or a negative number at the end or at a malformed byte.
@@ -228,14 +227,13 @@ NewText repeat(TextBuffer out, Text text, std::int32_t times) {
 
 std::int32_t locate_from(Text needle, Text text, std::int32_t position) {
   if (position < 1) return 0;
-  const std::size_t start = first_characters(text, position - 1).size();
-  if (start == text.size()) return 0;
-  const std::size_t found = needle.empty() ? 0 : text.find(needle, start);
+  const std::size_t found =
+      needle.empty() ? 0 : text.find(needle, first_characters(text, position - 1).size());
   return found == Text::npos ? 0 : length(text.substr(0, found)) + 1;
 }
 
 std::int32_t locate(Text needle, Text text) { return locate_from(needle, text, 1); }
-std::int32_t instr(Text text, Text needle) { return locate(needle, text); }
+std::int32_t instr(Text text, Text needle) { return text.empty() ? 0 : locate(needle, text); }
 
 /// Hive takes a NULL position as 0.
 Expr rewrite_locate_position(Arguments& arguments) {
@@ -291,7 +289,7 @@ void register_string_functions(FunctionRegistry& registry) {
   registry.add_alias("||", "concat");
   registry.add({.name = "concat_ws", .resolve = resolve_concat_ws, .kernel = concat_ws, .strict = false},
                "concat_ws(separator, a, ...): the texts, or arrays of them, with the separator between. "
-               "NULLs are skipped.");
+               "NULL arguments are skipped.");
   registry.add({.name = "lower", .resolve = resolve_same_text, .kernel = change_case_kernel<false>},
                "lower(text): the text in lower case.");
   registry.add({.name = "upper", .resolve = resolve_same_text, .kernel = change_case_kernel<true>},
