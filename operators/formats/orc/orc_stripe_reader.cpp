@@ -49,7 +49,8 @@ class Cursor {
     // A seek inflates a block again and decodes from the start of a row group, so it pays only over a
     // distance.
     const std::uint64_t stride = tail_.reader->getRowIndexStride();
-    if (stride > 0 && row - position_ >= 2 * stride) {
+    const bool can_seek = stride > 0 && tail_.reader->getNumberOfRows() > 0;
+    if (can_seek && row - position_ >= 2 * stride) {
       reader_->seekToRow(stripe_.first_row + row);
       position_ = row;
     }

@@ -57,8 +57,10 @@ std::vector<OrcStripe> list_stripes(const orc::Reader& reader) {
     stripes.push_back({stripe->getOffset(), rows, stripe->getNumberOfRows()});
     rows += stripe->getNumberOfRows();
   }
-  if (rows != reader.getNumberOfRows())
+  // Some writers leave the total out.
+  if (reader.getNumberOfRows() != 0 && rows != reader.getNumberOfRows()) {
     throw Error(ErrorCode::kData, "it is damaged: its row counts disagree");
+  }
   return stripes;
 }
 

@@ -3,6 +3,7 @@
 #include <orc/OrcFile.hh>
 
 #include "operators/expression/calendar.h"
+#include "operators/formats/orc/orc_library.h"
 #include "runtime/text.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/support/temporary_folder.h"
@@ -19,7 +20,9 @@ struct OrcFixture {
 };
 
 std::vector<std::string> print_with_library(const std::string& path) {
-  const auto reader = orc::createReader(orc::readLocalFile(path), {})->createRowReader();
+  const auto reader =
+      orc::createReader(orc::readLocalFile(path), {})
+          ->createRowReader(orc::RowReaderOptions().forcedScaleOnHive11Decimal(kUnscaledDecimalScale));
   const auto vectors = reader->createRowBatch(1000);
   std::string text;
   const auto printer = orc::createColumnPrinter(text, &reader->getSelectedType());
