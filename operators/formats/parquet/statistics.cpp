@@ -34,10 +34,10 @@ void add_bounds(const FileColumn& column, const ChunkStatistics& stored, ColumnS
 /// Dictionary codes hardly compress, so what the whole chunk gained was gained on its dictionary.
 std::uint64_t guess_dictionary_entries(const ValueLayout& layout, const ChunkMetadata& chunk) {
   constexpr double kHeaderSize = 15;
-  constexpr double kBestCompression = 8;
   const double stored = std::max(static_cast<double>(chunk.dictionary_size) - kHeaderSize, 1.0);
   const double gained = static_cast<double>(chunk.inflated_size) - static_cast<double>(chunk.size);
-  const double inflated = std::clamp(stored + gained, stored, stored * kBestCompression);
+  const double best_compression = std::min(8.0, 1 + stored / 64);  // A few bytes have little to repeat.
+  const double inflated = std::clamp(stored + gained, stored, stored * best_compression);
   auto width = static_cast<double>(layout.width);
   if (layout.physical == PhysicalType::kByteArray) {
     constexpr double kUsualLength = 16;
