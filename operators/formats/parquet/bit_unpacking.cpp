@@ -105,6 +105,25 @@ std::size_t unpack_selected(const PackedRun& packed, std::uint32_t base, const s
   return i;
 }
 
+void pick_ascending(const std::uint32_t* values, const std::uint32_t* offsets, std::size_t count,
+                    std::uint32_t* out) {
+  const std::size_t lanes = hn::Lanes(kTag);
+  const std::uint32_t origin = offsets[0];
+  const std::uint32_t last = offsets[count - 1];
+  std::size_t i = 0;
+  for (; i + lanes <= count && offsets[i] + lanes <= last; i += lanes) {
+    const std::uint32_t* near = values + (offsets[i] - origin);
+    const Vector steps = hn::Sub(hn::LoadU(kTag, offsets + i), hn::Set(kTag, offsets[i]));
+    const Vector picked =
+        offsets[i + lanes - 1] - offsets[i] < 2 * lanes
+            ? hn::TwoTablesLookupLanes(kTag, hn::LoadU(kTag, near), hn::LoadU(kTag, near + lanes),
+                                       hn::IndicesFromVec(kTag, steps))
+            : hn::GatherIndex(kTag, near, hn::BitCast(hn::RebindToSigned<Tag>(), steps));
+    hn::StoreU(picked, kTag, out + i);
+  }
+  for (; i < count; ++i) out[i] = values[offsets[i] - origin];
+}
+
 std::uint32_t largest_of(const std::uint32_t* values, std::size_t count) {
   const std::size_t lanes = hn::Lanes(kTag);
   Vector even = hn::Zero(kTag);
@@ -126,6 +145,7 @@ namespace jaldi {
 
 HWY_EXPORT(unpack_range);
 HWY_EXPORT(unpack_selected);
+HWY_EXPORT(pick_ascending);
 HWY_EXPORT(largest_of);
 
 void unpack_range(const PackedRun& run, std::uint32_t first, std::size_t count, std::uint32_t* out) {
@@ -135,6 +155,11 @@ void unpack_range(const PackedRun& run, std::uint32_t first, std::size_t count, 
 std::size_t unpack_selected(const PackedRun& run, std::uint32_t base, const std::uint32_t* offsets,
                             std::size_t count, std::uint32_t* out) {
   return HWY_DYNAMIC_DISPATCH(unpack_selected)(run, base, offsets, count, out);
+}
+
+void pick_ascending(const std::uint32_t* values, const std::uint32_t* offsets, std::size_t count,
+                    std::uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(pick_ascending)(values, offsets, count, out);
 }
 
 std::uint32_t largest_of(const std::uint32_t* values, std::size_t count) {

@@ -21,6 +21,10 @@ void unpack_range(const PackedRun& run, std::uint32_t first, std::size_t count, 
 std::size_t unpack_selected(const PackedRun& run, std::uint32_t base, const std::uint32_t* offsets,
                             std::size_t count, std::uint32_t* out);
 
+/// out[i] = values[offsets[i] - offsets[0]], for offsets that ascend and are mostly close together.
+void pick_ascending(const std::uint32_t* values, const std::uint32_t* offsets, std::size_t count,
+                    std::uint32_t* out);
+
 std::uint32_t largest_of(const std::uint32_t* values, std::size_t count);
 
 }  // namespace jaldi

@@ -71,6 +71,15 @@ void HybridDecoder::next_run() {
 }
 
 void HybridDecoder::read(const Positions& positions, std::uint32_t* out) {
+  if (!positions.is_range() && positions.count > 0) {
+    // Where most values are wanted, finding each one's run costs more than decoding the others.
+    const std::size_t span = positions[positions.count - 1] - positions[0] + 1;
+    if (span < 2 * positions.count) {
+      const Buffer all = Buffer::of<std::uint32_t>(span);
+      read({.base = positions[0], .count = span}, all.data<std::uint32_t>());
+      return pick_ascending(all.data<std::uint32_t>(), positions.offsets, positions.count, out);
+    }
+  }
   for (std::size_t done = 0; done < positions.count;) {
     seek(positions[done]);
     done += read_from_run(positions, done, out + done);

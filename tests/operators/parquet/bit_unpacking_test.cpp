@@ -45,6 +45,10 @@ void check_width(std::uint32_t width, std::mt19937_64& random) {
     }
     const std::size_t count = unpack_selected(run, -kWindowStart, offsets.data(), offsets.size(), out);
     CHECK(Numbers(out, out + count) == expected);
+
+    const Buffer unpacked = Buffer::copy_of(std::span<const std::uint32_t>(numbers).subspan(first));
+    pick_ascending(unpacked.data<std::uint32_t>(), offsets.data(), count, out);
+    CHECK(Numbers(out, out + count) == expected);
   }
 }
 
