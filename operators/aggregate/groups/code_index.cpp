@@ -30,25 +30,16 @@ void visit_integers(const Column& flat, Function function) {
   }
 }
 
-void extend_range(const Column& flat, std::int64_t& least, std::int64_t& greatest) {
-  visit_integers(flat, [&]<typename T>(const T* values) {
-    T low = std::numeric_limits<T>::max();
-    T high = std::numeric_limits<T>::min();
-    const auto fold = [&, rows = flat.size()](auto is_valid) {
-      for (std::size_t row = 0; row < rows; ++row) {
-        low = std::min(low, is_valid(row) ? values[row] : low);
-        high = std::max(high, is_valid(row) ? values[row] : high);
-      }
-    };
-    if (const std::uint64_t* validity = flat.validity()) {
-      fold([=](std::size_t row) { return test_bit(validity, row); });
-    } else {
-      fold([](std::size_t) { return true; });
+IntegerRange range_of_values(const Column& flat) {
+  const std::uint64_t* validity = flat.validity();
+  if (!validity) return integer_range(flat);
+  IntegerRange range;
+  visit_integers(flat, [&, rows = flat.size()](const auto* values) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (test_bit(validity, row)) range.include({values[row], values[row]});
     }
-    if (low > high) return;
-    least = std::min<std::int64_t>(least, low);
-    greatest = std::max<std::int64_t>(greatest, high);
   });
+  return range;
 }
 
 /// NULL is digit 0, and `least` digit 1.
@@ -69,7 +60,7 @@ void add_integer_digits(const Column& flat, std::int64_t least, std::uint32_t st
 
 }  // namespace
 
-double CodeIndex::Digit::radix(const Range& range) const {
+double CodeIndex::Digit::radix(const IntegerRange& range) const {
   if (!base) return static_cast<double>(range.size() + 1);
   return twin == SIZE_MAX ? static_cast<double>(base.size()) : 1;
 }
@@ -96,7 +87,7 @@ bool CodeIndex::observe(std::span<const Column> keys) {
       continue;
     }
     Digit& digit = digits_[i];
-    extend_range(keys[i], digit.seen.least, digit.seen.greatest);
+    digit.seen.include(range_of_values(keys[i]));
     if (digit.base || digit.seen.least < digit.covered.least ||
         digit.seen.greatest > digit.covered.greatest) {
       digit.base = {};

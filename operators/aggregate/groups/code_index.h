@@ -1,6 +1,7 @@
 #pragma once
 
 #include "operators/aggregate/groups/hash_index.h"
+#include "operators/aggregate/groups/simd_kernels.h"
 
 namespace jaldi {
 
@@ -25,25 +26,17 @@ class CodeIndex {
   [[nodiscard]] std::size_t allocated_bytes() const { return groups_.size(); }
 
  private:
-  /// Both ends belong to it.
-  struct Range {
-    std::int64_t least = INT64_MAX;
-    std::int64_t greatest = INT64_MIN;
-
-    [[nodiscard]] Int128 size() const { return std::max<Int128>(Int128{greatest} - least + 1, 0); }
-  };
-
   struct Digit {
     /// The base of a dictionary or constant; none for an integer.
     Column base;
     /// The earlier key that has the very same indices, and so makes this digit needless.
     std::size_t twin = SIZE_MAX;
-    Range seen;
+    IntegerRange seen;
     /// What the array has room for, besides NULL.
-    Range covered;
+    IntegerRange covered;
     std::uint32_t stride = 0;
 
-    [[nodiscard]] double radix(const Range& range) const;
+    [[nodiscard]] double radix(const IntegerRange& range) const;
   };
 
   bool observe(std::span<const Column> keys);

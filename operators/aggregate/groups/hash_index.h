@@ -4,7 +4,7 @@
 
 namespace jaldi {
 
-/// Finds groups by keys of any type, with open addressing. A slot holds only the low half of a hash and a
+/// Finds groups by keys of any type, with open addressing. A slot holds only 31 bits of a hash and a
 /// group, so rows are first matched by hash, and then checked against the store a column at a time.
 class HashIndex {
  public:
@@ -12,27 +12,20 @@ class HashIndex {
   void find_or_add(std::span<const Column> keys, std::size_t rows, KeyStore& store, GroupId* groups);
   /// Frees the slots. They are made again from the store when next needed.
   void clear();
-  [[nodiscard]] std::size_t allocated_bytes() const { return slots_.size(); }
+  [[nodiscard]] std::size_t allocated_bytes() const { return buckets_.size(); }
 
  private:
-  struct Slot {
-    std::uint32_t hash;
-    /// The group plus one; 0 in an empty slot.
-    std::uint32_t entry;
-  };
-
   void make_room(std::size_t groups);
   void catch_up(const KeyStore& store);
-  void insert(Slot slot);
-  template <typename RowAt>
-  std::vector<RowId> probe(std::span<const Column> keys, std::size_t count, RowAt row_at, KeyStore& store,
-                           GroupId* groups);
+  std::uint32_t* tags_of(std::span<const Column> keys, std::size_t rows);
+  std::vector<RowId> probe(std::span<const Column> keys, std::size_t rows, KeyStore& store, GroupId* groups);
+  std::vector<RowId> probe_further(std::span<const Column> keys, RowIds rows, KeyStore& store,
+                                   GroupId* groups);
 
-  Buffer slots_;
-  std::size_t mask_ = 0;
+  Buffer buckets_;
   std::size_t indexed_groups_ = 0;
-  // For each row, its hash in the low half, and in the high half how far past its first slot to look.
-  Scratch<std::uint64_t> searches_;
+  Scratch<std::uint64_t> hashes_;
+  Scratch<std::uint32_t> tags_;
   Scratch<RowId> added_;
   Scratch<RowId> matched_;
 };

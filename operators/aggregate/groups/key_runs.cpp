@@ -3,25 +3,22 @@
 #include <algorithm>
 #include <numeric>
 
+#include "operators/aggregate/groups/simd_kernels.h"
 #include "runtime/columns/batch.h"
 
 namespace jaldi {
 namespace {
 
-template <typename T>
-void mark_changes(const T* values, std::size_t rows, std::uint8_t* __restrict starts) {
-  for (std::size_t row = 1; row < rows; ++row) starts[row] |= values[row] != values[row - 1];
-}
-
 void mark_changes(const Column& key, std::size_t rows, std::uint8_t* starts) {
   if (key.encoding() == Encoding::kConstant) return;
-  if (!key.is_flat()) return mark_changes(key.indices(), rows, starts);
+  if (!key.is_flat()) return mark_changed_bits(key.index_buffer(), Storage::kInt32, rows, starts);
   if (key.type().is_nested()) {
     std::fill_n(starts, rows, 1);
   } else if (key.storage() == Storage::kString) {
-    mark_changes(key.values<StringRef>(), rows, starts);
+    const auto* strings = key.values<StringRef>();
+    for (std::size_t row = 1; row < rows; ++row) starts[row] |= strings[row] != strings[row - 1];
   } else {
-    visit_width(key.storage(), [&]<typename T>() { mark_changes(key.values<T>(), rows, starts); });
+    mark_changed_bits(key.parts().values, key.storage(), rows, starts);
   }
   if (const std::uint64_t* validity = key.validity()) {
     for (std::size_t row = 1; row < rows; ++row) {
