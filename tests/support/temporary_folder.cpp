@@ -20,6 +20,7 @@ TemporaryFolder::~TemporaryFolder() {
 std::string TemporaryFolder::write(const std::string& name, std::string_view content) const {
   const std::filesystem::path file = path_ + "/" + name;
   std::filesystem::create_directories(file.parent_path());
+  std::filesystem::remove(file);  // Truncating it instead would make ext4 wait for the disk.
   std::ofstream(file, std::ios::binary) << content;
   return file;
 }
