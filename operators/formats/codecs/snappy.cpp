@@ -260,13 +260,14 @@ const std::uint8_t* find_seam(const std::uint8_t* in, const std::uint8_t* last, 
 void cut_at_seams(const Lane& whole, std::size_t wanted, std::vector<Lane>& lanes) {
   const std::size_t in_size = whole.in_end - whole.in;
   const std::size_t out_size = whole.out_end - whole.out;
-  const std::size_t fragments = (out_size + kFragmentSize / 2) / kFragmentSize;
+  const std::size_t fragments = (out_size + kFragmentSize * 3 / 4) / kFragmentSize;  // Not a tiny last one.
   const bool is_mostly_literals = in_size > out_size - out_size / 16;
   const std::size_t count = is_mostly_literals ? 1 : std::min(wanted, fragments);
   Lane rest = whole;
+  std::size_t fragment = 0;
   for (std::size_t cut = 1; cut < count; ++cut) {
     const std::size_t fragment_input = in_size * kFragmentSize / out_size;
-    const std::size_t fragment = (fragments * cut + count / 2) / count;
+    fragment = std::max(fragment + 1, (out_size * cut / count + kFragmentSize / 2) / kFragmentSize);
     const std::uint8_t* expected = whole.in + fragment * fragment_input;
     const std::uint8_t* seam = nullptr;
     for (const std::size_t margin : {fragment_input / 64, fragment_input / 6}) {
