@@ -50,23 +50,6 @@ struct Text {
   Binding binding = kAtom;
 };
 
-std::string quote_string(std::string_view text) {
-  constexpr std::string_view kSpecial = "'\\\n\r\t", kEscapes = "'\\nrt";
-  std::string sql = "'";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto c = static_cast<unsigned char>(text[i]);
-    if (const std::size_t at = kSpecial.find(text[i]); at != std::string_view::npos) {
-      sql += {'\\', kEscapes[at]};
-    } else if (c < ' ' || (c == '$' && text.substr(i).starts_with("${"))) {  // "${" would start a variable.
-      sql += {'\\', static_cast<char>('0' + c / 64), static_cast<char>('0' + c / 8 % 8),
-              static_cast<char>('0' + c % 8)};
-    } else {
-      sql += text[i];
-    }
-  }
-  return sql + "'";
-}
-
 std::string type_sql(const Type& type) {
   return type.is_nested() ? type.to_string() : to_upper(type.to_string());
 }
@@ -195,6 +178,23 @@ class Printer {
 
 std::string to_sql(const Expr& expr, const std::function<std::string(std::uint32_t)>& column_name) {
   return Printer(column_name).print(expr);
+}
+
+std::string quote_string(std::string_view text) {
+  constexpr std::string_view kSpecial = "'\\\n\r\t", kEscapes = "'\\nrt";
+  std::string sql = "'";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    if (const std::size_t at = kSpecial.find(text[i]); at != std::string_view::npos) {
+      sql += {'\\', kEscapes[at]};
+    } else if (c < ' ' || (c == '$' && text.substr(i).starts_with("${"))) {  // "${" would start a variable.
+      sql += {'\\', static_cast<char>('0' + c / 64), static_cast<char>('0' + c / 8 % 8),
+              static_cast<char>('0' + c % 8)};
+    } else {
+      sql += text[i];
+    }
+  }
+  return sql + "'";
 }
 
 std::string quote_name(std::string_view name) {

@@ -6,7 +6,6 @@
 #include "operators/expression/expr_text.h"
 #include "planner/catalog/location.h"
 #include "planner/session/storage_format.h"
-#include "planner/sql/lexer.h"
 #include "runtime/text.h"
 
 namespace jaldi {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "operators/expression/text_parsing.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -181,19 +182,6 @@ class Lexer {
 }  // namespace
 
 std::vector<Token> tokenize(std::string_view sql) { return Lexer(sql).run(); }
-
-std::string quote_string(std::string_view text) {
-  std::string quoted = "'";
-  for (const char c : text) {
-    if (c >= 0 && c < ' ') {
-      quoted += {'\\', '0', static_cast<char>('0' + c / 8), static_cast<char>('0' + c % 8)};
-      continue;
-    }
-    if (c == '\'' || c == '\\') quoted += '\\';
-    quoted += c;
-  }
-  return quoted + "'";
-}
 
 std::size_t end_of_quoted(std::string_view sql, std::size_t at) {
   const char quote = sql[at];

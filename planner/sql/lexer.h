@@ -26,11 +26,7 @@ struct Token {
 /// The last token is kEnd. Comments and hints are left out. Throws kSyntax.
 std::vector<Token> tokenize(std::string_view sql);
 
-/// A string literal that the lexer reads back as `text`.
-std::string quote_string(std::string_view text);
-
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_quote(char c) { return c == '\'' || c == '"' || c == '`'; }
 
 /// Just past the quoted text that begins at `at`; npos if it is not closed.
