@@ -83,6 +83,7 @@ Expression trim_from(TokenStream& in, Span start) {
 std::vector<Expression> arguments(TokenStream& in, const ast::Call& call) {
   if (in.at(")")) return {};
   if (call.name.text == "count" && !call.distinct && in.accept("*")) return {};
+  in.refuse({"*"}, "a star as the argument of any function but count");
   std::vector<Expression> operands = in.list(expression);
   const bool is_substring = call.name.text == "substring" || call.name.text == "substr";
   if (is_substring && operands.size() == 1 && in.accept("from")) {

@@ -167,7 +167,17 @@ Span span_within(std::string_view sql, std::string_view part) {
   return {begin, begin + static_cast<std::uint32_t>(part.size())};
 }
 
+/// A lone quote would make the rest of the script part of a SET.
+void check_no_statements_swallowed(std::string_view sql) {
+  std::size_t at = 0;
+  while (at < sql.size()) at = is_quote(sql[at]) ? end_of_quoted(sql, at) : at + (sql[at] == '\\' ? 2 : 1);
+  if (at != std::string_view::npos || sql.find(';') == std::string_view::npos) return;
+  throw Error(ErrorCode::kSyntax, "this quote is never closed",
+              span_within(sql, sql.substr(sql.find_first_of("'\"`"), 1)));
+}
+
 ast::Set set_command(std::string_view sql, std::string_view rest) {
+  check_no_statements_swallowed(sql);
   const std::size_t equals = rest.find('=');
   const std::string_view key = trim(rest.substr(0, equals));
   ast::Set node{.key = std::string(key), .key_span = span_within(sql, key)};
