@@ -116,6 +116,7 @@ class SelectBinder {
     for (const ast::SelectItem& item : select_.items) {
       if (item.value) {
         const std::string name = output_name(item, outputs_.size());
+        written_outputs_.emplace_back(&*item.value, outputs_.size());
         outputs_.push_back({name, column_for(binder.bind(*item.value), name, binder, items_)});
         continue;
       }
@@ -133,6 +134,18 @@ class SelectBinder {
         Having{binder.bind_condition(*select_.having), binder.take_prerequisites(), binder.used_aliases()};
   }
 
+  /// The output that an ORDER BY item numbers, or whose expression it repeats.
+  [[nodiscard]] std::optional<std::size_t> selected_position(const ast::Expression& item) const {
+    if (item.as<ast::ColumnName>()) return std::nullopt;
+    if (item.as<ast::Literal>()) {
+      return is_on(settings::kOrderByPosition) ? position_of(item, outputs_.size()) : std::nullopt;
+    }
+    for (const auto& [written, position] : written_outputs_) {
+      if (*written == item) return position;
+    }
+    return std::nullopt;
+  }
+
   void bind_order(std::span<const ast::OrderItem> order_by, const Scope& aliases) {
     if (order_by.empty()) return;
     ComputedColumns selected;
@@ -141,8 +154,7 @@ class SelectBinder {
         environment_, scope_,
         {.name = "ORDER BY", .grouping = &grouping_, .aliases = &aliases, .aliases_first = true});
     for (const ast::OrderItem& item : order_by) {
-      const auto position =
-          is_on(settings::kOrderByPosition) ? position_of(item.value, outputs_.size()) : std::nullopt;
+      const std::optional<std::size_t> position = selected_position(item.value);
       const Expr value = position ? statement_.columns.reference(outputs_[*position].id)
                                   : use_computed_columns(binder.bind(item.value), selected);
       if (select_.distinct) require_selected(value, item.value.span);
@@ -192,6 +204,7 @@ class SelectBinder {
   Plan plan_;
   Grouping grouping_;
   std::vector<NamedColumn> outputs_;
+  std::vector<std::pair<const ast::Expression*, std::size_t>> written_outputs_;
   Projection items_;
   std::optional<Having> having_;
   Projection sort_columns_;

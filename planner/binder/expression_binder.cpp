@@ -65,7 +65,8 @@ void ExpressionBinder::refuse_prerequisites() const {
 Expr ExpressionBinder::bind_tree(const ast::Expression& expression) {
   const NestingLevel level(environment_.statement.expression_depth, kExpressionHeightLimit, expression.span);
   if (clause_.grouping) {
-    if (std::optional<Expr> key = clause_.grouping->find_written_key(expression)) return *key;
+    if (std::optional<Expr> key = clause_.grouping->find_written_key(expression, clause_.aliases != nullptr))
+      return *key;
   }
   try {
     return std::visit([&](const auto& node) { return bind_node(node, expression); }, expression.node);

@@ -29,7 +29,10 @@ void Grouping::add_key(const ast::Expression& written, const Expr& value, bool k
   const ColumnId id = keeps_id ? value.column_id() : statement_.columns.add(name, value.type());
   node_.keys.push_back({id, value});
   keys_.emplace(value, statement_.columns.reference(id));
-  if (!steps.empty()) written_keys_.emplace_back(&written, statement_.columns.reference(id));
+  if (!written.as<ast::ColumnName>() && !value.is_literal()) {
+    compound_keys_.emplace_back(&written, statement_.columns.reference(id));
+  }
+  if (!steps.empty()) unrepeatable_keys_.emplace_back(&written, statement_.columns.reference(id));
   std::ranges::move(steps, std::back_inserter(steps_));
 }
 
@@ -50,8 +53,8 @@ Expr Grouping::add_measure(AggregateCall call, bool distinct, std::vector<Prereq
   return statement_.columns.reference(id);
 }
 
-std::optional<Expr> Grouping::find_written_key(const ast::Expression& written) const {
-  for (const auto& [key, column] : written_keys_) {
+std::optional<Expr> Grouping::find_written_key(const ast::Expression& written, bool among_aliases) const {
+  for (const auto& [key, column] : among_aliases ? compound_keys_ : unrepeatable_keys_) {
     if (*key == written) return column;
   }
   return std::nullopt;

@@ -35,8 +35,10 @@ class Grouping {
 
   [[nodiscard]] const ComputedColumns& keys() const { return keys_; }
   [[nodiscard]] bool is_key(ColumnId id) const { return keys_.contains(statement_.columns.reference(id)); }
-  /// The key that was written just so, if binding it again would not give an equal expression.
-  [[nodiscard]] std::optional<Expr> find_written_key(const ast::Expression& written) const;
+  /// The key that was written just so, where binding it again might not give an equal expression: if it has
+  /// prerequisites, or if aliases could hide its columns.
+  [[nodiscard]] std::optional<Expr> find_written_key(const ast::Expression& written,
+                                                     bool among_aliases) const;
 
   /// Records a use of an input column that is an error if the query aggregates.
   void note_plain_use(ColumnId id, const std::string& name, Span span);
@@ -49,7 +51,10 @@ class Grouping {
   StatementState& statement_;
   plan::Aggregate node_;
   ComputedColumns keys_;
-  std::vector<std::pair<const ast::Expression*, Expr>> written_keys_;
+  using WrittenKeys = std::vector<std::pair<const ast::Expression*, Expr>>;
+  WrittenKeys compound_keys_;
+  /// Those among them that have prerequisites.
+  WrittenKeys unrepeatable_keys_;
   /// Positions among the measures, by the hash of their arguments.
   std::unordered_multimap<std::size_t, std::size_t> measure_index_;
   std::vector<Prerequisite> steps_;
