@@ -25,3 +25,8 @@ jaldi_layer_tests(engine)
 # The format libraries are the oracles for our own decoders.
 jaldi_layer_tests(operators Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY})
 jaldi_layer_tests(planner)
+
+file(GLOB sql_runner CONFIGURE_DEPENDS sql_runner/*.cpp)
+add_executable(sql_tests ${sql_runner})
+target_link_libraries(sql_tests PRIVATE test_support jaldi_planner)
+add_test(NAME sql COMMAND sql_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

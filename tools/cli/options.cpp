@@ -1,0 +1,109 @@
+#include "tools/cli/options.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "runtime/error.h"
+
+namespace jaldi {
+namespace {
+
+std::pair<std::string, std::string> split_assignment(const std::string& flag, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0) {
+    throw Error(ErrorCode::kInvalid, flag + " takes NAME=VALUE, not '" + text + "'");
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+void add_repeated(CLI::App& app, const std::string& names, const std::string& type, const std::string& help,
+                  const std::function<void(const std::string&)>& take) {
+  app.add_option_function<std::string>(names, take, help)->type_name(type)->trigger_on_parse();
+}
+
+void add_session_options(CLI::App& app, Options& options) {
+  const auto add_setting = [&](const std::string& flag, const std::string& type, std::string_view name) {
+    add_repeated(app, flag, type, std::string(find_setting(name)->help),
+                 [&options, name](const std::string& value) { options.settings.set(name, value); });
+  };
+  add_setting("--warehouse", "DIR", settings::kWarehouse.name);
+  add_setting("--threads", "N", settings::kThreads.name);
+  add_setting("--memory", "SIZE", settings::kMemoryLimit.name);
+  add_repeated(app, "--hiveconf", "NAME=VALUE", "Sets a setting.", [&options](const std::string& text) {
+    const auto [name, value] = split_assignment("--hiveconf", text);
+    options.settings.set(name, value);
+  });
+  add_repeated(app, "-d,--define,--hivevar", "NAME=VALUE", "Sets a variable, for ${NAME}.",
+               [&options](const std::string& text) {
+                 options.variables.push_back(split_assignment("--hivevar", text));
+               });
+  app.add_flag("-S,--silent", options.silent, "Prints no times.");
+}
+
+void add_sql_options(CLI::App& app, Options& options) {
+  auto* sql = app.add_option("-e", options.sql, "Runs these statements.")->type_name("SQL");
+  app.add_option("-f", options.file, "Runs a script.")->type_name("FILE")->excludes(sql);
+  add_repeated(app, "-i", "FILE", "Runs a script first.",
+               [&options](const std::string& path) { options.init_files.push_back(path); });
+  app.add_option("--database", options.database, "Starts in this database.")->type_name("NAME");
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+                      Options::Command command, Options& options) {
+  CLI::App& added = *app.add_subcommand(name, help);
+  added.callback([&options, command] { options.command = command; });
+  add_session_options(added, options);
+  return added;
+}
+
+}  // namespace
+
+std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
+  Options options;
+  CLI::App app("Runs HiveQL and DAG files. With neither -e nor -f, it reads statements from standard input.",
+               "jaldi");
+  app.set_help_flag("-h,-H,--help", "Prints this help.");
+  app.set_version_flag("--version", "jaldi " JALDI_VERSION);
+  app.require_subcommand(0, 1);
+  add_sql_options(app, options);
+  add_session_options(app, options);
+
+  CLI::App& plan =
+      add_command(app, "plan", "Runs all statements but the last, and prints the last one's DAG.",
+                  Options::Command::kPlan, options);
+  add_sql_options(plan, options);
+  const std::map<std::string, PlanFormat> formats{{"dag", PlanFormat::kDag},
+                                                  {"json", PlanFormat::kJson},
+                                                  {"dot", PlanFormat::kDot},
+                                                  {"text", PlanFormat::kText}};
+  plan.add_option_function<std::string>(
+          "--format", [&](const std::string& name) { options.plan_format = formats.at(name); },
+          "The default is dag.")
+      ->check(CLI::IsMember(formats));
+
+  CLI::App& run = add_command(app, "run", "Runs a DAG file.", Options::Command::kRun, options);
+  run.add_option("FILE", options.file, "The DAG file.")->required();
+  run.add_flag("--check", options.check_only, "Only checks the file.");
+  run.add_option("--dot", options.dot_output, "Draws the run, with its figures.")->type_name("OUT");
+
+  CLI::App& dot =
+      add_command(app, "dot", "Draws a DAG file without running it.", Options::Command::kDot, options);
+  dot.add_option("FILE", options.file, "The DAG file.")->required();
+
+  // Hive's command takes these with one dash too.
+  for (std::string& argument : arguments) {
+    if (argument == "-hiveconf" || argument == "-hivevar" || argument == "-database" ||
+        argument == "-define") {
+      argument.insert(0, "-");
+    }
+  }
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return options;
+}
+
+}  // namespace jaldi

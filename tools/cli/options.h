@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "planner/dag_file/explain.h"
+#include "runtime/settings.h"
+
+namespace jaldi {
+
+/// What the command line asks for.
+struct Options {
+  enum class Command { kSql, kPlan, kRun, kDot };
+
+  Command command = Command::kSql;
+  Settings settings;
+  std::vector<std::pair<std::string, std::string>> variables;
+  std::optional<std::string> database;
+  bool silent = false;
+
+  std::vector<std::string> init_files;
+  std::optional<std::string> sql;
+  /// The script, or the DAG file.
+  std::optional<std::string> file;
+
+  PlanFormat plan_format = PlanFormat::kDag;
+  bool check_only = false;
+  std::optional<std::string> dot_output;
+};
+
+/// The options; or the exit status, if help was printed or the arguments were refused.
+/// Throws kInvalid for a setting's bad value.
+std::variant<Options, int> parse_options(std::vector<std::string> arguments);
+
+}  // namespace jaldi
