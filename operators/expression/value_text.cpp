@@ -100,6 +100,16 @@ void append_display_text(const Column& column, std::size_t row, std::string& out
   (column.type().is_nested() ? append_json : append_shown_primitive)(column, row, out);
 }
 
+void append_display_rows(const Batch& rows, std::string& out) {
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    for (const Column& column : rows.columns) {
+      if (&column != rows.columns.data()) out += '\t';
+      append_display_text(column, row, out);
+    }
+    out += '\n';
+  }
+}
+
 void append_cast_text(const Column& column, std::size_t row, std::string& out) {
   if (column.storage() == Storage::kString) return void(out += native_at<StringRef>(column, row).view());
   switch (column.type().kind()) {

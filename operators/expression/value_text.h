@@ -2,12 +2,15 @@
 
 #include <string>
 
-#include "runtime/columns/column.h"
+#include "runtime/columns/batch.h"
 
 namespace jaldi {
 
 /// Appends one row as Hive's command line prints it: NULL as "NULL", nested values as JSON-like text.
 void append_display_text(const Column& column, std::size_t row, std::string& out);
+
+/// Appends each row as a line, with tabs between its values.
+void append_display_rows(const Batch& rows, std::string& out);
 
 /// Appends a primitive row that is not NULL as CAST to STRING gives it.
 void append_cast_text(const Column& column, std::size_t row, std::string& out);
