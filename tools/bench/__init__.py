@@ -1,0 +1,1 @@
+"""TPC-H on jaldi and its peers, side by side."""

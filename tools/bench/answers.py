@@ -1,0 +1,29 @@
+"""Compares an engine's rows with the expected ones."""
+
+from decimal import Decimal, InvalidOperation
+
+# Engines give averages and quotients different types. Hive's keep at least this many decimals.
+_QUOTIENT_DECIMALS = 6
+_DOUBLE_PRECISION = Decimal("1e-12")
+
+
+def first_difference(expected: list[list[str]], actual: list[list[str]]) -> str | None:
+    """Rows must come in the same order."""
+    if len(expected) != len(actual):
+        return f"{len(actual)} rows instead of {len(expected)}"
+    for number, (wanted, got) in enumerate(zip(expected, actual, strict=True), start=1):
+        if len(wanted) != len(got) or not all(map(_same_value, wanted, got)):
+            return f"row {number} is {got} instead of {wanted}"
+    return None
+
+
+def _same_value(expected: str, actual: str) -> bool:
+    if expected == actual:
+        return True
+    try:
+        wanted, got = Decimal(expected), Decimal(actual)
+    except InvalidOperation:
+        return False
+    if len(actual.partition(".")[2]) < _QUOTIENT_DECIMALS:
+        return wanted == got
+    return abs(wanted - got) <= max(Decimal(10) ** -_QUOTIENT_DECIMALS, abs(wanted) * _DOUBLE_PRECISION)

@@ -1,0 +1,81 @@
+"""Times one query on jaldi or on a peer."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .dataset import TABLES, Dataset
+
+Rows = list[list[str]]
+
+
+class EngineError(Exception):
+    """An engine could not run a query."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    peak_bytes: int
+    rows: Rows
+
+
+@dataclass(frozen=True)
+class _Process:
+    output: str
+    seconds: float
+    peak_bytes: int
+
+
+def _run(command: Sequence[str | Path], text: str = "") -> _Process:
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        given.write(text.encode())
+        given.seek(0)
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdin=given, stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode != 0:
+            raise EngineError(f"exit status {process.returncode}: {errors.read().decode()[-500:]}")
+        return _Process(output.read().decode(), seconds, usage.ru_maxrss * 1024)
+
+
+class Jaldi:
+    """Each run is a new process, timed from its start to its exit."""
+
+    def __init__(self, program: Path, dataset: Dataset, scratch: Path, options: Sequence[str]) -> None:
+        self._program = program
+        self._dag_file = scratch / "query.dag"
+        self._options = ["-S", "--warehouse", str(scratch / "warehouse"), *options]
+        _run([program, *self._options, "--hivevar", f"root={dataset.folder.resolve()}"], dataset.hive_ddl())
+
+    def measure(self, sql: str, runs: int, *, through_dag_file: bool) -> Measurement:
+        command: list[str | Path] = [self._program, *self._options, "-e", sql]
+        if through_dag_file:
+            self._dag_file.write_text(_run([self._program, "plan", *self._options, "-e", sql]).output)
+            command = [self._program, "run", *self._options, self._dag_file]
+        processes = [_run(command) for _ in range(runs)]
+        return Measurement(
+            statistics.median(process.seconds for process in processes),
+            max(process.peak_bytes for process in processes),
+            [line.split("\t") for line in processes[-1].output.splitlines()],
+        )
+
+
+def measure_peer(peer: str, dataset: Dataset, sql: str, threads: int, runs: int) -> Measurement:
+    """Only the query is timed: not the start of Python, the import or the declaration of the tables."""
+    files = {table: str(dataset.parquet_file(table).resolve()) for table in TABLES}
+    request = {"peer": peer, "files": files, "sql": sql, "threads": threads, "runs": runs}
+    process = _run([sys.executable, "-m", f"{__package__}.peer"], json.dumps(request))
+    reply = json.loads(process.output)
+    return Measurement(statistics.median(reply["seconds"]), process.peak_bytes, reply["rows"])
