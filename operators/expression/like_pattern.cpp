@@ -1,11 +1,27 @@
 #include "operators/expression/like_pattern.h"
 
+#include "operators/expression/selection.h"
 #include "operators/expression/utf8.h"
 
 namespace jaldi {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
+
+/// Keeps the strings, none shorter than `affix`, that agree with up to 8 bytes of it at their start or end.
+std::size_t keep_possible_affixes(const StringRef* strings, std::string_view affix, bool at_end,
+                                  Selection rows, RowId* out) {
+  const std::size_t size = std::min(affix.size(), sizeof(std::uint64_t));
+  if (size == 0) return rows.size;
+  std::uint64_t wanted = 0;
+  std::memcpy(&wanted, affix.data(), size);
+  const std::uint64_t mask = ~0ULL >> (64 - 8 * size);
+  return select_where(rows, out, [=](RowId row) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, strings[row].data() + (at_end ? strings[row].size() - affix.size() : 0), sizeof word);
+    return (word & mask) == wanted;
+  });
+}
 
 }  // namespace
 
@@ -17,6 +33,7 @@ LikePattern::LikePattern(std::string_view pattern) {
         segments_.emplace_back();
       continue;
     }
+    ++least_size_;
     segment.characters += starts_character(pattern[i]);
     if (pattern[i] == '_') {
       segment.pieces.emplace_back();
@@ -67,6 +84,21 @@ bool LikePattern::matches(std::string_view text) const {
   for (std::size_t i = 1; matched != kNone && i + 1 < segments_.size(); ++i)
     matched = search(segments_[i], text, matched);
   return matched != kNone && match_at_end(segments_.back(), text.substr(matched)) != kNone;
+}
+
+// Matching one string mispredicts several branches, so passes without any first rule out most strings.
+std::size_t LikePattern::select(std::span<const StringRef> strings, RowId* out) const {
+  const StringRef* texts = strings.data();
+  std::size_t count =
+      select_where(Selection::all(strings.size()), out,
+                   [texts, least = least_size_](RowId row) { return texts[row].size() >= least; });
+  count = keep_possible_affixes(texts, prefix(), false, {out, count}, out);
+  count = keep_possible_affixes(texts, segments_.back().pieces.back(), true, {out, count}, out);
+  for (std::size_t i = 1; i + 1 < segments_.size(); ++i) {
+    const std::string& lead = segments_[i].pieces[0];
+    if (!lead.empty()) count = simd::keep_possible_containers(texts, lead, out, count);
+  }
+  return select_where({out, count}, out, [&](RowId row) { return matches(texts[row].view()); });
 }
 
 }  // namespace jaldi

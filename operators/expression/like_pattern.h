@@ -17,6 +17,9 @@ class LikePattern {
   /// Buffer::kPadding bytes can be read past `text`, as for any string in a column.
   [[nodiscard]] bool matches(std::string_view text) const;
 
+  /// Writes the positions of the strings that match, which are a column's, and gives their count.
+  std::size_t select(std::span<const StringRef> strings, RowId* out) const;
+
   /// What every match starts with.
   [[nodiscard]] const std::string& prefix() const { return segments_[0].pieces[0]; }
 
@@ -34,6 +37,8 @@ class LikePattern {
   static std::size_t match_at_end(const Segment& segment, std::string_view text);
 
   std::vector<Segment> segments_{1};
+  /// No match has fewer bytes.
+  std::size_t least_size_ = 0;
   simd::Finder find_ = simd::finder();
 };
 

@@ -50,4 +50,14 @@ std::size_t select_others(Selection rows, RowIds taken, RowId* out);
 /// One byte for each of `rows` rows: `mark` at `ids`, and its opposite elsewhere.
 Buffer mark_rows(RowIds ids, std::size_t rows, bool mark = true);
 
+/// TRUE in the rows that `select(all rows, out)` writes.
+template <typename Select>
+Column truth_column(std::size_t rows, Buffer validity, Select select) {
+  const Buffer ids = Buffer::of<RowId>(rows);
+  const std::size_t count = select(Selection::all(rows), ids.data<RowId>());
+  return Column::flat(
+      TypeKind::kBoolean, rows,
+      {.values = mark_rows({ids.data<RowId>(), count}, rows), .validity = std::move(validity)});
+}
+
 }  // namespace jaldi

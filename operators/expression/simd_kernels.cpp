@@ -204,22 +204,60 @@ Magnitudes add_scaled(const Column& left, std::int64_t left_factor, const Column
   return combine(left, right, ScaledSum{left_factor, right_factor}, out);
 }
 
-/// Compares in full only where the needle's first, middle and last bytes all match.
+/// Finds the places where a needle's first, middle and last bytes all match.
+class Probe {
+ public:
+  static constexpr std::size_t kPlaces = 64;
+
+  explicit Probe(std::string_view needle)
+      : middle_(needle.size() / 2),
+        last_(needle.size() - 1),
+        bytes_{needle[0], needle[middle_], needle[last_]} {}
+
+  /// A bit for each of the first kPlaces of `places` places from `text`.
+  HWY_INLINE std::uint64_t hits(const char* text, std::size_t places) const {
+    const Tag<std::int8_t> tag;
+    std::uint64_t bits = 0;
+    for (std::size_t first = 0; first < kPlaces; first += hn::Lanes(tag)) {
+      const auto* at = reinterpret_cast<const std::int8_t*>(text) + first;
+      const auto ends = hn::And(hn::Eq(hn::LoadU(tag, at), hn::Set(tag, bytes_[0])),
+                                hn::Eq(hn::LoadU(tag, at + last_), hn::Set(tag, bytes_[2])));
+      bits |=
+          hn::BitsFromMask(tag, hn::And(ends, hn::Eq(hn::LoadU(tag, at + middle_), hn::Set(tag, bytes_[1]))))
+          << first;
+    }
+    return bits & (~0ULL >> (kPlaces - std::min(places, kPlaces)));
+  }
+
+ private:
+  std::size_t middle_, last_;
+  std::array<char, 3> bytes_;
+};
+
+std::size_t keep_possible_containers(const StringRef* strings, std::string_view needle, RowId* rows,
+                                     std::size_t count) {
+  const Probe probe(needle);
+  std::size_t kept = 0;
+  for (const RowId row : RowIds(rows, count)) {
+    const char* text = strings[row].data();
+    const std::size_t places = strings[row].size() - needle.size() + 1;
+    std::uint64_t hits = probe.hits(text, places);
+    for (std::size_t first = Probe::kPlaces; first < places; first += Probe::kPlaces)
+      hits |= probe.hits(text + first, places - first);
+    rows[kept] = row;
+    kept += hits != 0;
+  }
+  return kept;
+}
+
 std::size_t find(std::string_view text, std::string_view needle) {
   if (text.size() < needle.size()) return std::string_view::npos;
-  const Tag<std::uint8_t> tag;
-  const std::size_t starts = text.size() - needle.size() + 1;
-  for (std::size_t first = 0; first < starts; first += hn::Lanes(tag)) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data()) + first;
-    const std::size_t middle = needle.size() / 2, last = needle.size() - 1;
-    const auto ends = hn::And(hn::Eq(hn::LoadU(tag, bytes), hn::Set(tag, needle[0])),
-                              hn::Eq(hn::LoadU(tag, bytes + last), hn::Set(tag, needle[last])));
-    const auto hits = hn::And(ends, hn::Eq(hn::LoadU(tag, bytes + middle), hn::Set(tag, needle[middle])));
-    std::uint64_t bits =
-        hn::BitsFromMask(tag, hits) & (~0ULL >> (64 - std::min<std::size_t>(starts - first, 64)));
-    for (; bits != 0; bits &= bits - 1) {
-      const std::size_t at = hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
-      if (std::memcmp(bytes + at, needle.data(), needle.size()) == 0) return first + at;
+  const Probe probe(needle);
+  const std::size_t places = text.size() - needle.size() + 1;
+  for (std::size_t first = 0; first < places; first += Probe::kPlaces) {
+    for (std::uint64_t hits = probe.hits(text.data() + first, places - first); hits != 0; hits &= hits - 1) {
+      const std::size_t at = first + hwy::Num0BitsBelowLS1Bit_Nonzero64(hits);
+      if (std::memcmp(text.data() + at, needle.data(), needle.size()) == 0) return at;
     }
   }
   return std::string_view::npos;
@@ -239,6 +277,7 @@ HWY_EXPORT(select_between);
 HWY_EXPORT(select_bytes);
 HWY_EXPORT(multiply);
 HWY_EXPORT(add_scaled);
+HWY_EXPORT(keep_possible_containers);
 HWY_EXPORT(finder);
 
 std::size_t select_compared(const Column& left, const Column& right, bool equal, bool inverted, RowId* out) {
@@ -260,6 +299,11 @@ Magnitudes multiply(const Column& left, const Column& right, std::int64_t* out) 
 Magnitudes add_scaled(const Column& left, std::int64_t left_factor, const Column& right,
                       std::int64_t right_factor, std::int64_t* out) {
   return HWY_DYNAMIC_DISPATCH(add_scaled)(left, left_factor, right, right_factor, out);
+}
+
+std::size_t keep_possible_containers(const StringRef* strings, std::string_view needle, RowId* rows,
+                                     std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(keep_possible_containers)(strings, needle, rows, count);
 }
 
 Finder finder() { return HWY_DYNAMIC_DISPATCH(finder)(); }

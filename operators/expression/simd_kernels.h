@@ -35,6 +35,11 @@ Magnitudes multiply(const Column& left, const Column& right, std::int64_t* out);
 Magnitudes add_scaled(const Column& left, std::int64_t left_factor, const Column& right,
                       std::int64_t right_factor, std::int64_t* out);
 
+/// Keeps, of `count` rows, those whose string may contain `needle`, and gives their count. The needle is not
+/// empty, and none of the strings is shorter.
+std::size_t keep_possible_containers(const StringRef* strings, std::string_view needle, RowId* rows,
+                                     std::size_t count);
+
 /// The first place of `needle`, which is not empty, in `text`; or npos.
 using Finder = std::size_t (*)(std::string_view text, std::string_view needle);
 Finder finder();

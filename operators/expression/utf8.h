@@ -9,6 +9,9 @@
 
 namespace jaldi {
 
+/// The bits of eight bytes that are clear in ASCII.
+inline constexpr std::uint64_t kHighBits = 0x8080808080808080ULL;
+
 constexpr bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
 
 inline bool is_ascii(std::string_view text) {
@@ -19,7 +22,7 @@ inline bool is_ascii(std::string_view text) {
     bits |= word;
   }
   for (; at < text.size(); ++at) bits |= static_cast<unsigned char>(text[at]);
-  return (bits & 0x8080808080808080ULL) == 0;
+  return (bits & kHighBits) == 0;
 }
 
 constexpr std::size_t count_characters(std::string_view text) {

@@ -61,16 +61,6 @@ std::optional<Type> resolve_coalesce(Arguments& arguments) {
   return arguments.empty() ? std::nullopt : unify(arguments);
 }
 
-/// TRUE in the rows that `select(all rows, out)` writes.
-template <typename Select>
-Column truth_column(std::size_t rows, Buffer validity, Select select) {
-  const Buffer ids = Buffer::of<RowId>(rows);
-  const std::size_t count = select(Selection::all(rows), ids.data<RowId>());
-  return Column::flat(
-      kBoolean, rows,
-      {.values = mark_rows({ids.data<RowId>(), count}, rows), .validity = std::move(validity)});
-}
-
 Kernel comparison_kernel(Comparison comparison) {
   return [comparison](const KernelInput& input) {
     return truth_column(

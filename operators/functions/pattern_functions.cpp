@@ -1,5 +1,6 @@
 #include "operators/expression/coercion.h"
 #include "operators/expression/like_pattern.h"
+#include "operators/expression/selection.h"
 #include "operators/expression/text_parsing.h"
 #include "operators/functions/families.h"
 #include "operators/functions/java_regex.h"
@@ -44,7 +45,11 @@ Column like(const KernelInput& input, LastPattern<LikePattern>& patterns) {
     return map_rows(input, [&](Text text, Text pattern) { return patterns.get(pattern).matches(text); });
   }
   const LikePattern& pattern = patterns.get(written.base().values<StringRef>()->view());
-  return map_rows(input, [&](Text text, Text /*pattern*/) { return pattern.matches(text); });
+  const Column texts = input.arguments[0].flatten();
+  return truth_column(input.rows, combined_validity(input.arguments, input.rows),
+                      [&](Selection rows, RowId* out) {
+                        return pattern.select({texts.values<StringRef>(), rows.size}, out);
+                      });
 }
 
 Column rlike(const KernelInput& input, LastPattern<JavaRegex>& patterns) {

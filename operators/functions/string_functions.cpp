@@ -15,6 +15,14 @@ using Text = std::string_view;
 
 constexpr std::int64_t kToTheEnd = std::numeric_limits<std::int32_t>::max();
 
+/// For a piece of a column's string, which is padded: a short one takes a single load.
+bool is_padded_ascii(Text text) {
+  if (text.empty() || text.size() > sizeof(std::uint64_t)) return is_ascii(text);
+  std::uint64_t word = 0;
+  std::memcpy(&word, text.data(), sizeof word);
+  return (word << (64 - 8 * text.size()) & kHighBits) == 0;
+}
+
 /// Positions count from 1, or from the end if negative.
 Text byte_substring(Text text, std::int64_t position, std::int64_t length) {
   const auto size = static_cast<std::int64_t>(text.size());
@@ -22,16 +30,19 @@ Text byte_substring(Text text, std::int64_t position, std::int64_t length) {
   return text.substr(position < 0 ? size + position : std::max<std::int64_t>(position - 1, 0), length);
 }
 
-Text substring(Text text, std::int64_t position, std::int64_t length) {
-  const Text bytes = byte_substring(text, position, length);
-  // Bytes are characters if all those that were counted are ASCII.
-  const std::size_t start = bytes.data() - text.data();
-  if (bytes.empty() || is_ascii(position < 0 ? text.substr(start) : text.substr(0, start + bytes.size())))
-    return bytes;
+[[gnu::noinline]] Text unicode_substring(Text text, std::int64_t position, std::int64_t length) {
   const std::int64_t skipped =
       position < 0 ? count_characters(text) + position : std::max<std::int64_t>(position - 1, 0);
   if (skipped < 0) return text.substr(0, 0);
   return first_characters(text.substr(first_characters(text, skipped).size()), length);
+}
+
+[[gnu::always_inline]] inline Text substring(Text text, std::int64_t position, std::int64_t length) {
+  const Text bytes = byte_substring(text, position, length);
+  // Bytes are characters if all those that were counted are ASCII.
+  const std::size_t start = bytes.data() - text.data();
+  const Text counted = position < 0 ? text.substr(start) : text.substr(0, start + bytes.size());
+  return bytes.empty() || is_padded_ascii(counted) ? bytes : unicode_substring(text, position, length);
 }
 
 Text substring_from(Text text, std::int64_t position) { return substring(text, position, kToTheEnd); }
