@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "operators/expression/logic.h"
 #include "planner/binder/expression_binder.h"
@@ -8,6 +9,9 @@ namespace {
 
 /// A database, a table and a column.
 constexpr std::size_t kMaxColumnParts = 3;
+
+constexpr auto kVirtualColumns = std::to_array<std::string_view>(
+    {"input__file__name", "block__offset__inside__file", "row__id", "grouping__id"});
 
 std::string spelling(const ast::ColumnName& name, std::size_t parts) {
   std::string text = name.parts.front().text;
@@ -70,6 +74,9 @@ std::optional<ExpressionBinder::Match> ExpressionBinder::resolve_here(const ast:
 }
 
 void ExpressionBinder::reject_unknown(const ast::ColumnName& name, Span span) const {
+  if (const std::string& last = name.parts.back().text; std::ranges::count(kVirtualColumns, last) > 0) {
+    throw Error(ErrorCode::kUnsupported, "virtual column '" + last + "' is not supported", span);
+  }
   const std::string& first = name.parts.front().text;
   std::vector<std::string> candidates;
   for (const ExpressionBinder* level = this; level; level = level->environment_.outer) {

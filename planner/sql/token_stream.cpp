@@ -21,6 +21,11 @@ static_assert(std::ranges::is_sorted(kReserved));
 
 constexpr std::size_t kLongestQuotedToken = 40;
 
+std::string hint_for_name(const Token& found) {
+  if (found.kind == TokenKind::kWord) return "a reserved word is a name only in backticks";
+  return found.kind == TokenKind::kString ? "a name is quoted with backticks" : "";
+}
+
 }  // namespace
 
 const Token& TokenStream::peek(std::size_t ahead) const {
@@ -124,9 +129,8 @@ void TokenStream::fail(std::string_view expected) const {
     found = "found " + (fits ? text : "quoted text");
   }
   const bool wants_name = expected.ends_with("name") || expected.ends_with("alias");
-  const bool reserved = token.kind == TokenKind::kWord && !at_name();
   throw Error(ErrorCode::kSyntax, "expected " + std::string(expected) + ", but " + found, token.span,
-              wants_name && reserved ? "a reserved word is a name only in backticks" : "");
+              wants_name ? hint_for_name(token) : "");
 }
 
 void TokenStream::refuse(std::initializer_list<std::string_view> phrases, std::string_view feature) const {
