@@ -8,6 +8,7 @@
 
 #include "operators/expression/calendar.h"
 #include "operators/formats/arrow/arrow_bridge.h"
+#include "operators/formats/hybrid_calendar.h"
 #include "operators/formats/parquet/parquet_shredding.h"
 #include "operators/formats/properties.h"
 #include "runtime/text.h"
@@ -98,8 +99,9 @@ parquet::Compression::type compression_of(const FormatProperties& properties) {
                                            "and BROTLI");
 }
 
+/// Hive reads old INT96 days as Julian ones, whatever the footer says.
 parquet::Int96 to_int96(Int128 nanos) {
-  const DayAndTime time = split_timestamp(nanos);
+  const DayAndTime time = split_timestamp(hybrid_from_proleptic_nanos(nanos));
   return {{static_cast<std::uint32_t>(time.nanos), static_cast<std::uint32_t>(time.nanos >> 32),
            static_cast<std::uint32_t>(time.days + kJulianDayOf1970)}};
 }

@@ -55,15 +55,17 @@ Column change_values(const Column& column, Change change) {
 
 WriterClock::WriterClock(const std::map<std::string, std::string>& footer_notes) {
   const auto proleptic = footer_notes.find("writer.date.proleptic");
-  is_julian_ = (proleptic != footer_notes.end() && proleptic->second == "false") ||
-               footer_notes.contains("org.apache.spark.legacyDateTime");
+  has_julian_dates_ = (proleptic != footer_notes.end() && proleptic->second == "false") ||
+                      footer_notes.contains("org.apache.spark.legacyDateTime");
+  // Hive's INT96 is Julian whatever it notes about dates.
+  has_julian_timestamps_ = has_julian_dates_ || proleptic != footer_notes.end();
   const auto zone = footer_notes.find("writer.time.zone");
   if (zone != footer_notes.end()) zone_ = zone->second;
   if (zone_ == "UTC" || zone_ == "Etc/UTC" || zone_ == "GMT" || zone_ == "Z") zone_.clear();
 }
 
 Column WriterClock::adjust(const Column& column, bool is_int96) const {
-  if (!is_julian_ && zone_.empty()) return column;
+  if (!has_julian_timestamps_ && zone_.empty()) return column;
   const Type& type = column.type();
   if (type.kind() == TypeKind::kDate) return adjust_dates(column);
   if (type.kind() == TypeKind::kTimestamp && is_int96) return adjust_timestamps(column);
@@ -74,18 +76,18 @@ Column WriterClock::adjust(const Column& column, bool is_int96) const {
 }
 
 bool WriterClock::keeps_values_from(const Type& type, const Value& min) const {
-  return !is_julian_ || type.kind() != TypeKind::kDate || min >= Value::integer(kFirstGregorianDay);
+  return !has_julian_dates_ || type.kind() != TypeKind::kDate || min >= Value::integer(kFirstGregorianDay);
 }
 
 Column WriterClock::adjust_dates(const Column& column) const {
-  return is_julian_ ? change_values<std::int32_t>(column, proleptic_from_hybrid) : column;
+  return has_julian_dates_ ? change_values<std::int32_t>(column, proleptic_from_hybrid) : column;
 }
 
 Column WriterClock::adjust_timestamps(const Column& column) const {
   ZoneOffsets offsets(zone_);
   return narrowed_if_possible(change_values<Int128>(column, [&](Int128 nanos) {
     DayAndTime utc = split_timestamp(nanos);
-    if (is_julian_) utc.days = proleptic_from_hybrid(utc.days);
+    if (has_julian_timestamps_) utc.days = proleptic_from_hybrid(utc.days);
     return midnight_of(utc.days) + utc.nanos + offsets.nanos_at(utc);
   }));
 }

@@ -23,7 +23,8 @@ class WriterClock {
   [[nodiscard]] Column adjust_dates(const Column& column) const;
   [[nodiscard]] Column adjust_timestamps(const Column& column) const;
 
-  bool is_julian_ = false;
+  bool has_julian_dates_ = false;
+  bool has_julian_timestamps_ = false;
   /// Empty for UTC.
   std::string zone_;
 };

@@ -5,6 +5,7 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
 
+#include "operators/expression/calendar.h"
 #include "operators/formats/arrow/arrow_bridge.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/support/temporary_folder.h"
@@ -85,6 +86,17 @@ TEST_CASE("the library reads the Parquet files that we write") {
   const Rows times{{number(Int128{253'402'300'799'999'999} * 1000)}, {Value()}, {number(-1000)}};
   write_file(parquet_format(), path, schema_from("ts:timestamp"), times);
   CHECK(read_with_library(path) == times);
+}
+
+TEST_CASE("old Parquet timestamps are stored as Julian, as Hive reads them, and dates are not") {
+  const TemporaryFolder folder;
+  const std::string path = folder.path() + "/file";
+  const Schema schema = schema_from("d:date,ts:timestamp");
+  const std::int32_t day = days_from_civil({1500, 1, 1});
+  const Rows rows{{number(day), number(midnight_of(day))}};
+  write_file(parquet_format(), path, schema, rows);
+  CHECK(read_with_library(path) == Rows{{number(day), number(midnight_of(day + 9))}});
+  CHECK(read_file(parquet_format(), path, schema) == rows);
 }
 
 TEST_CASE("parquet.compression chooses the codec") {
