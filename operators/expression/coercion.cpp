@@ -69,6 +69,24 @@ Expr read_as_other_side(const Expr& literal, const Type& other) {
   return Expr::literal(Value::string(std::move(text)), kString);
 }
 
+/// Hive compares decimals exactly, even where their common type would cut the fraction.
+std::optional<Type> find_exact_comparison_type(const Type& left, const Type& right) {
+  const auto type = find_comparison_type(left, right);
+  if (!type || type->kind() != kDecimal) return type;
+  return Type::decimal(type->precision(), std::max(left.scale(), right.scale()));
+}
+
+Expr exact_number(const Expr& operand, int scale) {
+  return fold_if_constant(make_call(kExactNumber, {operand, Expr::literal(Value::integer(scale), kInt)}));
+}
+
+Expr cast_for_comparison(const Expr& operand, const Type& type) {
+  const Type from = as_decimal(operand.type());
+  const bool may_overflow = type.kind() == kDecimal && from.kind() == kDecimal &&
+                            from.precision() - from.scale() > type.precision() - type.scale();
+  return may_overflow ? exact_number(operand, type.scale()) : make_cast(operand, type);
+}
+
 /// Whether a cast from `narrow` keeps distinct values distinct and in order.
 bool widens_faithfully(const Type& narrow, const Type& wide) {
   constexpr int kDoubleDigits = 15, kFloatDigits = 6;
@@ -76,19 +94,19 @@ bool widens_faithfully(const Type& narrow, const Type& wide) {
   if (is_exact_number(narrow) && wide.is_floating()) {
     return as_decimal(narrow).precision() <= (wide.kind() == kDouble ? kDoubleDigits : kFloatDigits);
   }
-  if (narrow.kind() == kDecimal) return wide.scale() >= narrow.scale();
+
   return narrow.is_numeric() || (narrow.kind() == kDate && wide.kind() == kTimestamp);
 }
 
 /// The literal as a value of `other` if that compares alike, and otherwise in its own type.
 Expr adapt_literal(const Expr& written, const Type& other) {
   const Expr literal = read_as_other_side(written, other);
-  const auto shared = find_comparison_type(other, literal.type());
+  const auto shared = find_exact_comparison_type(other, literal.type());
   if (!shared || literal.type() == other) return literal;
-  if (*shared == other) return make_cast(literal, other);
+  if (*shared == other) return cast_for_comparison(literal, other);
   if (!widens_faithfully(other, *shared) || (other.kind() == kBigInt && literal.type().is_text()))
     return literal;
-  const Value wide = cast_value(literal.value(), literal.type(), *shared);
+  const Value wide = cast_for_comparison(literal, *shared).value();
   Value narrow = cast_value(wide, *shared, other);
   return cast_value(narrow, other, *shared) == wide ? Expr::literal(std::move(narrow), other) : literal;
 }
@@ -104,7 +122,7 @@ void read_strings_exactly_for_bigint(std::span<Expr> operands) {
   if (std::ranges::none_of(operands, [](const Expr& operand) { return operand.type().kind() == kBigInt; }))
     return;
   for (Expr& operand : operands) {
-    if (operand.type().is_text()) operand = fold_if_constant(make_call(kExactNumber, {operand}));
+    if (operand.type().is_text()) operand = exact_number(operand, Type::kMaxInt64Precision);
   }
 }
 
@@ -173,7 +191,8 @@ bool unify_for_comparison(std::span<Expr> operands) {
     }
   }
   read_strings_exactly_for_bigint(operands);
-  cast_all(operands, fold_types(operands, find_comparison_type).value());
+  const Type type = fold_types(operands, find_exact_comparison_type).value();
+  for (Expr& operand : operands) operand = cast_for_comparison(operand, type);
   return true;
 }
 

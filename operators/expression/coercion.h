@@ -43,8 +43,8 @@ std::optional<Type> unify(std::span<Expr> expressions);
 /// gives false. Where that is exact, constants take the type of the other side, which then needs no cast.
 bool unify_for_comparison(std::span<Expr> operands);
 
-/// The name of the function that reads a string for comparison with a BIGINT: a DECIMAL(38,18) that
-/// saturates.
+/// exact_number(x, scale) casts a string or an exact number to DECIMAL(38, scale) for a comparison: what is
+/// too large becomes the type's largest value instead of NULL.
 inline constexpr std::string_view kExactNumber = "exact_number";
 
 /// How unwilling Hive is to pass `from` for a parameter of kind `to`: 0 for a match, nullopt for never.

@@ -11,13 +11,11 @@ namespace {
 
 using enum Arithmetic;
 
-/// An integer constant counts by its digits, and any other integer by its type.
+/// An integer literal counts by its digits, and any other integer by its type.
 Expr to_decimal_operand(const Expr& operand) {
-  if (!operand.type().is_integer()) return operand;
-  const Expr folded = fold_if_constant(operand);
-  const bool has_digits = folded.is_literal() && !folded.value().is_null();
-  return make_cast(folded, has_digits ? Type::decimal(count_digits(folded.value().as_integer()), 0)
-                                      : as_decimal(folded.type()));
+  const bool has_digits = operand.type().is_integer() && operand.is_literal() && !operand.value().is_null();
+  return make_cast(operand, has_digits ? Type::decimal(count_digits(operand.value().as_integer()), 0)
+                                       : as_decimal(operand.type()));
 }
 
 Type result_type(Arithmetic operation, const Type& left, const Type& right) {

@@ -90,16 +90,30 @@ Column test_null(const KernelInput& input) {
 
 constexpr bool logical_not(bool value) { return !value; }
 
-std::optional<Int128> exact_number(std::string_view text) {
-  if (const auto value = parse_decimal(text, Type::kMaxPrecision, Type::kMaxInt64Precision)) return value;
-  const auto beyond = parse_double(text);
-  if (!beyond) return std::nullopt;
-  return (*beyond < 0 ? -1 : 1) * (kPowersOfTen.back() - 1);
+constexpr Int128 largest_decimal(bool negative) { return (negative ? -1 : 1) * (kPowersOfTen.back() - 1); }
+
+Column exact_number(const KernelInput& input) {
+  const KernelInput numbers{input.arguments.first(1), input.type, input.rows};
+  const int scale = input.type.scale();
+  if (!input.arguments[0].type().is_text()) {
+    return map_rows(numbers, [=](Decimal value) {
+      return rescale(value.unscaled, value.scale, scale).value_or(largest_decimal(value.unscaled < 0));
+    });
+  }
+  return map_rows(numbers, [=](std::string_view text) -> std::optional<Int128> {
+    if (const auto value = parse_decimal(text, Type::kMaxPrecision, scale)) return value;
+    const auto beyond = parse_double(text);
+    return beyond ? std::optional(largest_decimal(*beyond < 0)) : std::nullopt;
+  });
 }
 
 std::optional<Type> resolve_exact_number(Arguments& arguments) {
-  if (arguments.size() != 1 || !arguments[0].type().is_text()) return std::nullopt;
-  return Type::decimal(Type::kMaxPrecision, Type::kMaxInt64Precision);
+  if (arguments.size() != 2 || !(arguments[0].type().is_text() || is_exact_number(arguments[0].type())) ||
+      !arguments[1].is_literal() || arguments[1].type() != kInt || arguments[1].value().is_null()) {
+    return std::nullopt;
+  }
+  arguments[0] = make_cast(arguments[0], as_decimal(arguments[0].type()));
+  return Type::decimal(Type::kMaxPrecision, arguments[1].value().as<int>());
 }
 
 Expr rewrite_if(Arguments& arguments) {
@@ -138,8 +152,8 @@ void register_comparisons(FunctionRegistry& registry) {
   registry.add({.name = "in", .resolve = resolve_in, .strict = false},
                "a IN (b, ...): whether a equals any of the others.");
   registry.add(
-      {.name = std::string(kExactNumber), .resolve = resolve_exact_number, .kernel = map_rows<exact_number>},
-      "exact_number(text): the number as which a string is compared with a BIGINT.");
+      {.name = std::string(kExactNumber), .resolve = resolve_exact_number, .kernel = exact_number},
+      "exact_number(x, scale): x as the DECIMAL that it is compared as, limited to the type's range.");
 }
 
 }  // namespace

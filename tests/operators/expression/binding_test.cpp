@@ -77,6 +77,27 @@ TEST_CASE("a BIGINT compares exactly with a string") {
   CHECK(selected_rows(parse_expr("big > s", schema), batch) == std::vector<RowId>{0, 4});
 }
 
+TEST_CASE("decimals compare exactly even if no type holds both") {
+  const Schema schema{{"whole", Type::decimal(38, 0)}, {"fine", Type::decimal(38, 10)}};
+  const Int128 huge = kPowersOfTen[37], one = kPowersOfTen[10];
+  const Batch batch = batch_of(schema, {{Value::integer(1), Value::integer(one + 1)},
+                                        {Value::integer(1), Value::integer(one)},
+                                        {Value::integer(huge), Value::integer(huge)},
+                                        {Value::integer(-huge), Value::integer(-huge)}});
+  const auto rows = [&](std::string_view sql) { return selected_rows(parse_expr(sql, schema), batch); };
+  CHECK(rows("whole = fine") == std::vector<RowId>{1});
+  CHECK(rows("whole < fine") == std::vector<RowId>{0, 3});
+  CHECK(rows("whole > 0.6") == std::vector<RowId>{0, 1, 2});
+  CHECK(rows("whole = 1.2").empty());
+  CHECK(rows("fine < 10000000000000000000000000000000000000").size() == 4);
+}
+
+TEST_CASE("only an integer literal counts by its digits in decimal arithmetic") {
+  CHECK(parse_expr("price * 100L", kColumns).type() == Type::decimal(19, 2));
+  CHECK(parse_expr("price * (1 + 2)", kColumns).type() == Type::decimal(26, 2));
+  CHECK(parse_expr("price / i", kColumns).type() == Type::decimal(26, 13));
+}
+
 TEST_CASE("expressions print with only the parentheses they need") {
   CHECK(bound("(i + 1) * i - (i - 2)") == "(i + 1) * i - (i - 2)");
   CHECK(bound("(i * 2) + (i % 3)") == "i * 2 + i % 3");
