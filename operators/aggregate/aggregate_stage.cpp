@@ -43,7 +43,7 @@ class AggregateStage final : public Stage {
       return std::make_unique<PartialTask>(aggregation_, vertex_.resources);
     }
     const Content input = mode_ == proto::Aggregate::FINAL ? Content::kStates : Content::kArguments;
-    return make_full_aggregate_task(aggregation_, input, vertex_);
+    return make_full_aggregate_task(aggregation_, input, vertex_, groups_in_last_task_);
   }
 
  private:
@@ -51,6 +51,7 @@ class AggregateStage final : public Stage {
   Schema schema_;
   Aggregation aggregation_;
   const VertexContext& vertex_;
+  std::atomic<std::size_t> groups_in_last_task_ = 0;
 };
 
 struct Calls {

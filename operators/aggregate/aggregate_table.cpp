@@ -8,9 +8,10 @@ constexpr std::size_t kGuaranteedBytes = 512 << 10;
 
 }  // namespace
 
-AggregateTable::AggregateTable(const Aggregation& aggregation, MemoryBudget& memory)
+AggregateTable::AggregateTable(const Aggregation& aggregation, MemoryBudget& memory,
+                               std::size_t expected_groups)
     : aggregation_(aggregation),
-      groups_(aggregation.key_types()),
+      groups_(aggregation.key_types(), expected_groups),
       accumulators_(aggregation),
       reservation_(memory) {}
 

@@ -9,7 +9,7 @@ namespace jaldi {
 /// Groups with their states. It is first filled and then read, once. Not thread-safe.
 class AggregateTable {
  public:
-  AggregateTable(const Aggregation& aggregation, MemoryBudget& memory);
+  AggregateTable(const Aggregation& aggregation, MemoryBudget& memory, std::size_t expected_groups = 0);
 
   void add(const Batch& batch, Content content);
   /// Charges what the table has grown to. If the budget is spent it returns false, and should be emptied.

@@ -20,10 +20,12 @@ constexpr std::size_t kForcedSpillBatches = 16;
 
 class FullAggregateTask final : public StageTask {
  public:
-  FullAggregateTask(const Aggregation& aggregation, Content input, const VertexContext& vertex)
+  FullAggregateTask(const Aggregation& aggregation, Content input, const VertexContext& vertex,
+                    std::atomic<std::size_t>& groups_in_last_task)
       : aggregation_(aggregation),
         input_(input),
         vertex_(vertex),
+        groups_in_last_task_(groups_in_last_task),
         batch_rows_(vertex.resources.batch_rows()),
         forces_spill_(vertex.resources.settings.get(settings::kForceSpill)) {}
 
@@ -33,11 +35,13 @@ class FullAggregateTask final : public StageTask {
 
   std::optional<Round> next_output() override {
     if (std::exchange(has_yielded_, true)) return std::nullopt;
+    groups_in_last_task_ = 0;
     if (!partitions_ && !forces_spill_) merge_small_tables();
     if (!partitions_ && tables_.empty()) {
       return aggregation_.key_types().empty() ? round<NoRowsReader>(1) : std::nullopt;
     }
     if (!partitions_ && !forces_spill_ && tables_.size() == 1) {
+      groups_in_last_task_ = std::min(tables_[0]->size(), kTrustedGroups);
       return round<TableReader>(1 + tables_[0]->size() / (kBatchesPerReader * batch_rows_));
     }
     if (!tables_.empty()) {
@@ -77,6 +81,7 @@ class FullAggregateTask final : public StageTask {
         : task_(task),
           reducer_(task.aggregation_, task.vertex_.resources,
                    {.input = task.input_,
+                    .expected_groups = task.groups_in_last_task_,
                     .trusted_groups = kTrustedGroups,
                     .max_rows = task.forces_spill_ ? kForcedSpillBatches * task.batch_rows_ : SIZE_MAX}),
           overflow_(task) {}
@@ -189,6 +194,7 @@ class FullAggregateTask final : public StageTask {
   const Aggregation& aggregation_;
   const Content input_;
   const VertexContext& vertex_;
+  std::atomic<std::size_t>& groups_in_last_task_;
   const std::size_t batch_rows_;
   const bool forces_spill_;
   bool has_yielded_ = false;
@@ -201,8 +207,9 @@ class FullAggregateTask final : public StageTask {
 }  // namespace
 
 std::unique_ptr<StageTask> make_full_aggregate_task(const Aggregation& aggregation, Content input,
-                                                    const VertexContext& vertex) {
-  return std::make_unique<FullAggregateTask>(aggregation, input, vertex);
+                                                    const VertexContext& vertex,
+                                                    std::atomic<std::size_t>& groups_in_last_task) {
+  return std::make_unique<FullAggregateTask>(aggregation, input, vertex, groups_in_last_task);
 }
 
 }  // namespace jaldi

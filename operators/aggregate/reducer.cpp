@@ -1,5 +1,7 @@
 #include "operators/aggregate/reducer.h"
 
+#include <utility>
+
 namespace jaldi {
 namespace {
 
@@ -42,7 +44,8 @@ Demand Reducer::finish(Emitter& out) {
 /// Returns whether the table may stay.
 bool Reducer::add_to_table(const Batch& batch) {
   if (!table_) {
-    table_ = std::make_unique<AggregateTable>(aggregation_, memory_);
+    table_ =
+        std::make_unique<AggregateTable>(aggregation_, memory_, std::exchange(options_.expected_groups, 0));
     table_rows_ = 0;
     groups_at_next_sample_ = options_.trusted_groups;
     sample_ = {};

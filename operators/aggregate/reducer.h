@@ -16,6 +16,8 @@ class Reducer final : public Operator {
   struct Options {
     /// With kArguments the input is rows, over which the reducer evaluates the aggregation's inputs.
     Content input = Content::kArguments;
+    /// A guess for the first table, which saves growing it.
+    std::size_t expected_groups = 0;
     /// How large a table may get before it must show that it reduces.
     std::size_t trusted_groups = SIZE_MAX;
     /// A table is emitted when it gets past either of these.
@@ -44,7 +46,7 @@ class Reducer final : public Operator {
 
   const Aggregation& aggregation_;
   MemoryBudget& memory_;
-  const Options options_;
+  Options options_;
   const std::size_t batch_rows_;
   std::optional<Evaluator> evaluator_;
 

@@ -9,7 +9,8 @@ namespace jaldi {
 /// hashing one row of each run, or by hashing every row. NULL equals NULL. Not thread-safe.
 class GroupTable {
  public:
-  explicit GroupTable(std::span<const Type> key_types) : store_(key_types), codes_(key_types) {}
+  explicit GroupTable(std::span<const Type> key_types, std::size_t expected_groups = 0)
+      : store_(key_types), codes_(key_types), hashes_(expected_groups) {}
 
   /// The group of each row, valid until the next call. Keys may have any encoding and width.
   const GroupId* find_or_add(std::span<const Column> keys, std::size_t rows);

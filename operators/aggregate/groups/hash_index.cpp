@@ -96,7 +96,7 @@ void move_slots(std::span<const Bucket> old_buckets, const Buckets buckets) {
 
 void HashIndex::find_or_add(std::span<const Column> keys, std::size_t rows, KeyStore& store,
                             GroupId* groups) {
-  make_room(store.size() + rows);
+  make_room(std::max(store.size() + rows, expected_groups_));
   catch_up(store);
   std::vector<RowId> pending = probe(keys, rows, store, groups);
   while (!pending.empty()) pending = probe_further(keys, pending, store, groups);

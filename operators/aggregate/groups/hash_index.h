@@ -8,6 +8,9 @@ namespace jaldi {
 /// group, so rows are first matched by hash, and then checked against the store a column at a time.
 class HashIndex {
  public:
+  /// Once it is used at all, it has room for `expected_groups`.
+  explicit HashIndex(std::size_t expected_groups) : expected_groups_(expected_groups) {}
+
   /// Writes each row's group, and adds the new ones to `store`. Others may have added to it meanwhile.
   void find_or_add(std::span<const Column> keys, std::size_t rows, KeyStore& store, GroupId* groups);
   /// Frees the slots. They are made again from the store when next needed.
@@ -22,6 +25,7 @@ class HashIndex {
   std::vector<RowId> probe_further(std::span<const Column> keys, RowIds rows, KeyStore& store,
                                    GroupId* groups);
 
+  std::size_t expected_groups_;
   Buffer buckets_;
   std::size_t indexed_groups_ = 0;
   Scratch<std::uint64_t> hashes_;
