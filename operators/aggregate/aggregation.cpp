@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "operators/aggregate/functions/kernels.h"
+#include "operators/aggregate/kernels.h"
 
 namespace jaldi {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "operators/aggregate/aggregate_function.h"
-#include "operators/aggregate/functions/kernels.h"
 #include "operators/aggregate/groups/group_table.h"
+#include "operators/aggregate/kernels.h"
 #include "runtime/columns/column_builder.h"
 
 namespace jaldi {

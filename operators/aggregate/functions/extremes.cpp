@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "operators/aggregate/aggregate_function.h"
-#include "operators/aggregate/functions/kernels.h"
+#include "operators/aggregate/kernels.h"
 #include "runtime/columns/column_builder.h"
 
 namespace jaldi {

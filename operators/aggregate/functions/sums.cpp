@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "operators/aggregate/aggregate_function.h"
-#include "operators/aggregate/functions/kernels.h"
+#include "operators/aggregate/kernels.h"
 #include "operators/expression/decimal.h"
 #include "operators/expression/logic.h"
 
@@ -54,6 +54,7 @@ class Count final : public Accumulator {
   void add_weights(const GroupedRows rows, WeightOf weight_of) {
     std::int64_t* counts = counts_.data();
     if (rows.by_group.empty()) {
+      prefetch_states(rows, counts);
       for (std::size_t row = 0; row < rows.rows; ++row) counts[rows.groups[row]] += weight_of(row);
     }
     for (const GroupRows& group : rows.by_group) {
@@ -107,6 +108,7 @@ class ExactSum final : public Accumulator {
     lows_.resize(rows.group_count);
     if (!highs_.empty()) highs_.resize(rows.group_count);
     with_values_.note(rows, values);
+    prefetch_states(rows, lows_.data());
     switch (values.storage()) {
       case Storage::kInt32: return add_narrow<std::int32_t>(rows, values);
       case Storage::kInt64: return add_narrow<std::int64_t>(rows, values);

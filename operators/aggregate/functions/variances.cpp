@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "operators/aggregate/aggregate_function.h"
-#include "operators/aggregate/functions/kernels.h"
+#include "operators/aggregate/kernels.h"
 
 namespace jaldi {
 namespace {

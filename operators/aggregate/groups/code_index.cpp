@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "operators/aggregate/kernels.h"
 #include "runtime/columns/batch.h"
 
 namespace jaldi {
@@ -167,6 +168,7 @@ const std::uint32_t* CodeIndex::encode(std::span<const Column> keys, std::size_t
 /// Returns whether every row found a group.
 bool CodeIndex::look_up(const std::uint32_t* codes, std::size_t rows, GroupId* groups) const {
   const GroupId* array = groups_.data<GroupId>();
+  prefetch_entries(array, groups_.size() / sizeof(GroupId), {codes, rows});
   GroupId all_bits = 0;
 #pragma GCC unroll 4
   for (std::size_t row = 0; row < rows; ++row) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "operators/aggregate/functions/kernels.h"
+#include "operators/aggregate/kernels.h"
 #include "runtime/columns/column_builder.h"
 
 namespace jaldi {

@@ -4,7 +4,7 @@
 
 #include "operators/aggregate/accumulator.h"
 
-// The loops and bookkeeping that accumulators share.
+// The loops and bookkeeping that accumulators and group tables share.
 
 namespace jaldi {
 
@@ -29,6 +29,21 @@ template <typename IsValid>
 Buffer validity_from(std::size_t rows, IsValid is_valid) {
   Buffer bitmap = make_bitmap_from(rows, is_valid);
   return count_set_bits(bitmap.data<std::uint64_t>(), rows) == rows ? Buffer() : bitmap;
+}
+
+/// Starts loading the entries at `positions`, if an array of `size` is too large to be in the cache. More
+/// loads overlap in this loop than in one that also uses them.
+template <typename T>
+void prefetch_entries(const T* array, std::size_t size, std::span<const std::uint32_t> positions) {
+  constexpr std::size_t kCachedBytes = 2 << 20;
+  if (size * sizeof(T) <= kCachedBytes) return;
+#pragma GCC unroll 4
+  for (const std::uint32_t position : positions) __builtin_prefetch(array + position, 0, 2);
+}
+
+template <typename State>
+void prefetch_states(const GroupedRows& rows, const State* states) {
+  prefetch_entries(states, rows.group_count, {rows.groups, rows.rows});
 }
 
 /// Calls `visit(group, value)` for each row that is not NULL, in order.
@@ -80,6 +95,7 @@ State fold_group(const GroupRows& group, const Column& column, State state, Step
 template <typename T, typename State, typename Step>
 void fold_values(const GroupedRows& rows, const Column& column, State* states, Step step) {
   if (rows.by_group.empty()) {
+    prefetch_states(rows, states);
     for_each_value<T>(rows, column, [=](GroupId group, const T& value) { step(states[group], value); });
   }
   for (const GroupRows& group : rows.by_group) {

@@ -1,4 +1,4 @@
-#include "operators/aggregate/functions/kernels.h"
+#include "operators/aggregate/kernels.h"
 
 #include <utility>
 
