@@ -13,7 +13,6 @@
 namespace arrow {
 class Array;
 class DataType;
-class RecordBatch;
 class Schema;
 class Status;
 namespace io {
