@@ -130,6 +130,7 @@ Expr counted(const Expr& argument, std::size_t& rows) {
 TEST_CASE("random conditions and branches agree with a model of three-valued logic") {
   for (std::size_t seed = 0; seed < 900; ++seed) {
     Generator generator{kTypes[seed % kTypes.size()], Random(seed)};
+    const VectorWidthLimit limit(seed / kTypes.size());
     const std::array expressions{generator.condition(seed % 4), generator.scalar(2)};
     INFO("seed ", seed, ": ", sql_of(expressions[0], generator.schema()));
     Evaluator evaluator(expressions);

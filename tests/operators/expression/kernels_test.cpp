@@ -88,6 +88,7 @@ TEST_CASE("decimal arithmetic and casts are exact at every width") {
   for (std::size_t seed = 0; seed < 1500; ++seed) {
     Random random(seed);
     const Schema schema{{"a", random_decimal_type(random)}, {"b", random_decimal_type(random)}};
+    const VectorWidthLimit limit(seed / 6);
     const std::array widths{3, 20, 31, 32, 33, 61, 62, 63, 64, 100, 127};
     const int left_bits = widths[random() % widths.size()], right_bits = widths[random() % widths.size()];
     Rows rows(1 + random() % 12);
@@ -117,6 +118,7 @@ TEST_CASE("long decimal types stay in 64 bits while their values allow it") {
 TEST_CASE("LIKE agrees with a table of partial matches") {
   for (std::size_t seed = 0; seed < 1000; ++seed) {
     Random random(seed);
+    const VectorWidthLimit limit(seed);
     const Characters pattern = random_characters({"a", "a", "b", "é", "%", "%", "_", "\\%"}, 8, random);
     std::vector<Value> texts;
     std::vector<RowId> expected;

@@ -1,5 +1,7 @@
 #include "tests/operators/expression/written_expr.h"
 
+#include <hwy/targets.h>
+
 #include "operators/expression/decimal.h"
 #include "operators/expression/evaluator.h"
 #include "operators/expression/expr_text.h"
@@ -132,5 +134,11 @@ std::vector<RowId> selected_rows(const Expr& condition, const Batch& batch) {
 }
 
 Column evaluate(const Expr& expr, const Batch& batch) { return Evaluator({&expr, 1}).evaluate(batch)[0]; }
+
+// Better targets have lower bits.
+VectorWidthLimit::VectorWidthLimit(std::size_t choice) {
+  hwy::DisableTargets(std::array{HWY_SSE4, HWY_AVX2, 1LL}[choice % 3] - 1);
+}
+VectorWidthLimit::~VectorWidthLimit() { hwy::DisableTargets(0); }
 
 }  // namespace jaldi::testing

@@ -19,4 +19,11 @@ std::vector<RowId> selected_rows(const Expr& condition, const Batch& batch);
 
 Column evaluate(const Expr& expr, const Batch& batch);
 
+/// While it lives, kernels use vectors of at most 128, 256 or 512 bits, as `choice` picks.
+class VectorWidthLimit {
+ public:
+  explicit VectorWidthLimit(std::size_t choice);
+  ~VectorWidthLimit();
+};
+
 }  // namespace jaldi::testing
