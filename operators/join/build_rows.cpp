@@ -40,10 +40,7 @@ std::size_t long_string_bytes(const Column& column) {
 }
 
 BuildRows::BuildRows(const JoinSpec& spec, Batch chunk) : rows(chunk.rows) {
-  for (Column& column : chunk.columns) {
-    column = column.flatten_keeping_width();
-    extents.push_back(measure(column));
-  }
+  for (const Column& column : chunk.columns) extents.push_back(measure(column));
   for (const JoinKey& key : spec.keys) {
     const Column& column = chunk.columns[key.build];
     if (!is_integer_storage(column.storage())) continue;

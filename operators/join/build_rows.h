@@ -21,13 +21,13 @@ struct ColumnExtent {
   bool has_wide_values = false;
 };
 
-/// A build side's rows as they arrived, in flat chunks that own their bytes.
+/// A build side's rows as they arrived, in chunks.
 struct BuildRows {
   /// Leaves room in a RowId for a hash table's empty slots.
   static constexpr std::size_t kMaxRows = std::size_t{1} << 30;
 
   explicit BuildRows(const JoinSpec& spec) : extents(spec.build_columns.size()) {}
-  /// Measures one chunk.
+  /// Measures one chunk of flat columns.
   BuildRows(const JoinSpec& spec, Batch chunk);
 
   void append(BuildRows other);

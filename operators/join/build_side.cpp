@@ -5,8 +5,6 @@
 namespace jaldi {
 namespace {
 
-constexpr std::size_t kBatchesPerChunk = 4;
-
 /// Drops the rows that have a NULL in a key which must be equal.
 Batch without_null_keys(Batch batch, const JoinSpec& spec) {
   for (const JoinKey& key : spec.strict_keys()) {
@@ -30,7 +28,7 @@ class BuildSide::Collector final : public Operator {
   explicit Collector(BuildSide& side)
       : side_(side),
         columns_(side.spec_.build_columns),
-        chunk_rows_(kBatchesPerChunk * side.vertex_.resources.batch_rows()),
+        chunk_rows_(side.vertex_.resources.batch_rows()),
         chunk_(chunk_rows_),
         chunk_memory_(*side.vertex_.resources.memory) {}
 
@@ -42,7 +40,7 @@ class BuildSide::Collector final : public Operator {
     if (side_.spills_) {
       writer().add(batch);
     } else {
-      collect(batch);
+      collect(std::move(batch));
     }
     return Demand::kMore;
   }
@@ -55,7 +53,12 @@ class BuildSide::Collector final : public Operator {
   }
 
  private:
-  void collect(const Batch& batch) {
+  /// A batch that is large enough to be a chunk is not copied.
+  void collect(Batch batch) {
+    if (4 * batch.rows >= chunk_rows_) {
+      for (Column& column : batch.columns) column = column.flatten_keeping_width();
+      return side_.add_chunk(compact(batch));
+    }
     if (chunk_.rows() + batch.rows > chunk_rows_) end_chunk();
     chunk_.append(batch);
     const std::size_t bytes = chunk_.allocated_bytes();

@@ -77,6 +77,7 @@ class BitmapDirectory final : public KeyDirectory {
 
   std::size_t find_rows(std::span<const KeyCode> codes, const Lookup& lookup) const override {
     if (distinct_ == range_) return find_in_full_range(codes, lookup.rows, lookup.slots);
+    if (ranks_ && lookup.found_most) return find_with_slots(codes, lookup.rows, lookup.slots);
     const std::size_t count = find_set_bits(codes, lookup.rows);
     if (ranks_) write_slots(codes.data(), {lookup.rows, count}, lookup.slots);
     return count;
@@ -106,12 +107,32 @@ class BitmapDirectory final : public KeyDirectory {
     return count;
   }
 
+  /// The code's own bit at the top, and below it those of the lower codes in its word.
+  static std::uint64_t bits_up_to(const std::uint64_t* words, KeyCode code) {
+    return words[code / 64] << (~code % 64);
+  }
+
+  std::size_t find_with_slots(std::span<const KeyCode> codes, RowId* rows, RowId* slots) const {
+    const std::uint64_t* all_words = words();
+    const RowId* ranks = ranks_.data<RowId>();
+    const KeyCode unset = range_;
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+      const KeyCode code = std::min(codes[row], unset);
+      const std::uint64_t bits = bits_up_to(all_words, code);
+      slots[count] = ranks[code / 64] + std::popcount(bits) - 1;
+      rows[count] = row;
+      count += bits >> 63;
+    }
+    return count;
+  }
+
   void write_slots(const KeyCode* codes, RowIds rows, RowId* slots) const {
     const std::uint64_t* all_words = words();
     const RowId* ranks = ranks_.data<RowId>();
     for (const RowId row : rows) {
       const KeyCode code = codes[row];
-      *slots++ = ranks[code / 64] + std::popcount(all_words[code / 64] << (~code % 64)) - 1;
+      *slots++ = ranks[code / 64] + std::popcount(bits_up_to(all_words, code)) - 1;
     }
   }
 
@@ -167,7 +188,7 @@ class HashDirectory final : public KeyDirectory {
   /// A table this small can afford to be sparse, which saves mispredicted collisions.
   static constexpr std::size_t kCachedSlots = std::size_t{1} << 15;
   static constexpr std::size_t kSlotsPerFilterWord = 8;
-  static constexpr std::size_t kLookAhead = 16;
+  static constexpr std::size_t kLookAhead = 48;
 
   /// Salted, because the rows of one shuffle or spill partition share bits of their plain hash.
   static std::uint64_t mix(KeyCode code) { return hash_word(code ^ kNullHash); }
@@ -222,6 +243,8 @@ class HashDirectory final : public KeyDirectory {
     const KeyCode* entries = entries_.data<KeyCode>();
     const std::size_t capacity = capacity_;
     std::size_t count = 0;
+    for (const RowId home : RowIds(slots, std::min(kLookAhead, candidates)))
+      __builtin_prefetch(entries + home);
     for (std::size_t candidate = 0; candidate < candidates; ++candidate) {
       __builtin_prefetch(entries + slots[std::min(candidate + kLookAhead, candidates - 1)]);
       const RowId row = rows[candidate];

@@ -88,14 +88,18 @@ void RunMerger::copy_out(Cursor& cursor) {
   cursor.first_uncopied = cursor.row;
 }
 
-bool RunMerger::is_before(SortPrefix left, SortPrefix right) const {
-  if (has_same_keys(left, right) && !order_.prefix_decides() && left != kExhausted && right != kExhausted) {
-    const Cursor& first = cursors_[tag_of(left)];
-    const Cursor& second = cursors_[tag_of(right)];
-    const std::weak_ordering order = order_.break_tie(first.page, first.row, second.page, second.row);
-    if (order != 0) return order < 0;
+inline bool RunMerger::is_before(SortPrefix left, SortPrefix right) const {
+  if (has_same_keys(left, right) && !order_.prefix_decides()) [[unlikely]] {
+    if (left != kExhausted && right != kExhausted) return wins_tie(tag_of(left), tag_of(right));
   }
   return left < right;
+}
+
+bool RunMerger::wins_tie(RowId run, RowId rival) const {
+  const Cursor& first = cursors_[run];
+  const Cursor& second = cursors_[rival];
+  const std::weak_ordering order = order_.break_tie(first.page, first.row, second.page, second.row);
+  return order != 0 ? order < 0 : run < rival;
 }
 
 /// Fills the tree below `node` and returns its winner. Run i is the leaf cursors_.size() + i.

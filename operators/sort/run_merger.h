@@ -41,6 +41,7 @@ class RunMerger {
   bool refill(Cursor& cursor);
   void copy_out(Cursor& cursor);
   [[nodiscard]] bool is_before(SortPrefix left, SortPrefix right) const;
+  [[nodiscard]] bool wins_tie(RowId run, RowId rival) const;
   SortPrefix play(std::size_t node);
   void pick_winner();
 
