@@ -143,38 +143,37 @@ class BitmapDirectory final : public KeyDirectory {
   Buffer ranks_;
 };
 
-/// Open addressing over distinct codes, behind a Bloom filter that keeps most misses away from it.
+/// Distinct codes in buckets of one cache line, which overflow into the next. Each bucket has a word of a
+/// Bloom filter, which keeps most misses away from it.
 class HashDirectory final : public KeyDirectory {
  public:
-  explicit HashDirectory(std::size_t rows)
-      : capacity_(std::max(2 * rows, std::min(8 * rows, kCachedSlots)) + 1),
-        filter_words_(capacity_ / kSlotsPerFilterWord + 1) {}
+  explicit HashDirectory(std::size_t rows) : bucket_count_(2 * rows / kBucketSlots + 1) {}
 
-  [[nodiscard]] std::size_t bytes() const override { return (capacity_ + filter_words_) * sizeof(KeyCode); }
+  [[nodiscard]] std::size_t bytes() const override {
+    return bucket_count_ * (sizeof(Bucket) + sizeof(std::uint64_t));
+  }
 
   Job clear() override {
-    entries_ = Buffer::of<KeyCode>(capacity_);
-    filter_ = Buffer::of<std::uint64_t>(filter_words_);
-    filter_.data<std::uint64_t>()[filter_words_ - 1] = 0;
-    return job_over_blocks(capacity_, [this](std::size_t begin, std::size_t end) {
-      std::fill(entries_.data<KeyCode>() + begin, entries_.data<KeyCode>() + end, kNoCode);
-      auto* filter = filter_.data<std::uint64_t>();
-      std::fill(filter + begin / kSlotsPerFilterWord, filter + end / kSlotsPerFilterWord, 0);
+    buckets_ = Buffer::of<Bucket>(bucket_count_);
+    filter_ = Buffer::of<std::uint64_t>(bucket_count_);
+    return job_over_blocks(bucket_count_, [this](std::size_t begin, std::size_t end) {
+      for (std::size_t bucket = begin; bucket < end; ++bucket) buckets()[bucket].fill(kNoCode);
+      std::fill(filter() + begin, filter() + end, 0);
     });
   }
 
   void insert(std::span<const KeyCode> codes) override {
-    auto* filter = filter_.data<std::uint64_t>();
     std::size_t added = 0;
     for (std::size_t row = 0; row < codes.size(); ++row) {
-      const std::size_t ahead = home_of(mix(codes[std::min(row + kLookAhead, codes.size() - 1)]), capacity_);
-      __builtin_prefetch(entries_.data<KeyCode>() + ahead, 1);
-      __builtin_prefetch(filter + ahead / kSlotsPerFilterWord, 1);
+      const std::size_t ahead =
+          partition_of(mix(codes[std::min(row + kLookAhead, codes.size() - 1)]), bucket_count_);
+      __builtin_prefetch(buckets() + ahead, 1);
+      __builtin_prefetch(filter() + ahead, 1);
       if (codes[row] == kNoCode) continue;
       const std::uint64_t hash = mix(codes[row]);
-      const std::size_t home = home_of(hash, capacity_);
+      const std::size_t home = partition_of(hash, bucket_count_);
       if (!add(codes[row], home)) continue;
-      set_shared_bits(filter[home / kSlotsPerFilterWord], filter_bits(hash));
+      set_shared_bits(filter()[home], filter_bits(hash));
       ++added;
     }
     distinct_ += added;
@@ -182,31 +181,45 @@ class HashDirectory final : public KeyDirectory {
 
   void add_numbering(JobQueue& /*jobs*/) override {}
   [[nodiscard]] std::size_t distinct_codes() const override { return distinct_; }
-  [[nodiscard]] std::size_t slot_count() const override { return capacity_; }
+  [[nodiscard]] std::size_t slot_count() const override { return bucket_count_ * kBucketSlots; }
 
  private:
-  /// A table this small can afford to be sparse, which saves mispredicted collisions.
-  static constexpr std::size_t kCachedSlots = std::size_t{1} << 15;
-  static constexpr std::size_t kSlotsPerFilterWord = 8;
-  static constexpr std::size_t kLookAhead = 48;
+  static constexpr std::size_t kBucketSlots = 8;
+  static constexpr std::size_t kLookAhead = 32;
+  /// Filled from the front; kNoCode marks an empty slot.
+  using Bucket = std::array<KeyCode, kBucketSlots>;
 
   /// Salted, because the rows of one shuffle or spill partition share bits of their plain hash.
   static std::uint64_t mix(KeyCode code) { return hash_word(code ^ kNullHash); }
-  static std::size_t home_of(std::uint64_t hash, std::size_t capacity) {
-    return partition_of(hash, capacity);
-  }
   static std::uint64_t filter_bits(std::uint64_t hash) {
     return 1ULL << (hash % 64) | 1ULL << (hash / 64 % 64) | 1ULL << (hash / 4096 % 64);
   }
+  /// Counts from 1, and is 0 if the code is not there. It has no branch to mispredict.
+  static std::uint64_t place_in(const Bucket& bucket, KeyCode code) {
+    static constexpr Bucket kPlaces{1, 2, 3, 4, 5, 6, 7, 8};
+    std::uint64_t place = 0;
+#pragma GCC unroll 8
+    for (std::size_t slot = 0; slot < kBucketSlots; ++slot)
+      place |= kPlaces[slot] & -KeyCode{bucket[slot] == code};
+    return place;
+  }
+
+  [[nodiscard]] Bucket* buckets() const { return buckets_.data<Bucket>(); }
+  [[nodiscard]] std::uint64_t* filter() const { return filter_.data<std::uint64_t>(); }
+  [[nodiscard]] std::size_t after(std::size_t bucket) const {
+    return bucket + 1 == bucket_count_ ? 0 : bucket + 1;
+  }
 
   /// False if it was there already.
-  bool add(KeyCode code, std::size_t slot) {
-    for (;; slot = slot + 1 == capacity_ ? 0 : slot + 1) {
-      const std::atomic_ref entry(entries_.data<KeyCode>()[slot]);
-      KeyCode held = entry.load(std::memory_order_relaxed);
-      if (held == kNoCode && entry.compare_exchange_strong(held, code, std::memory_order_relaxed))
-        return true;
-      if (held == code) return false;
+  bool add(KeyCode code, std::size_t bucket) {
+    for (;; bucket = after(bucket)) {
+      for (KeyCode& slot : buckets()[bucket]) {
+        const std::atomic_ref entry(slot);
+        KeyCode held = entry.load(std::memory_order_relaxed);
+        if (held == kNoCode && entry.compare_exchange_strong(held, code, std::memory_order_relaxed))
+          return true;
+        if (held == code) return false;
+      }
     }
   }
 
@@ -217,20 +230,21 @@ class HashDirectory final : public KeyDirectory {
   }
 
   std::size_t locate_all(std::span<const KeyCode> codes, RowId* rows, RowId* homes) const {
-    const std::size_t capacity = capacity_;
-    for (std::size_t row = 0; row < codes.size(); ++row) homes[row] = home_of(mix(codes[row]), capacity);
+    const std::size_t bucket_count = bucket_count_;
+    for (std::size_t row = 0; row < codes.size(); ++row)
+      homes[row] = partition_of(mix(codes[row]), bucket_count);
     std::iota(rows, rows + codes.size(), 0);
     return codes.size();
   }
 
   std::size_t locate_likely(std::span<const KeyCode> codes, RowId* rows, RowId* homes) const {
-    const auto* filter = filter_.data<std::uint64_t>();
-    const std::size_t capacity = capacity_;
+    const std::uint64_t* words = filter();
+    const std::size_t bucket_count = bucket_count_;
     std::size_t count = 0;
     for (std::size_t row = 0; row < codes.size(); ++row) {
       const std::uint64_t hash = mix(codes[row]);
-      const std::size_t home = home_of(hash, capacity);
-      const bool is_likely = (filter_bits(hash) & ~filter[home / kSlotsPerFilterWord]) == 0;
+      const std::size_t home = partition_of(hash, bucket_count);
+      const bool is_likely = (filter_bits(hash) & ~words[home]) == 0;
       rows[count] = row;
       homes[count] = home;
       count += is_likely;
@@ -238,31 +252,31 @@ class HashDirectory final : public KeyDirectory {
     return count;
   }
 
-  /// Keeps the rows whose code is at or after its home, and turns the homes into slots.
+  /// Keeps the rows whose code is in or after its home bucket, and turns the homes into slots.
   std::size_t search(const KeyCode* codes, std::size_t candidates, RowId* rows, RowId* slots) const {
-    const KeyCode* entries = entries_.data<KeyCode>();
-    const std::size_t capacity = capacity_;
+    const Bucket* all = buckets();
+    for (const RowId home : RowIds(slots, std::min(kLookAhead, candidates))) __builtin_prefetch(all + home);
     std::size_t count = 0;
-    for (const RowId home : RowIds(slots, std::min(kLookAhead, candidates)))
-      __builtin_prefetch(entries + home);
     for (std::size_t candidate = 0; candidate < candidates; ++candidate) {
-      __builtin_prefetch(entries + slots[std::min(candidate + kLookAhead, candidates - 1)]);
+      __builtin_prefetch(all + slots[std::min(candidate + kLookAhead, candidates - 1)]);
       const RowId row = rows[candidate];
       const KeyCode code = codes[row];
-      std::size_t slot = slots[candidate];
-      while (entries[slot] != code && entries[slot] != kNoCode) slot = slot + 1 == capacity ? 0 : slot + 1;
-      const bool is_found = entries[slot] != kNoCode;
+      std::size_t bucket = slots[candidate];
+      std::uint64_t place = place_in(all[bucket], code);
+      while (place == 0 && all[bucket].back() != kNoCode) {
+        bucket = after(bucket);
+        place = place_in(all[bucket], code);
+      }
       rows[count] = row;
-      slots[count] = slot;
-      count += is_found;
+      slots[count] = bucket * kBucketSlots + place - 1;
+      count += (place != 0) & (code != kNoCode);
     }
     return count;
   }
 
-  std::size_t capacity_;
-  std::size_t filter_words_;
+  std::size_t bucket_count_;
   std::atomic<std::size_t> distinct_ = 0;
-  Buffer entries_;
+  Buffer buckets_;
   Buffer filter_;
 };
 
