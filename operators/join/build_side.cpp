@@ -137,7 +137,8 @@ std::optional<Batch> BuildSide::take_chunk_to_spill() {
 
 bool BuildSide::try_plan_table() {
   table_.emplace(spec_, rows_, most_bytes_ / 8);
-  const std::size_t peak = rows_.bytes + table_->building_bytes();
+  // The table may be the larger, if the chunks' rows share their strings.
+  const std::size_t peak = std::max(rows_.bytes + table_->building_bytes(), table_->bytes());
   // The peak is brief, and nothing else of this pipeline grows meanwhile.
   if (rows_.rows > 0 && (peak > most_bytes_ + most_bytes_ / 2 || !memory_.try_resize(peak))) {
     table_.reset();
