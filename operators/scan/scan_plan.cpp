@@ -102,7 +102,8 @@ ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
       properties(step.format().properties().begin(), step.format().properties().end()),
       file_schema(from_proto(step.column())),
       columns(file_schema),
-      buckets(step.buckets()) {
+      buckets(step.buckets()),
+      bucket_version(step.bucket_version()) {
   const Schema partition_columns = from_proto(step.partition_column());
   columns.insert(columns.end(), partition_columns.begin(), partition_columns.end());
   for (const auto& location : step.location()) {
@@ -120,6 +121,13 @@ ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
     outputs.push_back(column);
   for (const std::size_t column : outputs) output_schema.push_back(columns[column]);
   read_columns = file_columns_in_use(*this);
+
+  if (step.bucket_column().empty()) return;
+  if (buckets == 0 || (bucket_version != 1 && bucket_version != 2)) {
+    throw Error(ErrorCode::kInvalid, "bucket_column needs buckets, and a bucket_version of 1 or 2");
+  }
+  const ColumnFinder yielded(output_schema);
+  for (const std::string& name : step.bucket_column()) bucket_columns.push_back(yielded.find(name));
 }
 
 Column ScanPlan::partition_column(const Location& location, std::size_t column, std::size_t rows) const {

@@ -50,6 +50,9 @@ struct ScanPlan {
   Schema columns;
   std::vector<Location> locations;
   std::uint32_t buckets = 0;
+  std::uint32_t bucket_version = 0;
+  /// Positions in the output of the columns whose hash is checked against each file's bucket.
+  std::vector<std::size_t> bucket_columns;
 
   /// The conditions that a location meets or fails as a whole.
   Expr partition_filter;

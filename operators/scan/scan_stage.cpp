@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "operators/pipeline/stages.h"
+#include "operators/scan/bucket_check.h"
 #include "operators/scan/split_queue.h"
 #include "operators/scan/window_filter.h"
 
@@ -36,6 +37,7 @@ class ScanOperator final : public Operator {
     rows_yielded_ += batch.rows;
     const std::size_t batches = std::clamp<std::size_t>(rows / (batch.rows + 1), 1, kMostBatchesInWindow);
     window_rows_ = std::min(batches * batch_rows_, 2 * window_rows_);
+    if (batch.rows > 0 && !plan_.bucket_columns.empty()) check_bucket(plan_, split_->path, batch);
     if (batch.rows > 0) out.emit(std::move(batch));
     return Demand::kAgain;
   }

@@ -116,7 +116,7 @@ std::vector<Split> SplitQueue::open(const ListedFile& listed) const {
       plan_.format.open(std::move(input), plan_.file_schema, plan_.properties);
   std::vector<Split> splits;
   for (std::size_t index = 0; index < file->split_count(); ++index)
-    splits.push_back({listed.location, file, index});
+    splits.push_back({listed.location, file, index, listed.path});
   return splits;
 }
 

@@ -14,6 +14,7 @@ struct Split {
   const ScanPlan::Location* location = nullptr;
   std::shared_ptr<const FormatFile> file;
   std::size_t index = 0;
+  std::string path;
 };
 
 /// Deals one task's splits out to its drivers, in order. A driver that finds none lists the next location or
