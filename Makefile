@@ -1,7 +1,8 @@
-# PRESET is release, asan or tsan; TARGET limits the build to one CMake target.
+# PRESET is release, asan or tsan. TARGET is the CMake target that `make` builds.
 PRESET ?= release
 TARGET ?= jaldi
 JOBS ?= $(shell nproc)
+BENCH_DIR ?= $(CURDIR)/build/bench
 
 export JALDI_ENV ?= $(CURDIR)/.env
 export PATH := $(JALDI_ENV)/bin:$(PATH)
@@ -11,19 +12,48 @@ export CCACHE_NOHASHDIR := 1
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 BUILD := build/$(PRESET)
 ENV_STAMP := $(JALDI_ENV)/environment.yml
+SOURCES = $(shell find runtime engine operators planner tools tests examples -name '*.h' -o -name '*.cpp')
 
-.PHONY: build env test clean
+.PHONY: build demo test lint format bench env clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target $(TARGET) -j $(JOBS)
+
+demo: build
+	$(BUILD)/jaldi -S --warehouse build/demo -i examples/star_schema.hql -f examples/joins.hql
 
 test: $(BUILD)/build.ninja
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) --output-on-failure -j $(JOBS)
 
+# clang-tidy reads the generated headers, so it needs a build.
+lint: build
+	@clang-format --dry-run --Werror $(SOURCES)
+	ruff format --check
+	ruff check
+	mypy
+	run-clang-tidy -p $(BUILD) -j $(JOBS) -quiet -hide-progress -source-filter '(?!.*\.pb\.cc$$).*'
+
+format: env
+	@clang-format -i $(SOURCES)
+	ruff format
+
+bench: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/python
+	PYTHONPATH=tools $(BENCH_DIR)/peers/bin/python -m bench --jaldi $(BUILD)/jaldi --data $(BENCH_DIR) \
+	  --query-python $(BENCH_DIR)/queries/bin/python $(BENCH_ARGS)
+
+$(BENCH_DIR)/peers/requirements.txt: tools/bench/requirements.txt | env
+	python -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	cp $< $@
+
+# This DuckDB has the TPC queries built in; later ones download them.
+$(BENCH_DIR)/queries/bin/python:
+	$(CONDA) create --yes --quiet --prefix $(BENCH_DIR)/queries --channel conda-forge python-duckdb=1.1
+
 env:
 	@test -n "$(CONDA)" || { echo "jaldi needs micromamba, mamba or conda on the PATH" >&2; exit 1; }
-	@cmp -s environment.yml $(ENV_STAMP) || { rm -rf $(JALDI_ENV) && \
+	@cmp -s environment.yml $(ENV_STAMP) || { rm -rf $(CURDIR)/.env && \
 	  $(CONDA) env create --yes --quiet --prefix $(JALDI_ENV) --file environment.yml && \
 	  cp environment.yml $(ENV_STAMP); }
 
