@@ -118,6 +118,9 @@ class SelectBinder {
         const std::string name = output_name(item, outputs_.size());
         written_outputs_.emplace_back(&*item.value, outputs_.size());
         outputs_.push_back({name, column_for(binder.bind(*item.value), name, binder, items_)});
+        // So that plans call a measure or a computed key by its alias.
+        if (item.alias && !item.value->as<ast::ColumnName>())
+          statement_.columns.rename(outputs_.back().id, name);
         continue;
       }
       for (const NamedColumn& column : star_columns(item)) {

@@ -12,9 +12,16 @@ namespace {
 
 using plan::JoinType;
 
-// An aggregate costs about as much a row as a join does, so it must shrink its input well.
+// An aggregate costs about as much a row as a join does, so it must shrink its input well. And a join with
+// a table that stays in the cache costs less.
 constexpr double kLeastReduction = 4;
-constexpr double kLeastRows = 10'000;
+constexpr double kLeastOtherRows = 100'000;
+
+// Such a join may run bucket by bucket, with small tables, which the aggregate's shuffle would prevent.
+bool reads_buckets(const Plan& plan) {
+  if (plan.as<plan::Filter>()) return reads_buckets(plan.input());
+  return plan.as<plan::Scan>() && plan.as<plan::Scan>()->table->bucketing;
+}
 
 std::string_view merging_function(const std::string& function) {
   if (function == "count" || function == "sum") return "sum";
@@ -69,10 +76,11 @@ std::optional<Plan> aggregate_side(const plan::Aggregate& aggregate, const Plan&
 
   std::vector<Plan> inputs = join.inputs();
   inputs[side] = Plan(std::move(lower), {input});
+  Estimator& estimator = context.estimator;
   // A join that drops most rows does the reducing more cheaply itself.
-  const double rows = std::min(context.estimator.rows(input), context.estimator.rows(join));
-  if (rows < kLeastRows || rows < kLeastReduction * context.estimator.rows(inputs[side]) ||
-      context.estimator.rows(input) > 2 * context.estimator.rows(join)) {
+  if (estimator.rows(join.input(1 - side)) < kLeastOtherRows ||
+      estimator.rows(input) > 2 * estimator.rows(join) ||
+      estimator.rows(input) < kLeastReduction * estimator.rows(inputs[side])) {
     return std::nullopt;
   }
   return with_columns(Plan(std::move(upper), {join.with_inputs(std::move(inputs))}), std::move(results));
@@ -85,6 +93,7 @@ Plan aggregate_eagerly(const Plan& plan, RuleContext& context) {
     const auto* aggregate = node.as<plan::Aggregate>();
     const auto* join = aggregate ? node.input().as<plan::Join>() : nullptr;
     if (!join || !join->condition.is_deterministic() ||
+        std::ranges::all_of(node.input().inputs(), reads_buckets) ||
         !std::ranges::all_of(aggregate->keys, [](const auto& key) { return key.value.is_deterministic(); })) {
       return node;
     }

@@ -24,6 +24,7 @@ class ColumnTable {
  public:
   /// `name` is for people, and need not be unique.
   ColumnId add(std::string name, Type type);
+  void rename(ColumnId id, std::string name) { fields_[id].name = std::move(name); }
   [[nodiscard]] const std::string& name(ColumnId id) const { return fields_[id].name; }
   [[nodiscard]] Type type(ColumnId id) const { return fields_[id].type; }
   [[nodiscard]] Expr reference(ColumnId id) const { return Expr::column(id, type(id)); }

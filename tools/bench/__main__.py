@@ -20,7 +20,9 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--query-python", type=Path, required=True, help="a Python with DuckDB 1.1")
     parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
     parser.add_argument("--scale", default="10")
-    parser.add_argument("--format", choices=STORAGE_CLAUSES, default="parquet", help="jaldi's; peers read Parquet")
+    parser.add_argument(
+        "--format", choices=STORAGE_CLAUSES, default="parquet", help="jaldi's; peers read Parquet"
+    )
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--memory", default="0", help="jaldi's memory limit")
     parser.add_argument("--runs", type=int, default=5, help="a time is the median of this many")
@@ -46,7 +48,9 @@ def _print_summary(results: Results) -> None:
     _print_row("peak memory, MiB", [str(peak >> 20) for peak in peaks])
 
 
-def _measure_peers(arguments: argparse.Namespace, dataset: Dataset, query: int, sql: str, results: Results) -> None:
+def _measure_peers(
+    arguments: argparse.Namespace, dataset: Dataset, query: int, sql: str, results: Results
+) -> None:
     for peer in arguments.peers:
         try:
             results[peer][query] = measure_peer(peer, dataset, sql, arguments.threads, arguments.runs)
@@ -69,10 +73,14 @@ def main() -> int:
         for query in arguments.queries:
             sql = queries[query]
             _measure_peers(arguments, dataset.as_parquet, query, sql, results)
-            expected = results.get("duckdb", {}).get(query) or measure_peer("duckdb", dataset.as_parquet, sql, 2, 1)
+            expected = results.get("duckdb", {}).get(query) or measure_peer(
+                "duckdb", dataset.as_parquet, sql, 2, 1
+            )
             ours = jaldi.measure(sql, arguments.runs, through_dag_file=arguments.through_dag_file)
             results["jaldi"][query] = ours
-            _print_row(query, [f"{runs[query].seconds:.3f}" if query in runs else "-" for runs in results.values()])
+            _print_row(
+                query, [f"{runs[query].seconds:.3f}" if query in runs else "-" for runs in results.values()]
+            )
             if difference := first_difference(expected.rows, ours.rows):
                 print(f"query {query}: jaldi's answer is not DuckDB's: {difference}", file=sys.stderr)
                 wrong_answers += 1

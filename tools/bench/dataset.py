@@ -60,7 +60,9 @@ class Dataset:
             schema = pyarrow.parquet.read_schema(self.as_parquet.parquet_file(table))
             columns = ", ".join(f"{field.name} {_hive_type(field.type)}" for field in schema)
             storage = STORAGE_CLAUSES[self.file_format]
-            statements.append(f"CREATE EXTERNAL TABLE {table} ({columns}) {storage} LOCATION '${{root}}/{table}';")
+            statements.append(
+                f"CREATE EXTERNAL TABLE {table} ({columns}) {storage} LOCATION '${{root}}/{table}';"
+            )
         return "\n".join(statements)
 
 
@@ -81,7 +83,8 @@ def _convert_to_orc(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     reader = pyarrow.parquet.ParquetFile(source)
     schema = pa.schema(
-        field.with_type(pa.string()) if pa.types.is_string_view(field.type) else field for field in reader.schema_arrow
+        field.with_type(pa.string()) if pa.types.is_string_view(field.type) else field
+        for field in reader.schema_arrow
     )
     with pyarrow.orc.ORCWriter(str(target), compression="zstd", dictionary_key_size_threshold=0.8) as writer:
         for batch in reader.iter_batches():

@@ -35,7 +35,11 @@ class _Process:
 
 
 def _run(command: Sequence[str | Path], text: str = "") -> _Process:
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+    with (
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as output,
+        tempfile.TemporaryFile() as errors,
+    ):
         given.write(text.encode())
         given.seek(0)
         start = time.perf_counter()
