@@ -31,6 +31,7 @@ dependencies:
   - doctest
   - clang-format=22.1
   - clang-tools=22.1
+  - clang-22  # the headers that clang-tidy needs
   - graphviz
   - python=3.12
   - pip
