@@ -23,7 +23,8 @@ enum class ErrorCode {
   kInvalid,      ///< Well formed, but it cannot mean anything: a bad DAG, setting or argument.
   kUnsupported,  ///< Refused by name instead of approximated.
   kData,         ///< A file's content, or a value met while running.
-  kIo,
+  kIo,           ///< Another attempt may succeed.
+  kTransient,    ///< The same, for a cause that is no file: what a user's processor throws to be retried.
   kOutOfMemory,
   kLimit,  ///< Past a documented limit.
   kCancelled,

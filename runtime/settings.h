@@ -58,6 +58,15 @@ inline constexpr Setting<bool> kSubstituteVariables{"hive.variable.substitute"};
 inline constexpr Setting<std::string> kDynamicPartitionMode{"hive.exec.dynamic.partition.mode"};
 inline constexpr Setting<bool> kDynamicPartitions{"hive.exec.dynamic.partition"};
 inline constexpr Setting<bool> kPrintHeader{"hive.cli.print.header"};
+inline constexpr Setting<std::string> kEngine{"hive.execution.engine"};
+inline constexpr Setting<bool> kCompressIntermediate{"hive.exec.compress.intermediate"};
+inline constexpr Setting<bool> kCompressMapOutput{"mapreduce.map.output.compress"};
+inline constexpr Setting<std::int64_t> kBytesPerReducer{"hive.exec.reducers.bytes.per.reducer"};
+inline constexpr Setting<std::int64_t> kMaxReducers{"hive.exec.reducers.max"};
+inline constexpr Setting<std::int64_t> kMaxAttempts{"tez.am.task.max.failed.attempts"};
+inline constexpr Setting<std::string> kInputFormat{"hive.input.format"};
+inline constexpr Setting<std::int64_t> kMinSplitGroup{"tez.grouping.min-size"};
+inline constexpr Setting<std::int64_t> kMaxSplitGroup{"tez.grouping.max-size"};
 }  // namespace settings
 
 /// The table of settings.

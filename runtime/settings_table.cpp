@@ -37,6 +37,21 @@ constexpr SettingInfo kSettings[] = {
     {kDynamicPartitions.name, kBoolean, "true", "Whether an insert may take partition values from its rows."},
     {kDynamicPartitionMode.name, kText, "nonstrict", "If strict, such an insert must fix the first value."},
     {kPrintHeader.name, kBoolean, "false", "Whether column names are printed above the rows."},
+    {kEngine.name, kText, "tez", "mr persists every edge and runs stage by stage; tez and spark pipeline."},
+    {kCompressIntermediate.name, kBoolean, "false", "Whether the pages on edges are compressed with LZ4."},
+    {.name = kCompressMapOutput.name,
+     .type = kBoolean,
+     .default_value = "false",
+     .help = "The same, as Hadoop names it.",
+     .alias = "mapred.compress.map.output"},
+    {kBytesPerReducer.name, kBytes, "0",
+     "The share of a shuffle that one task reads; 0 for what suits the cache.", 0},
+    {kMaxReducers.name, kInteger, "1009", "The most tasks that are chosen for a shuffle.", 1},
+    {kMaxAttempts.name, kInteger, "4", "Attempts at a task whose failure a retry may mend.", 1, 100},
+    {kInputFormat.name, kText, "org.apache.hadoop.hive.ql.io.CombineHiveInputFormat",
+     "With HiveInputFormat in place of it, small files are not combined."},
+    {kMinSplitGroup.name, kBytes, "4M", "Files are combined into groups of about this size.", 1},
+    {kMaxSplitGroup.name, kBytes, "1G", "Larger files are cut, where their format allows it.", 1},
 };
 
 }  // namespace
