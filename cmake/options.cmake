@@ -8,6 +8,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_compile_options(-march=x86-64-v2 -mtune=generic)
 endif()
 
+# The same objects go into the command and the shared library. Hidden symbols cannot be interposed, so the
+# compiler inlines and addresses them as it does in an executable.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
 if(JALDI_SANITIZE)
   add_compile_options(-fsanitize=${JALDI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${JALDI_SANITIZE})
