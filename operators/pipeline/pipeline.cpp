@@ -124,7 +124,7 @@ std::unique_ptr<Stage> make_stage(const proto::Step& step, const StageContext& c
     case proto::Step::kSort: return make_stage(step.sort(), context);
     case proto::Step::kResult: return make_stage(step.result(), context);
     case proto::Step::kWrite: return make_stage(step.write(), context);
-    case proto::Step::OPERATOR_NOT_SET: break;
+    default: break;
   }
   throw Error(ErrorCode::kInvalid, "a step names no operator");
 }

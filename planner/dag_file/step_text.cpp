@@ -61,7 +61,7 @@ class StepDescriber {
       case proto::Step::kSort: return {describe(step.sort())};
       case proto::Step::kResult: return {"RESULT " + input_names(0, std::ssize(input_))};
       case proto::Step::kWrite: return {describe(step.write())};
-      case proto::Step::OPERATOR_NOT_SET: break;
+      default: break;
     }
     return {};
   }
