@@ -10,6 +10,7 @@
 namespace jaldi {
 
 class Column;
+class Extensions;
 struct KernelInput;
 
 /// Scalar functions and operators, by lower-case name.
@@ -39,6 +40,9 @@ class FunctionRegistry {
   void add_rewrite(std::string_view name, Rewrite rewrite, std::string_view help);
   /// Another name for all the overloads that `name` has now.
   void add_alias(std::string_view alias, std::string_view name);
+
+  /// What a program adds besides functions, if anything. It outlives the registry.
+  const Extensions* extensions = nullptr;
 
  private:
   struct Entry {

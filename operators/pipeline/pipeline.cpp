@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "operators/expression/expr_proto.h"
+#include "operators/pipeline/extensions.h"
 #include "operators/pipeline/operator_chain.h"
 #include "operators/pipeline/preparation.h"
 #include "operators/pipeline/stages.h"
@@ -97,6 +98,7 @@ std::shared_ptr<const PipelineHost> with_serial_results(const PipelineHost& host
 }  // namespace
 
 void register_pipeline(Registry& registry, const PipelineHost& host) {
+  extensions_of(host.functions).add_partitioners(registry);
   registry.processors[std::string(kPipelineProcessor)] =
       [host = with_serial_results(host)](const std::string& payload, const VertexContext& vertex) {
         proto::Pipeline pipeline;
@@ -112,6 +114,8 @@ void register_pipeline(Registry& registry, const PipelineHost& host) {
 
 std::unique_ptr<Stage> make_stage(const proto::Step& step, const StageContext& context) {
   switch (step.operator_case()) {
+    case proto::Step::kCustom:
+      return extensions_of(context.host.functions).make_stage(step.custom(), context);
     case proto::Step::kRead: return make_stage(step.read(), context);
     case proto::Step::kValues: return make_stage(step.values(), context);
     case proto::Step::kScan: return make_stage(step.scan(), context);

@@ -1,6 +1,7 @@
 #include "planner/session/session.h"
 
 #include "engine/run_report.h"
+#include "operators/functions/function_registry.h"
 #include "planner/dag_file/dag_file.pb.h"
 #include "planner/session/dag_execution.h"
 #include "planner/session/statements.h"
@@ -83,7 +84,10 @@ void run_statements(const SourceText& script, std::span<const Span> spans, Sessi
 
 }  // namespace
 
-Session::Session(Settings settings) : state_(std::make_unique<SessionState>(std::move(settings))) {}
+Session::Session(Settings settings) : Session(std::move(settings), FunctionRegistry::builtin()) {}
+
+Session::Session(Settings settings, const FunctionRegistry& functions)
+    : state_(std::make_unique<SessionState>(std::move(settings), functions)) {}
 
 Session::~Session() = default;
 

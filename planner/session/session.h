@@ -39,6 +39,8 @@ class StatementListener {
 class Session {
  public:
   explicit Session(Settings settings);
+  /// `functions` must outlive it.
+  Session(Settings settings, const FunctionRegistry& functions);
   ~Session();
 
   /// As SET hivevar:name=value.

@@ -62,8 +62,8 @@ Cancellation::Watch::~Watch() {
   cancellation_.run_ = nullptr;
 }
 
-SessionState::SessionState(Settings initial)
-    : functions(FunctionRegistry::builtin()), initial_settings(initial), settings(std::move(initial)) {}
+SessionState::SessionState(Settings initial, const FunctionRegistry& known_functions)
+    : functions(known_functions), initial_settings(initial), settings(std::move(initial)) {}
 
 Catalog& SessionState::catalog() {
   if (const std::string folder = warehouse(); folder != catalog_warehouse_) {

@@ -40,7 +40,7 @@ class SessionState {
  public:
   using Variables = std::map<std::string, std::string, std::less<>>;
 
-  explicit SessionState(Settings initial);
+  SessionState(Settings initial, const FunctionRegistry& known_functions);
 
   /// These two follow the settings: each is made on first use, and again once it no longer fits them.
   Catalog& catalog();
