@@ -1,6 +1,7 @@
 #include "engine/dag_run.h"
 
 #include <deque>
+#include <ranges>
 
 #include "engine/dag.pb.h"
 #include "engine/dag_graph.h"
@@ -30,29 +31,41 @@ class DagRun::State {
  public:
   State(const proto::Dag& dag, const Registry& registry, Resources resources)
       : graph_(dag), context_(std::move(resources)) {
-    for (const auto& vertex : dag.vertices()) vertices_.emplace_back(vertex.name(), context_);
+    for (const auto& vertex : dag.vertices()) {
+      vertices_.emplace_back(vertex.name(), context_,
+                             ledgers_.emplace_back(ledgers_.size(), context_.timeline));
+    }
     for (const auto& edge : dag.edges()) add_edge(edge, registry);
     for (const std::size_t index : graph_.order()) set_up_vertex(index, dag.vertices(index), registry);
   }
 
   RunReport run() {
     if (std::exchange(has_run_, true)) throw Error(ErrorCode::kInvalid, "a DagRun runs only once");
-    const auto start = Clock::now();
+    context_.timeline.begin();
     try {
       context_.jobs.run([this] { start_sinks(); });
       commit();
     } catch (...) {
-      for (VertexRun& vertex : vertices_) vertex.drop_tasks();
-      for (VertexRun& vertex : vertices_) vertex.abort();
+      abort();
       rethrow_as_error("the DAG");
     }
-    RunReport report{.wall_time = Clock::now() - start};
-    for (const VertexRun& vertex : vertices_) report.vertices.push_back(vertex.report());
+    RunReport report{.wall_time = context_.timeline.now(), .slices = context_.timeline.take_slices()};
+    const auto lock = context_.jobs.lock();
+    for (VertexRun& vertex : vertices_) report.vertices.push_back(vertex.take_report(report.counters));
     for (const EdgeRun& edge : edges_) report.edges.push_back(edge.report());
     return report;
   }
 
   void cancel() { context_.jobs.fail(std::make_exception_ptr(Error(ErrorCode::kCancelled, "cancelled"))); }
+
+  void record_time_slices() { context_.timeline.record_slices(); }
+
+  std::vector<VertexProgress> progress() {
+    std::vector<VertexProgress> progress;
+    const auto lock = context_.jobs.lock();
+    for (const VertexRun& vertex : vertices_) progress.push_back(vertex.progress());
+    return progress;
+  }
 
  private:
   void add_edge(const proto::Edge& edge, const Registry& registry) {
@@ -98,12 +111,23 @@ class DagRun::State {
     for (const VertexRun& vertex : vertices_) {
       if (!vertex.is_done()) internal_error("a DAG ran out of work before all its vertices had ended");
     }
+    for (const std::size_t index : graph_.order()) vertices_[index].prepare_commit();
     for (const std::size_t index : graph_.order()) vertices_[index].commit();
+  }
+
+  void abort() {
+    {
+      const auto lock = context_.jobs.lock();
+      for (VertexRun& vertex : vertices_) vertex.drop_tasks();
+    }
+    // Backwards, since what one vertex has prepared may rest on what an earlier one did.
+    for (const std::size_t index : graph_.order() | std::views::reverse) vertices_[index].abort();
   }
 
   const DagGraph graph_;
   RunContext context_;
   std::deque<EdgeRun> edges_;
+  std::deque<VertexLedger> ledgers_;
   std::deque<VertexRun> vertices_;
   bool has_run_ = false;
 };
@@ -112,6 +136,10 @@ DagRun::DagRun(const proto::Dag& dag, const Registry& registry, Resources resour
     : state_(std::make_unique<State>(dag, registry, std::move(resources))) {}
 
 DagRun::~DagRun() = default;
+
+void DagRun::record_time_slices() { state_->record_time_slices(); }
+
+std::vector<VertexProgress> DagRun::progress() const { return state_->progress(); }
 
 RunReport DagRun::run() { return state_->run(); }
 

@@ -22,11 +22,15 @@ class DagRun {
   DagRun(const proto::Dag& dag, const Registry& registry, Resources resources);
   ~DagRun();
 
+  /// Before run(): makes it fill RunReport::slices.
+  void record_time_slices();
   /// Runs the DAG and commits it, or aborts it and throws the first Error. It blocks the calling thread,
   /// which must not be one of the pool's. Call it once.
   RunReport run();
   /// Makes run() throw kCancelled, unless it is already committing. Any thread may call it, at any time.
   void cancel();
+  /// The vertices, in the DAG's order. Any thread may call it, at any time.
+  [[nodiscard]] std::vector<VertexProgress> progress() const;
 
  private:
   class State;

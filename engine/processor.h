@@ -71,9 +71,16 @@ class Task {
 struct TaskInfo {
   std::size_t index = 0;
   std::size_t count = 1;
+  /// How many attempts at this task came before.
+  std::size_t attempt = 0;
+  /// The attempt's own, which join the vertex's if it succeeds. They outlive the Task.
+  Counters* counters = nullptr;
 };
 
 /// One vertex in one run. Constructing it must be cheap and leave no trace: it may never run.
+///
+/// After an Error that is kIo or kTransient, the engine runs the failed task again if discard() and its edges
+/// allow. Otherwise it aborts this processor, and those that are pipelined with it, and makes them anew.
 class Processor {
  public:
   virtual ~Processor() = default;
@@ -82,9 +89,15 @@ class Processor {
   virtual std::optional<Phase> next_shared_phase() { return std::nullopt; }
   /// May be called from several threads at once.
   virtual std::unique_ptr<Task> make_task(const TaskInfo& task) = 0;
+  /// Undoes all that a failed attempt did to this processor and its output, once its Task is destroyed.
+  /// Returns false if it cannot. No driver is running.
+  [[nodiscard]] virtual bool discard(const TaskInfo& /*attempt*/) { return false; }
   /// Called after the last task has ended, or when no more of them are needed, to free what they shared.
   virtual void release() {}
-  /// Makes the vertex's effects visible. Called once, and only when the whole DAG has succeeded.
+  /// Does the part of commit() that may fail, in a way that abort() can undo. Called once, when all tasks of
+  /// the DAG have succeeded.
+  virtual void prepare_commit() {}
+  /// Makes the vertex's effects final. Called once, and only when every vertex is prepared.
   virtual void commit() {}
   /// Removes what was not committed, after a failure or cancellation. No driver is running.
   virtual void abort() noexcept {}
@@ -103,6 +116,11 @@ struct VertexContext {
   std::vector<std::string> outputs;
   const Resources& resources;
   Counters& counters;
+  /// How many processors were made for this vertex before, and aborted.
+  std::size_t attempt = 0;
+  /// To be called before an effect that abort() cannot undo, such as rows reaching the client. From then on,
+  /// any failure ends the run. Thread-safe and cheap.
+  std::function<void()> forbid_retries = [] {};
 };
 
 /// Routes the rows of a SCATTER_GATHER edge. One driver owns it.

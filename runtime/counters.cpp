@@ -7,6 +7,11 @@ void Counters::add(std::string_view name, std::uint64_t amount) {
   values_[std::string(name)] += amount;
 }
 
+void Counters::clear() {
+  const std::scoped_lock lock(mutex_);
+  values_.clear();
+}
+
 std::uint64_t Counters::get(std::string_view name) const {
   const std::scoped_lock lock(mutex_);
   const auto found = values_.find(name);

@@ -15,6 +15,7 @@ using CounterValues = std::map<std::string, std::uint64_t, std::less<>>;
 class Counters {
  public:
   void add(std::string_view name, std::uint64_t amount);
+  void clear();
   [[nodiscard]] std::uint64_t get(std::string_view name) const;
   [[nodiscard]] CounterValues snapshot() const;
 

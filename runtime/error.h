@@ -23,6 +23,7 @@ enum class ErrorCode {
   kInvalid,      ///< Well formed, but it cannot mean anything: a bad DAG, setting or argument.
   kUnsupported,  ///< Refused by name instead of approximated.
   kData,         ///< A file's content, or a value met while running.
+  kFile,         ///< A missing or forbidden file, or a full disk: another attempt would fare no better.
   kIo,           ///< Another attempt may succeed.
   kTransient,    ///< The same, for a cause that is no file: what a user's processor throws to be retried.
   kOutOfMemory,

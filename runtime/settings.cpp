@@ -25,9 +25,18 @@ std::optional<std::int64_t> parse_number(std::string_view text, SettingType type
   return number;
 }
 
+std::optional<std::string> unmet_choice(std::span<const std::string_view> choices, std::string_view value) {
+  if (choices.empty() || std::ranges::count(choices, to_lower(value)) > 0) return std::nullopt;
+  std::string list(choices.front());
+  for (const std::string_view& choice : choices.subspan(1)) {
+    list.append(&choice == &choices.back() ? " or " : ", ").append(choice);
+  }
+  return list;
+}
+
 // What the value should have been, if it is wrong.
 std::optional<std::string> unmet_requirement(const SettingInfo& info, std::string_view value) {
-  if (info.type == SettingType::kText) return std::nullopt;
+  if (info.type == SettingType::kText) return unmet_choice(info.choices, value);
   if (info.type == SettingType::kBoolean) {
     if (equals_ignoring_case(value, "true") || equals_ignoring_case(value, "false")) return std::nullopt;
     return "true or false";

@@ -26,6 +26,8 @@ struct SettingInfo {
   std::int64_t maximum = INT64_MAX;
   /// An older name of the same setting.
   std::string_view alias = {};
+  /// For text: the only values that it takes, in any case.
+  std::span<const std::string_view> choices = {};
 };
 
 /// Names an entry of the table of settings, whose values read as T.

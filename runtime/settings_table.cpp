@@ -6,6 +6,8 @@ namespace {
 using enum SettingType;
 using namespace settings;  // NOLINT(google-build-using-namespace)
 
+constexpr std::string_view kEngines[] = {"tez", "mr", "spark"};
+
 constexpr SettingInfo kSettings[] = {
     {kThreads.name, kInteger, "0", "Threads that run tasks; 0 for one a core.", 0, 4096},
     {kMemoryLimit.name, kBytes, "0", "Memory for rows, past which they spill; 0 for 70% of the machine's.",
@@ -37,7 +39,11 @@ constexpr SettingInfo kSettings[] = {
     {kDynamicPartitions.name, kBoolean, "true", "Whether an insert may take partition values from its rows."},
     {kDynamicPartitionMode.name, kText, "nonstrict", "If strict, such an insert must fix the first value."},
     {kPrintHeader.name, kBoolean, "false", "Whether column names are printed above the rows."},
-    {kEngine.name, kText, "tez", "mr persists every edge and runs stage by stage; tez and spark pipeline."},
+    {.name = kEngine.name,
+     .type = kText,
+     .default_value = "tez",
+     .help = "mr persists every edge and runs stage by stage; tez and spark pipeline.",
+     .choices = kEngines},
     {kCompressIntermediate.name, kBoolean, "false", "Whether the pages on edges are compressed with LZ4."},
     {.name = kCompressMapOutput.name,
      .type = kBoolean,

@@ -50,7 +50,7 @@ class EdgeRun {
   void close_channel(std::size_t task);
   void close();
 
-  [[nodiscard]] EdgeReport report() const { return {rows_, bytes_, spilled_bytes_}; }
+  [[nodiscard]] EdgeReport report() const { return {rows_, bytes_, spilled_bytes_, bytes_}; }
 
  private:
   std::span<Channel> destinations(std::uint32_t partition);

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/edges/edge_run.h"
@@ -28,7 +29,8 @@ class OutputWriter final : public Outputs {
   [[nodiscard]] bool holds_small_batches() const { return holds_small_batches_; }
   [[nodiscard]] bool has_pages() const { return !outbox_.empty(); }
   [[nodiscard]] bool has_waiting_pages() const { return !waiting_.empty(); }
-  [[nodiscard]] std::uint64_t rows() const { return rows_; }
+  /// The rows emitted since the last call.
+  [[nodiscard]] std::uint64_t take_row_count() { return std::exchange(rows_, 0); }
 
   // With the run's lock.
   void deliver();

@@ -29,12 +29,13 @@ void DriverRun::resume() {
     }
     if (state_ == State::kHungry && !fetch()) return task_.input()->wait_for_page(job());
     const bool is_last_of_vertex = !vertex_.has_unstarted_tasks();
-    vertex_.work_unlocked([&] { work(deadline, is_last_of_vertex); });
+    vertex_.work_unlocked(&task_, [&] { work(deadline, is_last_of_vertex); });
+    vertex_.ledger().count_rows(task_.record(), std::exchange(rows_in_, 0), writer_.take_row_count());
     if (state_ == State::kSated) {
       task_.close_input();
       state_ = State::kFinishing;
     }
-    vertex_.deliver(writer_);
+    vertex_.deliver(writer_, &task_);
   }
 }
 
@@ -54,12 +55,11 @@ bool DriverRun::fetch() {
 }
 
 void DriverRun::end() {
-  if (!task_.id() && writer_.rows() > 0) {
+  if (!task_.id() && task_.record().rows_out > 0) {
     throw Error(ErrorCode::kInvalid, "a shared phase may not emit rows");
   }
   // Not before its pages were delivered, or the rows left behind could overtake them.
   writer_.leave_shuffles();
-  vertex_.count_rows(rows_in_, writer_.rows());
   task_.end_driver(*this);
 }
 

@@ -45,6 +45,7 @@ class JobQueue {
   void run(Job first);
   /// For any thread that is not running a job. Only the first failure is kept.
   void fail(std::exception_ptr failure);
+  [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
   [[nodiscard]] bool has_failed() const { return has_failed_.load(std::memory_order_relaxed); }
 
   /// For jobs. An urgent job is short, and goes ahead of the others.

@@ -2,6 +2,7 @@
 
 #include "engine/edges/page.h"
 #include "engine/scheduler/job_queue.h"
+#include "engine/scheduler/timeline.h"
 #include "runtime/resources.h"
 
 namespace jaldi {
@@ -22,6 +23,7 @@ struct RunContext {
   const std::size_t buffer_pages;
   JobQueue jobs;
   PageStore pages;
+  Timeline timeline;
 };
 
 }  // namespace jaldi

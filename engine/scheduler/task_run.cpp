@@ -4,7 +4,8 @@
 
 namespace jaldi {
 
-TaskRun::TaskRun(VertexRun& vertex, TaskId id) : vertex_(vertex), id_(id) {
+TaskRun::TaskRun(VertexRun& vertex, TaskId id)
+    : vertex_(vertex), id_(id), record_(vertex.ledger().launch(id)) {
   vertex_.run().jobs.add([this] { advance(); });
 }
 
@@ -18,7 +19,7 @@ void TaskRun::close_input() {
 }
 
 void TaskRun::advance() {
-  vertex_.work_unlocked([this] {
+  vertex_.work_unlocked(this, [this] {
     phase_.reset();
     if (!is_stopped()) phase_ = next_phase();
     if (!phase_) task_.reset();
@@ -30,7 +31,8 @@ void TaskRun::advance() {
 
 std::optional<Phase> TaskRun::next_phase() {
   if (!id_) return vertex_.processor().next_shared_phase();
-  if (!task_) task_ = vertex_.processor().make_task({*id_, vertex_.task_count()});
+  if (!task_)
+    task_ = vertex_.processor().make_task({*id_, vertex_.task_count(), record_.attempt, &counters_});
   return task_->next_phase();
 }
 

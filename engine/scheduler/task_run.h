@@ -23,6 +23,9 @@ class TaskRun {
   /// For any thread.
   [[nodiscard]] bool is_stopped() const { return is_stopped_.load(std::memory_order_relaxed); }
 
+  [[nodiscard]] AttemptReport& record() { return record_; }
+  [[nodiscard]] const Counters& counters() const { return counters_; }
+
   // For its drivers.
   [[nodiscard]] VertexRun& vertex() const { return vertex_; }
   [[nodiscard]] TaskId id() const { return id_; }
@@ -44,6 +47,8 @@ class TaskRun {
 
   VertexRun& vertex_;
   const TaskId id_;
+  AttemptReport record_;
+  Counters counters_;
   std::atomic<bool> is_stopped_ = false;
   std::unique_ptr<Task> task_;
   std::optional<Phase> phase_;

@@ -16,8 +16,10 @@ bool is_shuffle(const EdgeRun& edge) { return edge.movement() == Movement::kScat
 
 }  // namespace
 
-VertexRun::VertexRun(std::string name, RunContext& run)
-    : run_(run), context_{.name = std::move(name), .resources = run.resources, .counters = counters_} {}
+VertexRun::VertexRun(std::string name, RunContext& run, VertexLedger& ledger)
+    : run_(run),
+      ledger_(ledger),
+      context_{.name = std::move(name), .resources = run.resources, .counters = counters_} {}
 
 VertexRun::~VertexRun() = default;
 
@@ -60,7 +62,7 @@ void VertexRun::want_task(std::size_t task) {
 void VertexRun::start() {
   if (state_ != State::kIdle) return;
   state_ = State::kSharing;
-  start_time_ = Clock::now();
+  ledger_.note_start();
   shared_phases_ = std::make_unique<TaskRun>(*this, std::nullopt);
 }
 
@@ -114,7 +116,6 @@ void VertexRun::admit_tasks() {
     if (!task) break;
     tasks_[*task] = TaskState::kActive;
     active_.emplace(*task, std::make_unique<TaskRun>(*this, task));
-    ++report_.tasks;
   }
 }
 
@@ -140,9 +141,9 @@ OutputWriter VertexRun::make_writer(TaskId task) const {
           run_.page_rows};
 }
 
-void VertexRun::deliver(OutputWriter& writer) {
+void VertexRun::deliver(OutputWriter& writer, TaskRun* task) {
   writer.deliver();
-  if (writer.has_waiting_pages()) work_unlocked([&] { writer.keep_waiting_pages(run_.pages); });
+  if (writer.has_waiting_pages()) work_unlocked(task, [&] { writer.keep_waiting_pages(run_.pages); });
 }
 
 Channel& VertexRun::open_input(TaskId task, std::size_t input, std::size_t drivers) {
@@ -167,9 +168,20 @@ Channel& VertexRun::open_input(TaskId task, std::size_t input, std::size_t drive
   return channel;
 }
 
-void VertexRun::count_rows(std::uint64_t in, std::uint64_t out) {
-  report_.rows_in += in;
-  report_.rows_out += out;
+void VertexRun::count_work(TaskRun* task, std::chrono::nanoseconds start) {
+  const auto time = ledger_.count_work(task ? task->id() : std::nullopt, start);
+  if (task) task->record().busy_time += time;
+}
+
+VertexProgress VertexRun::progress() const {
+  VertexProgress progress = ledger_.progress();
+  progress.name = context_.name;
+  progress.tasks = tasks_.size();
+  progress.running_tasks = active_.size();
+  progress.finished_tasks = tasks_.size() - (is_done() ? 0 : unfinished_tasks_);
+  if (state_ >= State::kRunning || progress.rows_in > 0) progress.status = VertexStatus::kRunning;
+  if (is_done()) progress.status = VertexStatus::kDone;
+  return progress;
 }
 
 // Stopping.
@@ -225,6 +237,9 @@ void VertexRun::stop() {
 }
 
 void VertexRun::end_task(TaskId task) {
+  TaskRun& attempt = task ? *active_.at(*task) : *shared_phases_;
+  ledger_.close(task, attempt.record(), AttemptOutcome::kSucceeded);
+  for (const auto& [name, value] : attempt.counters().snapshot()) counters_.add(name, value);
   if (task) {
     active_.erase(*task);
     retire_task(*task);
@@ -256,20 +271,24 @@ void VertexRun::end_if_finished() {
 void VertexRun::end() {
   OutputWriter writer = make_writer(0);
   if (std::ranges::any_of(outputs_, [](const EdgeRun* edge) { return is_shuffle(*edge); })) {
-    work_unlocked([&] { writer.flush_shuffles(); });
-    deliver(writer);
+    work_unlocked(nullptr, [&] { writer.flush_shuffles(); });
+    deliver(writer, nullptr);
   }
   for (std::size_t output = 0; output < outputs_.size(); ++output) {
     outputs_[output]->end();
     consumers_[output]->on_input_ended(*outputs_[output]);
   }
   is_released_ = true;
-  work_unlocked([this] { processor_->release(); });
-  if (start_time_) report_.wall_time = Clock::now() - *start_time_;
+  work_unlocked(nullptr, [this] { processor_->release(); });
+  ledger_.note_end();
   state_ = State::kDone;
 }
 
 // After the run.
+
+void VertexRun::prepare_commit() {
+  blame([this] { processor_->prepare_commit(); });
+}
 
 void VertexRun::commit() {
   blame([this] { processor_->commit(); });
@@ -294,10 +313,8 @@ void VertexRun::abort() noexcept {
   if (!is_committed_) processor_->abort();
 }
 
-VertexReport VertexRun::report() const {
-  VertexReport report = report_;
-  report.counters = counters_.snapshot();
-  return report;
+VertexReport VertexRun::take_report(CounterValues& totals) {
+  return ledger_.take_report(counters_.snapshot(), totals);
 }
 
 }  // namespace jaldi

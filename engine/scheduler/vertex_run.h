@@ -11,20 +11,18 @@
 #include "engine/registry.h"
 #include "engine/scheduler/failure.h"
 #include "engine/scheduler/run_context.h"
+#include "engine/scheduler/vertex_ledger.h"
 
 namespace jaldi {
 
 class TaskRun;
-
-/// A task of a vertex, or nothing for its shared phases.
-using TaskId = std::optional<std::size_t>;
 
 /// One vertex in one run: it decides when the vertex and each of its tasks start and stop. It is guarded by
 /// the run's lock. Its neighbours' calls only note what is wanted and add a job, so no call runs along a
 /// path.
 class VertexRun {
  public:
-  VertexRun(std::string name, RunContext& run);
+  VertexRun(std::string name, RunContext& run, VertexLedger& ledger);
   ~VertexRun();
 
   // Before the run.
@@ -35,9 +33,11 @@ class VertexRun {
   void make_processor(const Registry::ProcessorFactory& factory, const std::string& payload);
 
   void want_all_tasks();
+  [[nodiscard]] VertexProgress progress() const;
 
   // For its tasks.
   [[nodiscard]] RunContext& run() const { return run_; }
+  [[nodiscard]] VertexLedger& ledger() const { return ledger_; }
   [[nodiscard]] Processor& processor() const { return *processor_; }
   [[nodiscard]] std::size_t task_count() const { return tasks_.size(); }
   [[nodiscard]] bool has_unstarted_tasks() const { return unfinished_tasks_ > active_.size(); }
@@ -46,32 +46,35 @@ class VertexRun {
   /// A writer for one driver. Those of shared phases have no outputs.
   [[nodiscard]] OutputWriter make_writer(TaskId task) const;
   /// Sends the writer's pages on their way.
-  void deliver(OutputWriter& writer);
+  void deliver(OutputWriter& writer, TaskRun* task);
   /// Starts the producer if need be. Throws kInvalid if the task may not read that input.
   Channel& open_input(TaskId task, std::size_t input, std::size_t drivers);
   void close_input(TaskId task, std::size_t input);
   /// Destroys the task.
   void end_task(TaskId task);
-  void count_rows(std::uint64_t in, std::uint64_t out);
 
-  /// Calls `work` without the run's lock, on the vertex's account.
+  /// Calls `work` without the run's lock, on the account of the vertex and of `task`, which may be null.
   template <typename Work>
-  void work_unlocked(const Work& work) {
-    const auto start = Clock::now();
-    {
+  void work_unlocked(TaskRun* task, const Work& work) {
+    const auto start = run_.timeline.now();
+    try {
       const JobQueue::Unlocked unlocked(run_.jobs);
-      blame(work);
+      work();
+    } catch (...) {
+      count_work(task, start);
+      rethrow_as_error(title());
     }
-    report_.busy_time += Clock::now() - start;
+    count_work(task, start);
   }
 
   // After the run.
   [[nodiscard]] bool is_done() const { return state_ == State::kDone; }
+  void prepare_commit();
   void commit();
   /// Destroys what a failed run left of the tasks.
   void drop_tasks() noexcept;
   void abort() noexcept;
-  [[nodiscard]] VertexReport report() const;
+  [[nodiscard]] VertexReport take_report(CounterValues& totals);
 
  private:
   enum class State {
@@ -99,6 +102,8 @@ class VertexRun {
   }
   [[nodiscard]] std::string title() const { return "vertex '" + context_.name + "'"; }
 
+  void count_work(TaskRun* task, std::chrono::nanoseconds start);
+
   void start();
   void want_task(std::size_t task);
   void begin_sizing();
@@ -119,6 +124,7 @@ class VertexRun {
   void end();
 
   RunContext& run_;
+  VertexLedger& ledger_;
   Counters counters_;
   VertexContext context_;
   std::unique_ptr<Processor> processor_;
@@ -145,9 +151,6 @@ class VertexRun {
   std::deque<std::size_t> wanted_;
   bool wants_all_ = false;
   std::size_t next_task_ = 0;
-
-  std::optional<Clock::time_point> start_time_;
-  VertexReport report_;
 };
 
 }  // namespace jaldi

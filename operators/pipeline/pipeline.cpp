@@ -75,6 +75,7 @@ class PipelineProcessor final : public Processor {
     return std::make_unique<PipelineTask>(stages_, task, vertex_);
   }
   void release() override { std::ranges::for_each(stages_, &Stage::release); }
+  void prepare_commit() override { std::ranges::for_each(stages_, &Stage::prepare_commit); }
   void commit() override { std::ranges::for_each(stages_, &Stage::commit); }
   void abort() noexcept override { std::ranges::for_each(stages_, &Stage::abort); }
 

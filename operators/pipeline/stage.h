@@ -61,8 +61,10 @@ class Stage {
   virtual std::optional<Round> next_shared_preparation() { return std::nullopt; }
   /// May be called from several threads at once.
   virtual std::unique_ptr<StageTask> make_task(const TaskInfo& task) = 0;
-  /// As the Processor's.
+  /// As the Processor's. A stage whose tasks change what they share must override discard().
+  [[nodiscard]] virtual bool discard(const TaskInfo& /*attempt*/) { return true; }
   virtual void release() {}
+  virtual void prepare_commit() {}
   virtual void commit() {}
   virtual void abort() noexcept {}
 };

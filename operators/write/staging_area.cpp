@@ -51,7 +51,7 @@ std::string StagingArea::next_staging_path() {
 void StagingArea::make_folder(const std::string& path) {
   if (const auto existing = files_.status(path)) {
     if (!existing->is_directory)
-      throw Error(ErrorCode::kIo, "cannot write into '" + path + "': it is not a folder");
+      throw Error(ErrorCode::kFile, "cannot write into '" + path + "': it is not a folder");
     return;
   }
   const std::size_t slash = path.rfind('/');

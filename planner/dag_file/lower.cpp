@@ -35,6 +35,7 @@ LoweredDag lower_dag_file(const proto::DagFile& bound, const FunctionRegistry& f
   for (int index = 0; index < dag.edges_size(); ++index) {
     proto::Edge& edge = *dag.mutable_edges(index);
     for (const std::uint32_t key : walk.key_positions(index)) edge.add_keys(key);
+    edge.set_persisted(bound.edge(index).persisted());
     edge.set_description(describe_routing(bound.edge(index)));
   }
   return {std::move(dag), walk.result()};

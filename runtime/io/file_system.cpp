@@ -29,7 +29,7 @@ std::string read_whole_file(FileSystem& files, const std::string& path) {
 
 std::vector<FileStatus> list_data_files(FileSystem& files, const std::string& path) {
   const auto root = files.status(path);
-  if (!root) throw Error(ErrorCode::kIo, path + ": no such file or folder");
+  if (!root) throw Error(ErrorCode::kFile, path + ": no such file or folder");
   std::vector<FileStatus> found;
   collect_data_files(files, *root, 0, found);
   return found;

@@ -42,7 +42,7 @@ struct FileStatus {
 };
 
 /// Every file that jaldi touches is behind this, so that a test can make any step fail.
-/// Thread-safe. Failures throw kIo, with the path and the cause.
+/// Thread-safe. Failures throw kFile or kIo, with the path and the cause.
 class FileSystem {
  public:
   virtual ~FileSystem() = default;
@@ -68,7 +68,7 @@ std::shared_ptr<FileSystem> make_local_file_system();
 std::string read_whole_file(FileSystem& files, const std::string& path);
 
 /// The file at `path`, or the files at any depth under it, ordered by name. As in Hive, names that begin
-/// with '_' or '.' are hidden. Throws kIo if nothing is there.
+/// with '_' or '.' are hidden. Throws kFile if nothing is there.
 std::vector<FileStatus> list_data_files(FileSystem& files, const std::string& path);
 
 }  // namespace jaldi

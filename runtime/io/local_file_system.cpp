@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -16,9 +17,16 @@
 namespace jaldi {
 namespace {
 
+bool is_lasting(std::error_code cause) {
+  constexpr std::array kLasting{ENOENT,       ENOTDIR, EISDIR, EEXIST, EACCES, EPERM,  EROFS, ELOOP,
+                                ENAMETOOLONG, EINVAL,  ESPIPE, EXDEV,  EFBIG,  ENOSPC, EDQUOT};
+  return std::ranges::find(kLasting, cause.value()) != kLasting.end();
+}
+
 [[noreturn]] void fail(const std::string& path, const std::string& action,
                        std::error_code cause = {errno, std::generic_category()}) {
-  throw Error(ErrorCode::kIo, path + ": cannot " + action + ": " + cause.message());
+  throw Error(is_lasting(cause) ? ErrorCode::kFile : ErrorCode::kIo,
+              path + ": cannot " + action + ": " + cause.message());
 }
 
 class LocalFile final : public ScratchFile, public OutputFile {
@@ -110,7 +118,7 @@ class LocalFileSystem final : public FileSystem {
       if (auto found = status(entry->path())) {
         entries.push_back(std::move(*found));
       } else if (std::error_code ignored; entry->is_symlink(ignored)) {
-        throw Error(ErrorCode::kIo, entry->path().string() + ": the link leads to no file");
+        throw Error(ErrorCode::kFile, entry->path().string() + ": the link leads to no file");
       }
     }
     if (error) fail(directory, "list", error);

@@ -23,6 +23,9 @@ class SpillFile {
   SpillFile(FileSystem& files, std::string directory) : files_(files), directory_(std::move(directory)) {}
 
   SpilledPage write(const Batch& batch);
+  /// Writes what encode_page() made.
+  SpilledPage write_encoded(const Buffer& page);
+  /// A page that is lost or damaged is kIo, since another attempt would write it anew.
   [[nodiscard]] Batch read(const SpilledPage& page) const;
   [[nodiscard]] std::uint64_t bytes_written() const { return size_; }
 

@@ -120,7 +120,7 @@ void call_orc(const std::string& context, const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::kIo) throw;
+    if (error.code() == ErrorCode::kIo || error.code() == ErrorCode::kFile) throw;
     throw Error(error.code(), context + ": " + error.what());
   } catch (const std::bad_alloc&) {
     throw Error(ErrorCode::kOutOfMemory, context + ": out of memory");

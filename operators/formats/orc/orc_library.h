@@ -28,7 +28,8 @@ class OrcMemory final : public orc::MemoryPool {
   std::atomic<std::size_t> allocated_bytes_ = 0;
 };
 
-/// Runs `action`. Whatever it throws becomes an Error that reads "<context>: <cause>", unless it is kIo.
+/// Runs `action`. Whatever it throws becomes an Error that reads "<context>: <cause>", unless it is kIo or
+/// kFile.
 void call_orc(const std::string& context, const std::function<void()>& action);
 
 /// The scale at which to read Hive 0.11's decimals, which had none of their own.
