@@ -39,7 +39,7 @@ class BuildSide {
   Reservation memory_;
   SpilledSide spilled_;
   std::optional<JoinTable> table_;
-  JobQueue jobs_;
+  JobSequence jobs_;
 };
 
 }  // namespace jaldi

@@ -30,20 +30,20 @@ class JobWorker final : public Operator {
 
 }  // namespace
 
-void JobQueue::add_step(std::function<void()> step) {
+void JobSequence::add_step(std::function<void()> step) {
   add([step = std::move(step)] {
     step();
     return Job{};
   });
 }
 
-Job JobQueue::take_job() {
+Job JobSequence::take_job() {
   const auto make_job = std::move(waiting_.front());
   waiting_.pop_front();
   return make_job();
 }
 
-std::optional<Round> JobQueue::next_round() {
+std::optional<Round> JobSequence::next_round() {
   while (!waiting_.empty()) {
     Job job = take_job();
     if (job.pieces == 1) job.run(0);
@@ -55,7 +55,7 @@ std::optional<Round> JobQueue::next_round() {
   return std::nullopt;
 }
 
-bool JobQueue::run_piece() {
+bool JobSequence::run_piece() {
   while (next_piece_ == current_.pieces) {
     if (waiting_.empty()) return false;
     current_ = take_job();
@@ -71,7 +71,7 @@ Job job_over_blocks(std::size_t count, std::function<void(std::size_t, std::size
           }};
 }
 
-void add_prefix_sum(JobQueue& jobs, std::function<std::size_t()> count,
+void add_prefix_sum(JobSequence& jobs, std::function<std::size_t()> count,
                     std::function<std::size_t(std::size_t, std::size_t)> weight,
                     std::function<void(std::size_t, std::size_t, std::size_t)> assign) {
   auto sums = std::make_shared<std::vector<std::size_t>>();

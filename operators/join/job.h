@@ -15,7 +15,7 @@ struct Job {
 };
 
 /// Jobs that run one after the other. Each is made only when the one before has ended.
-class JobQueue {
+class JobSequence {
  public:
   void add(std::function<Job()> make_job) { waiting_.push_back(std::move(make_job)); }
   /// Adds a step that is too short to share out.
@@ -36,7 +36,7 @@ class JobQueue {
 
 /// Adds jobs that sum `weight(begin, end)` over blocks of `count` items, and then call
 /// `assign(begin, end, weight of all earlier items)` for each block.
-void add_prefix_sum(JobQueue& jobs, std::function<std::size_t()> count,
+void add_prefix_sum(JobSequence& jobs, std::function<std::size_t()> count,
                     std::function<std::size_t(std::size_t, std::size_t)> weight,
                     std::function<void(std::size_t, std::size_t, std::size_t)> assign);
 

@@ -43,7 +43,7 @@ std::size_t JoinTable::bytes() const {
   return total;
 }
 
-void JoinTable::add_jobs(JobQueue& jobs) {
+void JoinTable::add_jobs(JobSequence& jobs) {
   for (KeyTable& table : key_tables_) table.add_jobs(jobs);
   if (spec_.tracks_build_rows()) jobs.add_step([this] { matched_.emplace(rows()); });
 }

@@ -15,7 +15,7 @@ class JoinTable {
 
   [[nodiscard]] std::size_t building_bytes() const;
   [[nodiscard]] std::size_t bytes() const;
-  void add_jobs(JobQueue& jobs);
+  void add_jobs(JobSequence& jobs);
 
   /// The first has all rows by all keys. A null-aware join has two more, both by the strict keys: of the
   /// rows whose last key is NULL, and of all rows.

@@ -49,7 +49,7 @@ class BitmapDirectory final : public KeyDirectory {
     set_shared_bits(all_words[word], bits);
   }
 
-  void add_numbering(JobQueue& jobs) override {
+  void add_numbering(JobSequence& jobs) override {
     jobs.add_step([this] { ranks_ = Buffer::of<RowId>(word_count_); });
     add_prefix_sum(
         jobs, [this] { return word_count_; },
@@ -179,7 +179,7 @@ class HashDirectory final : public KeyDirectory {
     distinct_ += added;
   }
 
-  void add_numbering(JobQueue& /*jobs*/) override {}
+  void add_numbering(JobSequence& /*jobs*/) override {}
   [[nodiscard]] std::size_t distinct_codes() const override { return distinct_; }
   [[nodiscard]] std::size_t slot_count() const override { return bucket_count_ * kBucketSlots; }
 

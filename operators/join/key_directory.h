@@ -34,7 +34,7 @@ class KeyDirectory {
   virtual Job clear() = 0;
   virtual void insert(std::span<const KeyCode> codes) = 0;
   /// Not needed if slots are of no interest.
-  virtual void add_numbering(JobQueue& jobs) = 0;
+  virtual void add_numbering(JobSequence& jobs) = 0;
 
   [[nodiscard]] virtual std::size_t distinct_codes() const = 0;
   /// Slots are below this.

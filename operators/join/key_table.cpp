@@ -78,7 +78,7 @@ Job KeyTable::for_each_chunk(void (KeyTable::*work)(std::size_t)) {
   return {chunks_.size(), [this, work](std::size_t chunk) { (this->*work)(chunk); }};
 }
 
-void KeyTable::add_jobs(JobQueue& jobs) {
+void KeyTable::add_jobs(JobSequence& jobs) {
   jobs.add([this] { return directory_->clear(); });
   jobs.add([this] { return for_each_chunk(&KeyTable::insert_keys); });
   if (!keeps_rows_) return;
@@ -113,7 +113,7 @@ void KeyTable::choose_layout() {
 }
 
 // Entry slot + 1 first counts the slot's rows, then holds their start, and placing moves it to their end.
-void KeyTable::add_grouping(JobQueue& jobs) {
+void KeyTable::add_grouping(JobSequence& jobs) {
   const auto entries = [this] { return layout_ == Layout::kGroups ? directory_->slot_count() + 1 : 0; };
   jobs.add([this, entries] {
     return job_over_blocks(entries(), [this](std::size_t begin, std::size_t end) {

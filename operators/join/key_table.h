@@ -19,7 +19,7 @@ class KeyTable {
   [[nodiscard]] std::size_t building_bytes() const;
   [[nodiscard]] std::size_t bytes() const;
   /// The jobs free each chunk as soon as they can.
-  void add_jobs(JobQueue& jobs);
+  void add_jobs(JobSequence& jobs);
 
   /// Finds the probe rows that have candidates. Unless the table keeps no rows, each slot becomes the first
   /// candidate, and unless it is unique `ends` gets the row after the last.
@@ -57,7 +57,7 @@ class KeyTable {
   Job for_each_chunk(void (KeyTable::*work)(std::size_t chunk));
   void insert_keys(std::size_t chunk);
   void choose_layout();
-  void add_grouping(JobQueue& jobs);
+  void add_grouping(JobSequence& jobs);
   void count_group_rows(std::size_t chunk);
   void place_rows(std::size_t chunk);
   void claim_positions(const Lookup& lookup, std::span<RowId> positions);

@@ -132,7 +132,7 @@ class PartitionJoiner final : public Operator {
 
   BuildRows block_;
   std::optional<JoinTable> table_;
-  JobQueue jobs_;
+  JobSequence jobs_;
   std::optional<Prober> prober_;
   Reservation table_memory_;
   Reservation outcome_memory_;
