@@ -107,6 +107,9 @@ struct VertexProgress {
   std::size_t failed_attempts = 0;
   std::uint64_t rows_in = 0;
   std::uint64_t rows_out = 0;
+  std::chrono::nanoseconds busy_time{};
+  /// With those of its running attempts.
+  CounterValues counters;
 };
 
 }  // namespace jaldi

@@ -63,7 +63,10 @@ std::size_t VertexLedger::count_failure(TaskId task) {
 }
 
 VertexProgress VertexLedger::progress() const {
-  return {.failed_attempts = all_failures_, .rows_in = report_.rows_in, .rows_out = report_.rows_out};
+  return {.failed_attempts = all_failures_,
+          .rows_in = report_.rows_in,
+          .rows_out = report_.rows_out,
+          .busy_time = report_.busy_time};
 }
 
 VertexReport VertexLedger::take_report(CounterValues counters, CounterValues& totals) {

@@ -178,6 +178,10 @@ VertexProgress VertexRun::progress() const {
   progress.name = context_.name;
   progress.tasks = tasks_.size();
   progress.running_tasks = active_.size();
+  progress.counters = counters_.snapshot();
+  for (const auto& [index, task] : active_) {
+    for (const auto& [name, value] : task->counters().snapshot()) progress.counters[name] += value;
+  }
   progress.finished_tasks = tasks_.size() - (is_done() ? 0 : unfinished_tasks_);
   if (state_ >= State::kRunning || progress.rows_in > 0) progress.status = VertexStatus::kRunning;
   if (is_done()) progress.status = VertexStatus::kDone;

@@ -8,6 +8,7 @@
 #include "planner/catalog/location.h"
 #include "planner/dag_file/dag_file.h"
 #include "planner/session/data_guard.h"
+#include "planner/session/run_observer.h"
 #include "planner/session/statements.h"
 #include "planner/session/table_definition.h"
 #include "planner/sql/parser.h"
@@ -101,7 +102,8 @@ RunReport execute_dag(const proto::DagFile& dag, SessionState& session, Statemen
   const Resources& resources = session.resources();
   LoweredDag lowered = lower_dag_file(dag, session.functions, resources);
   std::vector<PartitionRecord> written;
-  const PipelineHost host{session.functions, [&](const Batch& rows) { listener.on_rows(rows); },
+  RunObserver observer(listener);
+  const PipelineHost host{session.functions, [&](const Batch& rows) { observer.pass_rows(rows); },
                           [&](const std::string& path, const std::string& name) {
                             written.push_back({name, absolute_location(path)});
                           }};
@@ -111,9 +113,10 @@ RunReport execute_dag(const proto::DagFile& dag, SessionState& session, Statemen
 
   for (std::size_t i = 0; i < column_names.size(); ++i) lowered.result.at(i).name = column_names[i];
   if (!lowered.result.empty()) listener.on_schema(lowered.result);
-  const Cancellation::Watch watch(session.cancellation, run);
-  RunReport report = run.run();
+  const Cancellation::Watch watch(session.cancellation, &run);
+  RunReport report = observer.run(run);
   for (const PendingCommit& commit : commits) record_commit(commit, written, session);
+  listener.on_dag_end(lowered.dag, report);
   return report;
 }
 

@@ -60,13 +60,33 @@ proto::DagFile compile_statement(const ast::Statement& statement, SessionState& 
   throw Error(ErrorCode::kUnsupported, "only a query, an INSERT or a CREATE TABLE AS has a plan");
 }
 
-std::string analyze(const proto::DagFile& dag, SessionState& session) {
+/// Drops a run's rows and describes its figures, while the statement's own listener still sees it run.
+struct Analysis final : StatementListener {
+  explicit Analysis(StatementListener& outer) : outer(outer) {}
+
+  [[nodiscard]] std::optional<std::chrono::milliseconds> progress_interval() const override {
+    return outer.progress_interval();
+  }
+  [[nodiscard]] bool wants_time_slices() const override { return outer.wants_time_slices(); }
+  void on_progress(std::span<const VertexProgress> vertices, std::chrono::nanoseconds elapsed) override {
+    outer.on_progress(vertices, elapsed);
+  }
+  void on_dag_end(const proto::Dag& dag, const RunReport& report) override {
+    text = describe_dag(dag, &report);
+    outer.on_dag_end(dag, report);
+  }
+
+  StatementListener& outer;
+  std::string text;
+};
+
+std::string analyze(const proto::DagFile& dag, const StatementContext& context) {
   // Hive leaves the table as it was, so running the write would surprise its users.
   if (!dag.commit().empty())
     throw Error(ErrorCode::kUnsupported, "EXPLAIN ANALYZE of a write is not supported");
-  StatementListener ignores_rows;
-  const RunReport report = execute_dag(dag, session, ignores_rows);
-  return describe_dag(lower_dag_file(dag, session.functions, session.resources()).dag, &report);
+  Analysis analysis(context.listener);
+  execute_dag(dag, context.session, analysis);
+  return std::move(analysis.text);
 }
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -106,7 +126,7 @@ void execute(const ast::Explain& explain, const StatementContext& context) {
   const proto::DagFile dag = compile_statement(*explain.statement, session);
   const PlanFormat format = explain.mode == kDot ? PlanFormat::kDot : PlanFormat::kText;
   const std::string text = explain.mode == kAnalyze
-                               ? analyze(dag, session)
+                               ? analyze(dag, context)
                                : render_plan(dag, format, session.functions, session.resources());
   context.yield_column("Explain", lines_of(text));
 }

@@ -54,6 +54,14 @@ class ScriptStatement {
   std::optional<SubstitutedText> text_;
 };
 
+/// Whether all that it changes, it changes by running a DAG.
+bool works_through_dag(const ast::Statement& statement) {
+  if (const auto* create = std::get_if<ast::CreateTable>(&statement.node)) return create->query != nullptr;
+  return std::holds_alternative<ast::QueryPointer>(statement.node) ||
+         std::holds_alternative<ast::Insert>(statement.node) ||
+         std::holds_alternative<ast::Explain>(statement.node);
+}
+
 void run_statement(ScriptStatement statement, SessionState& session, StatementListener& listener) {
   const auto warn = [&](const Error& warning) {
     const Error marked(warning.code(), std::string("warning: ") + warning.what(), warning.span(),
@@ -62,6 +70,8 @@ void run_statement(ScriptStatement statement, SessionState& session, StatementLi
   };
   const StatementContext context{session, listener, warn};
   statement.with_syntax(session, [&](const ast::Statement& syntax) {
+    std::optional<Cancellation::Watch> watch;
+    if (!works_through_dag(syntax)) watch.emplace(session.cancellation);
     std::visit([&](const auto& node) { execute(node, context); }, syntax.node);
   });
 }
@@ -125,6 +135,8 @@ RunReport Session::run_dag(const proto::DagFile& dag, StatementListener& listene
 }
 
 void Session::cancel() { state_->cancellation.request(); }
+
+bool Session::is_changing_data() const { return state_->cancellation.is_watching(); }
 
 const Settings& Session::settings() const { return state_->settings; }
 

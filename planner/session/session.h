@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,18 +15,31 @@ namespace jaldi {
 
 class FunctionRegistry;
 struct RunReport;
+struct VertexProgress;
 
 namespace proto {
+class Dag;
 class DagFile;
-}
+}  // namespace proto
 
-/// Hears what statements do, one call at a time. on_rows may be called on a pool thread.
+/// Hears what statements do, one call at a time. on_rows and on_progress may be called on other threads.
 class StatementListener {
  public:
   virtual ~StatementListener() = default;
   /// Comes before the rows of a statement that yields a result.
   virtual void on_schema(const Schema& /*schema*/) {}
   virtual void on_rows(const Batch& /*rows*/) {}
+
+  /// How often to call on_progress; never, by default. It is asked before each DAG, as is the next.
+  [[nodiscard]] virtual std::optional<std::chrono::milliseconds> progress_interval() const { return {}; }
+  /// Whether reports are to hold each thread's time slices.
+  [[nodiscard]] virtual bool wants_time_slices() const { return false; }
+  /// A DAG has been running for `elapsed`. If this throws, the run ends with that error.
+  virtual void on_progress(std::span<const VertexProgress> /*vertices*/,
+                           std::chrono::nanoseconds /*elapsed*/) {}
+  /// A DAG has succeeded and is committed.
+  virtual void on_dag_end(const proto::Dag& /*dag*/, const RunReport& /*report*/) {}
+
   /// The text begins with its place, as an error's does.
   virtual void on_warning(const std::string& /*text*/) {}
   /// A statement of a script has succeeded.
@@ -34,7 +49,7 @@ class StatementListener {
   virtual void on_error(const Error& error) { throw error; }
 };
 
-/// One user's settings, variables and current database. Only cancel() may be called while another call runs.
+/// One user's settings, variables and current database. Calls come one at a time, unless they say otherwise.
 /// Nothing is opened or created on disk until a statement needs it.
 class Session {
  public:
@@ -56,12 +71,15 @@ class Session {
   /// That statement's failure is thrown, already rendered.
   proto::DagFile plan_script(const SourceText& script, StatementListener& listener);
 
-  /// Runs a bound DAG under its own settings and then records its commits. Calls only on_schema and on_rows;
-  /// a failure is thrown as it is.
+  /// Runs a bound DAG under its own settings and then records its commits. A failure is thrown as it is, and
+  /// neither on_end nor on_error is called.
   RunReport run_dag(const proto::DagFile& dag, StatementListener& listener);
 
   /// Ends the running script or DAG with kCancelled. Thread-safe, but not safe in a signal handler.
   void cancel();
+  /// Thread-safe. If this is false after cancel(), the process may exit at once and leaves nothing half done.
+  /// That helps during planning, which notices cancel() only when it is over.
+  [[nodiscard]] bool is_changing_data() const;
 
   [[nodiscard]] const Settings& settings() const;
   /// Valid until the next statement.

@@ -33,6 +33,8 @@ bool size_the_same(const Settings& left, const Settings& right) {
          left.get(settings::kMemoryLimit) == right.get(settings::kMemoryLimit);
 }
 
+Error cancelled() { return {ErrorCode::kCancelled, "cancelled"}; }
+
 }  // namespace
 
 void Cancellation::request() {
@@ -48,17 +50,24 @@ void Cancellation::reset() {
 
 void Cancellation::check() {
   const std::lock_guard lock(mutex_);
-  if (requested_) throw Error(ErrorCode::kCancelled, "cancelled");
+  if (requested_) throw cancelled();
 }
 
-Cancellation::Watch::Watch(Cancellation& cancellation, DagRun& run) : cancellation_(cancellation) {
+bool Cancellation::is_watching() {
+  const std::lock_guard lock(mutex_);
+  return is_watching_;
+}
+
+Cancellation::Watch::Watch(Cancellation& cancellation, DagRun* run) : cancellation_(cancellation) {
   const std::lock_guard lock(cancellation.mutex_);
-  cancellation.run_ = &run;
-  if (cancellation.requested_) run.cancel();
+  if (cancellation.requested_) throw cancelled();
+  cancellation.is_watching_ = true;
+  cancellation.run_ = run;
 }
 
 Cancellation::Watch::~Watch() {
   const std::lock_guard lock(cancellation_.mutex_);
+  cancellation_.is_watching_ = false;
   cancellation_.run_ = nullptr;
 }
 

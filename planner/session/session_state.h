@@ -17,11 +17,13 @@ class Cancellation {
   void reset();
   /// Throws kCancelled after a request.
   void check();
+  [[nodiscard]] bool is_watching();
 
-  /// While it lives, a request cancels the run.
+  /// Spans work that may change files or the metastore. While it lives, a request cancels the run, if there
+  /// is one. After a request, making one throws kCancelled.
   class Watch {
    public:
-    Watch(Cancellation& cancellation, DagRun& run);
+    explicit Watch(Cancellation& cancellation, DagRun* run = nullptr);
     Watch(const Watch&) = delete;
     ~Watch();
 
@@ -32,6 +34,7 @@ class Cancellation {
  private:
   std::mutex mutex_;
   bool requested_ = false;
+  bool is_watching_ = false;
   DagRun* run_ = nullptr;
 };
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mutex>
+
+#include "engine/dag_run.h"
+#include "planner/session/session.h"
+
+namespace jaldi {
+
+/// Tells a listener of one run's rows and progress, one call at a time.
+class RunObserver {
+ public:
+  explicit RunObserver(StatementListener& listener) : listener_(listener) {}
+
+  void pass_rows(const Batch& rows);
+  /// As DagRun::run(), with what the listener asks for.
+  RunReport run(DagRun& run);
+
+ private:
+  RunReport run_with_progress(DagRun& run, std::chrono::milliseconds interval);
+
+  StatementListener& listener_;
+  std::mutex mutex_;
+};
+
+}  // namespace jaldi
