@@ -1,37 +1,50 @@
 #include "engine/dag_text.h"
 
 #include "engine/dag.pb.h"
+#include "engine/display_text.h"
 #include "engine/figures.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
-std::string describe_input(const proto::Edge& edge, const EdgeReport* report) {
-  std::string line = "<- " + edge.from() + " " + proto::EdgeKind_Name(edge.kind());
-  if (!edge.description().empty()) line += " " + edge.description();
-  if (report) line += " [" + describe_figures(*report) + "]";
-  return line;
+std::string describe_input(const proto::Edge& edge, const EdgeFigures& figures) {
+  std::string line = "  <- " + visible(edge.from()) + " " + proto::EdgeKind_Name(edge.kind());
+  if (!figures.routing.empty()) line += " " + figures.routing;
+  if (!figures.traffic.empty()) line += " [" + figures.traffic + "]";
+  return line + "\n";
+}
+
+std::string bracketed_line(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return parts.empty() ? "" : "  [" + join(parts, "; ") + "]\n";
+}
+
+std::string describe_summary(const proto::Dag& dag, const DagFigures& figures) {
+  std::vector<std::string> names;
+  for (const std::size_t vertex : figures.critical_path)
+    names.push_back(visible(dag.vertices(vertex).name()));
+  return (names.empty() ? "" : "critical path: " + join(names, " -> ") + "\n") + figures.total + "\n";
 }
 
 }  // namespace
 
 std::string describe_dag(const proto::Dag& dag, const RunReport* report) {
   const DagGraph graph(dag);
+  const DagFigures figures = describe_figures(dag, graph, report);
   std::string text;
   for (const std::size_t index : graph.order()) {
     const proto::Vertex& vertex = dag.vertices(index);
-    const VertexReport* figures = report ? &report->vertices.at(index) : nullptr;
-    text += vertex.name() + " (" + describe_tasks(graph.vertex(index).tasks, figures) + ")\n";
+    const VertexFigures& own = figures.vertices[index];
+    text += visible(vertex.name()) + " (" + own.tasks + ")\n";
     for (const std::size_t input : graph.vertex(index).inputs) {
-      text += "  " + describe_input(dag.edges(input), report ? &report->edges.at(input) : nullptr) + "\n";
+      text += describe_input(dag.edges(input), figures.edges[input]);
     }
-    if (vertex.description().empty()) text += "  " + vertex.processor().name() + "\n";
-    for (const std::string& line : vertex.description()) text += "  " + line + "\n";
-    if (!figures || figures->tasks == 0) continue;
-    for (const std::string& line : describe_figures(*figures)) text += "  [" + line + "]\n";
+    if (vertex.description().empty()) text += "  " + visible(vertex.processor().name()) + "\n";
+    for (const std::string& line : vertex.description()) text += "  " + visible(line) + "\n";
+    text += bracketed_line({own.rows, own.time, join(own.troubles, "; ")}) + bracketed_line({own.counters});
   }
-  if (report) text += "total " + format_duration(report->wall_time) + "\n";
-  return text;
+  return report ? text + describe_summary(dag, figures) : text;
 }
 
 }  // namespace jaldi

@@ -1,122 +1,180 @@
 #include "engine/dot.h"
 
-#include <array>
+#include <algorithm>
+#include <map>
 
 #include "engine/dag.pb.h"
+#include "engine/dot_label.h"
 #include "engine/figures.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
-constexpr std::size_t kLineWidth = 56;
-constexpr std::string_view kLineBreak = R"(<br align="left"/>)";
-constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
-constexpr std::array kEdgeKinds{proto::BROADCAST, proto::SCATTER_GATHER, proto::ONE_TO_ONE};
+using dot_label::bold;
+using dot_label::cell;
+using dot_label::coloured;
+using dot_label::row;
+using dot_label::table;
+using dot_label::text;
 
-std::string style_of(proto::EdgeKind kind) {
-  if (kind == proto::BROADCAST) return "style=dashed, arrowhead=empty";
-  return kind == proto::SCATTER_GATHER ? "penwidth=2.5, arrowhead=normal" : "style=solid, arrowhead=vee";
-}
+// In characters.
+constexpr std::size_t kStepWidth = 44;
+constexpr std::size_t kBoxWidth = 58;
+constexpr std::size_t kEdgeWidth = 32;
+constexpr std::size_t kTitleWidth = 100;
 
-/// The first character of `text`, or its first byte if that starts none.
-std::string_view first_character(std::string_view text) {
-  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
-  const bool is_whole =
-      length >= 2 && length <= 4 && length <= text.size() &&
-      std::all_of(text.begin() + 1, text.begin() + length, [](char byte) { return (byte & 0xC0) == 0x80; });
-  return text.substr(0, is_whole ? length : 1);
-}
+constexpr int kMostSteps = 60;
+constexpr std::string_view kFaint = "#555555";
+constexpr std::string_view kCritical = "#a61c1c";
+constexpr std::string_view kInk = "#333333";
+constexpr std::string_view kPersistedStyle = "dir=both, arrowtail=box";
+constexpr std::string_view kLayout =
+    R"(  graph [fontname=Helvetica, fontsize=12, labelloc=t, ranksep=0.25, nodesep=0.4, pad=0.15];
+  node [fontname=Helvetica, fontsize=10, shape=plain];
+  edge [fontname=Helvetica, fontsize=9, color="#333333"];
+)";
 
-std::string_view escape_character(std::string_view character) {
-  if (character.size() > 1) return character;
-  switch (character[0]) {
-    case '&': return "&amp;";
-    case '<': return "&lt;";
-    case '>': return "&gt;";
-    case '"': return "&quot;";
-    case ']': return "&#93;";
-    case '\\': return "\\\\";  // Graphviz would expand \N and its like.
-    case '\t': return " ";
-    default: return character[0] >= ' ' && character[0] <= '~' ? character : kReplacementCharacter;
+std::string pen(bool is_critical) { return std::string(is_critical ? kCritical : kInk); }
+
+// Vertices.
+
+/// A step's first word, if that is in capitals, stands in a column of its own. An indented line qualifies the
+/// step above it.
+std::string step_row(std::string_view line) {
+  const std::string_view step = trim(line);
+  const std::string_view word = step.substr(0, step.find(' '));
+  const auto is_capital = [](char letter) { return (letter >= 'A' && letter <= 'Z') || letter == '_'; };
+  if (word.size() < 2 || !std::ranges::all_of(word, is_capital)) {
+    return row(cell(R"(align="left" colspan="2")", text(line, kBoxWidth)));
   }
+  const std::string keyword = line.starts_with(' ')
+                                  ? coloured(kFaint, text("  " + std::string(word), kStepWidth))
+                                  : bold(text(word, kStepWidth));
+  return row(cell(R"(align="left" valign="top")", keyword) +
+             cell(R"(align="left" valign="top")", text(trim(step.substr(word.size())), kStepWidth)));
 }
 
-/// Any bytes as text of an HTML-like label, in lines that are flush left and not too long.
-std::string escape(std::string_view text) {
-  std::string html;
-  std::size_t width = 0;
-  while (!text.empty()) {
-    const std::string_view character = first_character(text);
-    text.remove_prefix(character.size());
-    if (character != "\n") html += escape_character(character);
-    ++width;
-    const bool wraps = (character == " " && width >= kLineWidth) || width >= 2 * kLineWidth;
-    if (character == "\n" || (wraps && !text.empty())) {
-      html += std::string(kLineBreak) + (wraps ? "    " : " ");
-      width = 0;
+std::string steps_table(const proto::Vertex& vertex) {
+  std::string rows = vertex.description().empty() ? step_row(vertex.processor().name()) : "";
+  const int count = vertex.description_size();
+  for (int index = 0; index < std::min(count, kMostSteps); ++index)
+    rows += step_row(vertex.description(index));
+  if (count > kMostSteps) rows += step_row("... " + std::to_string(count - kMostSteps) + " more");
+  return table(R"(border="0" cellspacing="0" cellpadding="2")", rows);
+}
+
+std::string wide_row(const std::string& fill, const std::string& html) {
+  return row(cell(R"(colspan="2" align="left" cellpadding="2" bgcolor=")" + fill + "\"", html));
+}
+
+/// The time's background is a bar, as long as the vertex's share of the work.
+std::string figure_rows(const VertexFigures& figures) {
+  if (figures.time.empty()) return "";
+  const std::string paper = "#f6f6f6";
+  const int percent = std::min(static_cast<int>(figures.busy_share * 100), 99);
+  const std::string bar = "#ffd08a;0." + std::to_string(100 + percent).substr(1) + ":" + paper;
+  std::string rows = wide_row(percent == 0 ? paper : bar, text(figures.time, kBoxWidth));
+  if (!figures.rows.empty()) rows += wide_row(paper, text(figures.rows, kBoxWidth));
+  if (!figures.troubles.empty()) rows += wide_row(paper, text(join(figures.troubles, "; "), kBoxWidth));
+  if (!figures.counters.empty()) {
+    rows += wide_row(paper, R"(<font point-size="8">)" +
+                                coloured(kFaint, text(figures.counters, kBoxWidth + 14)) + "</font>");
+  }
+  return rows;
+}
+
+std::string draw_vertex(const proto::Vertex& vertex, const VertexFigures& figures) {
+  const std::string name = R"(<font point-size="12">)" + bold(text(vertex.name(), kBoxWidth)) + "</font>";
+  const std::string heading = row(cell(R"(align="left" cellpadding="3" bgcolor="#dfe7f2")", name) +
+                                  cell(R"(align="right" cellpadding="3" bgcolor="#dfe7f2")", figures.tasks));
+  const std::string steps = row(cell(R"(colspan="2")", steps_table(vertex)));
+  const std::string frame = R"(cellborder="0" cellspacing="0" cellpadding="0" border=")" +
+                            std::string(figures.is_critical ? "3" : "1") + R"(" color=")" +
+                            pen(figures.is_critical) + "\"";
+  return "label=<" + table(frame, heading + steps + figure_rows(figures)) + ">";
+}
+
+// Edges.
+
+/// Kinds differ in both line and head, so they can be told apart without colour.
+struct EdgeLook {
+  std::string meaning;
+  std::string line;
+  std::string head;
+  bool is_double = false;
+
+  [[nodiscard]] std::string attributes(bool is_critical = false) const {
+    const std::string colour = is_double ? pen(is_critical) + ":invis:" + pen(is_critical) : pen(is_critical);
+    return "style=" + line + ", arrowhead=" + head + ", color=\"" + colour + "\"" +
+           (is_critical ? ", penwidth=2.2, weight=4" : "");
+  }
+};
+
+EdgeLook look_of(const proto::Edge& edge) {
+  if (edge.description() == kKeyFilterOnly) return {"KEY_FILTER\nlets a scan skip rows", "dotted", "odot"};
+  if (edge.kind() == proto::BROADCAST) return {"BROADCAST\nall rows to every task", "dashed", "empty"};
+  if (edge.kind() == proto::ONE_TO_ONE) return {"ONE_TO_ONE\ntask i feeds task i", "solid", "vee"};
+  return {"SCATTER_GATHER\neach row to one task", "solid", "normal", true};
+}
+
+std::string draw_edge(const proto::Edge& edge, const EdgeFigures& figures) {
+  std::string html = bold(text(proto::EdgeKind_Name(edge.kind()), kEdgeWidth));
+  if (!figures.routing.empty()) html += text(figures.routing, kEdgeWidth);
+  if (!figures.traffic.empty()) html += text(figures.traffic, kEdgeWidth);
+  std::string attributes = look_of(edge).attributes(figures.is_critical);
+  if (figures.is_persisted) attributes += ", " + std::string(kPersistedStyle);
+  return attributes + ", label=<" +
+         table(R"(border="0" cellspacing="0" cellpadding="5")", row(cell(R"(align="left")", html))) + ">";
+}
+
+/// One row under the drawing, with a sample of each look that is in it.
+std::string draw_legend(const proto::Dag& dag, const DagFigures& figures) {
+  std::map<std::string, std::string> samples;
+  for (int index = 0; index < dag.edges_size(); ++index) {
+    const EdgeLook look = look_of(dag.edges(index));
+    samples[look.meaning] = look.attributes();
+    if (figures.edges[index].is_persisted) {
+      samples["persisted\nkept for a rerun"] = "arrowhead=none, " + std::string(kPersistedStyle);
     }
   }
-  // Graphviz refuses an element with no text in it.
-  return (html.empty() ? " " : html) + std::string(kLineBreak);
-}
-
-template <typename Lines>
-std::string row_of(const Lines& lines, const std::string& attributes = {}) {
-  std::string html = R"(<tr><td align="left")" + attributes + ">";
-  for (const std::string& line : lines) html += escape(line);
-  return html + "</td></tr>";
-}
-
-std::string draw_vertex(const proto::Vertex& vertex, const TaskCount& tasks, const VertexReport* report) {
-  std::string html = R"(<table border="0" cellborder="1" cellspacing="0" cellpadding="4">)";
-  html += R"(<tr><td align="left" bgcolor="gray90"><b>)" + escape(vertex.name()) + "</b>" +
-          escape(describe_tasks(tasks, report)) + "</td></tr>";
-  html += vertex.description().empty() ? row_of(std::array{vertex.processor().name()})
-                                       : row_of(vertex.description());
-  if (report && report->tasks > 0) html += row_of(describe_figures(*report), R"( bgcolor="lightyellow")");
-  return "[label=<" + html + "</table>>]";
-}
-
-std::string draw_edge(const proto::Edge& edge, const EdgeReport* report) {
-  std::string html = escape("  " + proto::EdgeKind_Name(edge.kind()));
-  if (!edge.description().empty()) html += escape("  " + edge.description());
-  if (report) html += escape("  " + describe_figures(*report));
-  return "[" + style_of(edge.kind()) + ", label=<" + html + ">]";
-}
-
-std::string draw_legend() {
-  std::string dot = "  subgraph cluster_legend {\n    label=\"Edges\"; fontsize=10; color=gray60;\n";
-  dot += "    node [shape=point, style=invis];\n";
-  std::size_t node = 0;
-  for (const proto::EdgeKind kind : kEdgeKinds) {
-    dot += "    legend" + std::to_string(node) + " -> legend" + std::to_string(node + 1) + " [" +
-           style_of(kind) + ", label=\"  " + proto::EdgeKind_Name(kind) + "\"];\n";
-    node += 2;
+  if (!figures.critical_path.empty()) {
+    samples["thick\nthe critical path"] = EdgeLook{.line = "solid", .head = "none"}.attributes(true);
+  }
+  if (samples.empty()) return "";
+  std::string dot = "  subgraph legend {\n    rank=sink; node [shape=point, style=invis, width=0.1];\n";
+  dot += "    legend0 [shape=plaintext, style=solid, label=\"Legend\", fontsize=9, width=0, height=0];\n";
+  for (int node = 0; const auto& [meaning, attributes] : samples) {
+    dot += "    legend" + std::to_string(node) + " -> legend" + std::to_string(node + 1) + " [" + attributes +
+           ", fontsize=8, label=<" + coloured(kFaint, text(meaning, kEdgeWidth)) + ">];\n";
+    ++node;
   }
   return dot + "  }\n";
+}
+
+std::string draw_title(const std::string& name, const std::string& total) {
+  if (name.empty() && total.empty()) return "";
+  return "  label=<" + (name.empty() ? "" : bold(text(name, kTitleWidth))) +
+         (total.empty() ? "" : text(total, kTitleWidth)) + text("", kTitleWidth) + ">;\n";
 }
 
 }  // namespace
 
 std::string to_dot(const proto::Dag& dag, const RunReport* report) {
   const DagGraph graph(dag);
-  std::string title = dag.name();
-  if (report) title += (title.empty() ? "" : ", ") + format_duration(report->wall_time);
-  std::string dot = "digraph {\n  graph [fontname=Helvetica, labelloc=t, label=<" + escape(title) + ">];\n";
-  dot +=
-      "  node [fontname=Helvetica, fontsize=11, shape=plain];\n  edge [fontname=Helvetica, fontsize=10];\n";
+  const DagFigures figures = describe_figures(dag, graph, report);
+  std::string dot = "digraph {\n" + std::string(kLayout) + draw_title(dag.name(), figures.total);
   // Nodes are numbered, so that names appear only as escaped text.
   for (const std::size_t index : graph.order()) {
-    const VertexReport* figures = report ? &report->vertices.at(index) : nullptr;
-    dot += "  v" + std::to_string(index) + " " +
-           draw_vertex(dag.vertices(index), graph.vertex(index).tasks, figures) + ";\n";
+    dot += "  v" + std::to_string(index) + " [" + draw_vertex(dag.vertices(index), figures.vertices[index]) +
+           "];\n";
   }
   for (int index = 0; index < dag.edges_size(); ++index) {
     const auto [from, to] = graph.edge(index);
-    dot += "  v" + std::to_string(from) + " -> v" + std::to_string(to) + " " +
-           draw_edge(dag.edges(index), report ? &report->edges.at(index) : nullptr) + ";\n";
+    dot += "  v" + std::to_string(from) + " -> v" + std::to_string(to) + " [" +
+           draw_edge(dag.edges(index), figures.edges[index]) + "];\n";
   }
-  return dot + (dag.edges().empty() ? "" : draw_legend()) + "}\n";
+  return dot + draw_legend(dag, figures) + "}\n";
 }
 
 }  // namespace jaldi

@@ -1,3 +1,4 @@
+#include "engine/figures.h"
 #include "operators/expression/expr_proto.h"
 #include "operators/pipeline/pipeline.h"
 #include "planner/dag_file/dag_file.h"
@@ -37,6 +38,9 @@ LoweredDag lower_dag_file(const proto::DagFile& bound, const FunctionRegistry& f
     for (const std::uint32_t key : walk.key_positions(index)) edge.add_keys(key);
     edge.set_persisted(bound.edge(index).persisted());
     edge.set_description(describe_routing(bound.edge(index)));
+    if (feeds_only_key_filters(edge.from(), bound.vertex(walk.graph().edge(index).to))) {
+      edge.set_description(kKeyFilterOnly);
+    }
   }
   return {std::move(dag), walk.result()};
 }

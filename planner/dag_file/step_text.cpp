@@ -141,8 +141,12 @@ class StepDescriber {
     const int keys = aggregate.key_size();
     const auto measure = [&](int index) {
       const proto::Call& call = aggregate.measure(index).call();
-      if (is_final) return call.function() + "(" + input_names(keys + index, keys + index + 1) + ")";
-      const std::string arguments = call.arguments().empty() ? "*" : columns(call.arguments());
+      const auto argument = [&](int position) {
+        // A FINAL aggregate finishes the calls that were made on the PARTIAL one's input.
+        if (!is_final) return sql(call.arguments(position), input_);
+        return site_.partial ? sql(call.arguments(position), site_.partial->input) : "...";
+      };
+      const std::string arguments = call.arguments().empty() ? "*" : list_of(call.arguments_size(), argument);
       return with_name(call.function() + "(" + arguments + ")", aggregate.measure(index).name());
     };
     std::string line = "AGGREGATE";
@@ -187,6 +191,14 @@ class StepDescriber {
 
 std::vector<std::string> describe_step(const StepSite& site, const DagWalk& walk) {
   return StepDescriber(site, walk).lines();
+}
+
+bool feeds_only_key_filters(const std::string& producer, const proto::DagFile::Vertex& consumer) {
+  const auto filters = [&](const proto::Step& step) {
+    return std::ranges::count(step.scan().key_filter(), producer, &proto::Scan::KeyFilter::from) > 0;
+  };
+  const auto joins = [&](const proto::Step& step) { return step.hash_join().build() == producer; };
+  return std::ranges::any_of(consumer.step(), filters) && std::ranges::none_of(consumer.step(), joins);
 }
 
 std::string describe_routing(const proto::DagFile::Edge& edge) {

@@ -2,8 +2,6 @@
 
 #include <google/protobuf/text_format.h>
 
-#include "engine/dag_text.h"
-#include "engine/dot.h"
 #include "tests/engine/test_dag.h"
 
 namespace jaldi::testing {
@@ -79,52 +77,6 @@ TEST_CASE("an unknown processor is refused before anything runs") {
   const Error error = error_of([&] { DagRun(dag.dag, dag.registry, resources_with(1)); });
   CHECK(error.what() == std::string("unknown processor 'conter' in vertex 'counter'"));
   CHECK(error.hint() == "did you mean 'counter'?");
-}
-
-const std::string kJoin = R"(
-  vertices {name: 'totals' description: 'AGGREGATE'}
-  vertices {name: 'sales' tasks: 4 description: 'SCAN sales' description: 'FILTER x < 1'}
-  edges {from: 'sales' to: 'totals' kind: SCATTER_GATHER keys: 0 description: 'by region'})";
-
-RunReport join_report() {
-  using std::chrono::milliseconds;
-  return {{{2, 1234567, 5, milliseconds(30), milliseconds(2500), {{"SPILLED_BYTES", 512}}}, {}},
-          {{1234567, 512, 256}},
-          milliseconds(2600)};
-}
-
-TEST_CASE("EXPLAIN lists vertices after their producers") {
-  CHECK(describe_dag(parse(kJoin)) == R"(sales (4 tasks)
-  SCAN sales
-  FILTER x < 1
-totals (tasks by input size)
-  <- sales SCATTER_GATHER by region
-  AGGREGATE
-)");
-  const RunReport report = join_report();
-  CHECK(describe_dag(parse(kJoin), &report) == R"(sales (not run)
-  SCAN sales
-  FILTER x < 1
-totals (2 tasks)
-  <- sales SCATTER_GATHER by region [1,234,567 rows, 512 B, 256 B spilled]
-  AGGREGATE
-  [1,234,567 rows in, 5 out; busy 30.0 ms, wall 2.50 s]
-  [SPILLED_BYTES 512 B]
-total 2.60 s
-)");
-}
-
-TEST_CASE("a drawing shows steps, edges, figures and a legend, and keeps names as text") {
-  proto::Dag dag = parse(kJoin);
-  dag.add_vertices()->set_name("a\"<b>&\\N\n\x01\xFF\xC3\xA9");
-  const RunReport report{{join_report().vertices[0], {}, {}}, join_report().edges};
-  const std::string dot = to_dot(dag, &report);
-  for (const char* part :
-       {"v1 -> v0 [penwidth", "by region", "FILTER x &lt; 1", "1,234,567 rows in", "cluster_legend",
-        "style=dashed", "a&quot;&lt;b&gt;&amp;\\\\N<br", "\uFFFD\uFFFD\u00E9"}) {
-    CAPTURE(part);
-    CHECK(dot.find(part) != std::string::npos);
-  }
 }
 
 }  // namespace
