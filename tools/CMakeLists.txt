@@ -3,4 +3,7 @@ add_executable(jaldi ${sources})
 # CLI11 is slow to optimise and runs once.
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(jaldi PRIVATE JALDI_VERSION="${PROJECT_VERSION}")
+# So that drawing works with no environment activated.
+find_program(DOT_PROGRAM dot)
+set_source_files_properties(cli/graphviz.cpp PROPERTIES COMPILE_DEFINITIONS JALDI_BUILT_WITH_DOT="${DOT_PROGRAM}")
 target_link_libraries(jaldi PRIVATE jaldi_planner)

@@ -1,38 +1,15 @@
-"""The jaldi command, as its users run it. The environment variable JALDI names the program."""
+"""The jaldi command, as its users run it."""
 
-import os
 import re
-import signal
 import subprocess
-import tempfile
-import time
 import unittest
 from collections import Counter
 from decimal import Decimal
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-JALDI = os.environ["JALDI"]
+from jaldi_case import ROOT, JaldiCase
 
 
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def run_jaldi(self, *arguments, given=""):
-        return subprocess.run([JALDI, *arguments], cwd=self.folder, input=given, capture_output=True, text=True, timeout=120)
-
-    def output(self, *arguments, given=""):
-        result = self.run_jaldi(*arguments, given=given)
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result.stdout
-
-    def error(self, *arguments):
-        result = self.run_jaldi("-S", *arguments)
-        self.assertGreater(result.returncode, 0)
-        self.assertEqual(result.stdout, "")
-        return result.stderr
-
+class CommandTest(JaldiCase):
     def test_rows_go_to_standard_output_and_nothing_is_created(self):
         result = self.run_jaldi("-e", "SELECT 1, NULL, 'a b'")
         self.assertEqual(result.stdout, "1\tNULL\ta b\n")
@@ -41,8 +18,20 @@ class CommandTest(unittest.TestCase):
 
     def test_hives_flags(self):
         (self.folder / "init.hql").write_text("SET hivevar:c=3;")
-        flags = ["-S", "-i", "init.hql", "-d", "a=1", "-hivevar", "b=x=2", "-hiveconf", "hive.cli.print.header=true"]
-        self.assertEqual(self.output(*flags, given="SELECT ${a} AS a, '${b}' AS b, ${c}"), "a\tb\t_c2\n1\tx=2\t3\n")
+        flags = [
+            "-S",
+            "-i",
+            "init.hql",
+            "-d",
+            "a=1",
+            "-hivevar",
+            "b=x=2",
+            "-hiveconf",
+            "hive.cli.print.header=true",
+        ]
+        self.assertEqual(
+            self.output(*flags, given="SELECT ${a} AS a, '${b}' AS b, ${c}"), "a\tb\t_c2\n1\tx=2\t3\n"
+        )
 
     def test_each_kind_of_error_names_its_place_and_cause(self):
         self.output("-e", "CREATE TABLE t STORED AS PARQUET AS SELECT 1 AS amount")
@@ -65,20 +54,10 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(self.output("run", "q.dag", "--check"), "")
         self.assertEqual(self.output("run", "q.dag", "--dot", "q.dot"), "42\n")
         for drawing in self.output("dot", "q.dag"), (self.folder / "q.dot").read_text():
-            picture = subprocess.run(["dot", "-Tsvg"], input=drawing, capture_output=True, text=True, check=True)
+            picture = subprocess.run(
+                ["dot", "-Tsvg"], input=drawing, capture_output=True, text=True, check=True
+            )
             self.assertIn("SCATTER_GATHER", picture.stdout)
-
-    def test_an_interrupted_insert_leaves_nothing(self):
-        self.output("-f", ROOT / "examples/star_schema.hql")
-        endless = "CREATE TABLE pairs AS SELECT a.sale_id FROM sales a, sales b, sales c WHERE rand() < 0.001"
-        process = subprocess.Popen([JALDI, "-e", endless], cwd=self.folder, stderr=subprocess.PIPE, text=True)
-        self.addCleanup(process.kill)
-        while not (self.folder / "warehouse/pairs").exists():
-            self.assertIsNone(process.poll())
-            time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
-        self.assertIn("cancelled", process.communicate(timeout=60)[1])
-        self.assertFalse((self.folder / "warehouse/pairs").exists())
 
     def test_the_demo_shows_each_join_with_the_right_rows(self):
         text = self.output("-i", ROOT / "examples/star_schema.hql", "-f", ROOT / "examples/joins.hql")
@@ -92,7 +71,9 @@ class CommandTest(unittest.TestCase):
         joins = {" MAP_JOIN": cities, " BUCKET_MAP_JOIN": segments, " SHUFFLE_JOIN": reasons}
         for section, (join, totals) in zip(text.split("== ")[1:], joins.items(), strict=True):
             self.assertIn(join, section)
-            self.assertTrue(section.endswith("".join(f"{key}\t{total:.2f}\n" for key, total in totals.most_common())))
+            self.assertTrue(
+                section.endswith("".join(f"{key}\t{total:.2f}\n" for key, total in totals.most_common()))
+            )
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ void add_session_options(CLI::App& app, Options& options) {
                [&options](const std::string& text) {
                  options.variables.push_back(split_assignment("--hivevar", text));
                });
-  app.add_flag("-S,--silent", options.silent, "Prints no times.");
+  app.add_flag("-S,--silent", options.silent, "Shows neither times nor progress.");
 }
 
 void add_sql_options(CLI::App& app, Options& options) {
@@ -46,6 +46,17 @@ void add_sql_options(CLI::App& app, Options& options) {
   add_repeated(app, "-i", "FILE", "Runs a script first.",
                [&options](const std::string& path) { options.init_files.push_back(path); });
   app.add_option("--database", options.database, "Starts in this database.")->type_name("NAME");
+}
+
+void add_dot_option(CLI::App& app, const std::string& names, const std::string& what, Options& options) {
+  app.add_option(names, options.dot_output, "Draws " + what + " as .svg, .png or .pdf, or else as DOT text.")
+      ->type_name("OUT");
+}
+
+CLI::Option* add_trace_option(CLI::App& app, Options& options) {
+  return app
+      .add_option("--trace", options.trace_output, "Writes a timeline of tasks and threads, for Perfetto.")
+      ->type_name("FILE");
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
@@ -67,6 +78,8 @@ std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
   app.require_subcommand(0, 1);
   add_sql_options(app, options);
   add_session_options(app, options);
+  add_dot_option(app, "--dot", "the last DAG that ran", options);
+  add_trace_option(app, options);
 
   CLI::App& plan =
       add_command(app, "plan", "Runs all statements but the last, and prints the last one's DAG.",
@@ -78,17 +91,20 @@ std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
                                                   {"text", PlanFormat::kText}};
   plan.add_option_function<std::string>(
           "--format", [&](const std::string& name) { options.plan_format = formats.at(name); },
-          "The default is dag.")
+          "The default is dag, or with --dot to print nothing.")
       ->check(CLI::IsMember(formats));
+  add_dot_option(plan, "--dot", "the DAG", options);
 
   CLI::App& run = add_command(app, "run", "Runs a DAG file.", Options::Command::kRun, options);
   run.add_option("FILE", options.file, "The DAG file.")->required();
-  run.add_flag("--check", options.check_only, "Only checks the file.");
-  run.add_option("--dot", options.dot_output, "Draws the run, with its figures.")->type_name("OUT");
+  auto* check = run.add_flag("--check", options.check_only, "Only checks the file.");
+  add_dot_option(run, "--dot", "the run and its figures", options);
+  add_trace_option(run, options)->excludes(check);
 
   CLI::App& dot =
       add_command(app, "dot", "Draws a DAG file without running it.", Options::Command::kDot, options);
   dot.add_option("FILE", options.file, "The DAG file.")->required();
+  add_dot_option(dot, "-o,--dot", "it into a file,", options);
 
   // Hive's command takes these with one dash too.
   for (std::string& argument : arguments) {
@@ -102,6 +118,10 @@ std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (!options.plan_format && !options.dot_output) {
+    if (options.command == Options::Command::kPlan) options.plan_format = PlanFormat::kDag;
+    if (options.command == Options::Command::kDot) options.plan_format = PlanFormat::kDot;
   }
   return options;
 }

@@ -26,9 +26,11 @@ struct Options {
   /// The script, or the DAG file.
   std::optional<std::string> file;
 
-  PlanFormat plan_format = PlanFormat::kDag;
+  /// How to print a DAG that is not run, if at all.
+  std::optional<PlanFormat> plan_format;
   bool check_only = false;
   std::optional<std::string> dot_output;
+  std::optional<std::string> trace_output;
 };
 
 /// The options; or the exit status, if help was printed or the arguments were refused.

@@ -1,0 +1,53 @@
+"""What tests of the command share. The environment variable JALDI names the program."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+JALDI = os.environ["JALDI"]
+# Guards against a hang; no test measures time.
+PATIENCE = 120
+
+NUMBERS = "WITH d AS (SELECT * FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) v(x))"
+
+
+def cross_product(digits):
+    """A FROM clause of 10 ** digits rows, for use after NUMBERS."""
+    return "FROM " + ", ".join(f"d d{digit}" for digit in range(digits))
+
+
+class JaldiCase(unittest.TestCase):
+    """Runs the command in an empty folder."""
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_jaldi(self, *arguments, given="", env=None):
+        return subprocess.run(
+            [JALDI, *arguments],
+            cwd=self.folder,
+            input=given,
+            env=env,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+
+    def output(self, *arguments, **options):
+        result = self.run_jaldi(*arguments, **options)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def error(self, *arguments, **options):
+        result = self.run_jaldi("-S", *arguments, **options)
+        self.assertGreater(result.returncode, 0)
+        self.assertEqual(result.stdout, "")
+        return result.stderr
+
+    def start(self, *arguments, **options):
+        process = self.enterContext(subprocess.Popen([JALDI, *arguments], cwd=self.folder, **options))
+        self.addCleanup(process.kill)
+        return process
