@@ -12,6 +12,7 @@
 #include <numeric>
 
 #include "operators/formats/arrow/arrow_bridge.h"
+#include "operators/formats/column_parts.h"
 #include "operators/formats/parquet/damage.h"
 #include "runtime/columns/column_builder.h"
 
@@ -98,14 +99,16 @@ bool has_ordered_bounds(const parquet::ColumnDescriptor& leaf, const parquet::Ap
   return leaf.column_order().get_order() == parquet::ColumnOrder::TYPE_DEFINED_ORDER;
 }
 
-class LibraryReader final : public ColumnReader {
+/// One column of a row group, as the library's batches.
+class LibraryBatches {
  public:
-  LibraryReader(const InputFile& file, const Footer& footer, std::size_t row_group, const FileColumn& column,
-                ValueAdapter adapt)
-      : context_("cannot read column '" + column.name + "' of " + file.path()), adapt_(std::move(adapt)) {
+  LibraryBatches(const InputFile& file, const Footer& footer, std::size_t row_group, const FileColumn& column,
+                 arrow::TimeUnit::type int96_unit)
+      : context_("cannot read column '" + column.name + "' of " + file.path()) {
     parquet::ArrowReaderProperties properties(/*use_threads=*/false);
     properties.set_batch_size(kLibraryBatchRows);
     properties.set_pre_buffer(false);
+    properties.set_coerce_int96_timestamp_unit(int96_unit);
     parquet::ReaderProperties buffered;  // Else it reads a whole chunk into memory.
     buffered.enable_buffered_stream();
     buffered.set_buffer_size(kLibraryBufferBytes);
@@ -119,12 +122,60 @@ class LibraryReader final : public ColumnReader {
     batches_ = value_or_throw(file_->GetRecordBatchReader({0}, leaves), context_);
   }
 
+  /// The later batch that holds `row`.
+  Column advance_to(std::uint64_t row) {
+    std::shared_ptr<arrow::RecordBatch> batch;
+    while (end_ <= row) {
+      batch = value_or_throw(batches_->Next(), context_);
+      if (!batch || batch->num_columns() != 1) throw Damage("its pages end before its rows do");
+      end_ += batch->num_rows();
+    }
+    throw_if_failed(batch->Validate(), context_);
+    return from_arrow(*batch->column(0));
+  }
+
+  /// The row after the last batch.
+  [[nodiscard]] std::uint64_t end() const { return end_; }
+
+ private:
+  std::string context_;
+  std::unique_ptr<parquet::arrow::FileReader> file_;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::uint64_t end_ = 0;
+};
+
+/// The library gives an INT96 as 64 bits of nanoseconds, which wrap outside the years 1677 to 2262, or as
+/// whole seconds. Together the two give it exactly.
+Column unwrap_timestamps(const Column& wrapped, const Column& coarse) {
+  const Column fine = wrapped.flatten();
+  const Column rough = coarse.flatten();
+  FlatParts parts = fine.parts();
+  if (fine.type().kind() == TypeKind::kTimestamp) {
+    return tabulate_column<Int128>(fine.type(), fine.size(), parts.validity, [&](std::size_t row) {
+      const Int128 start = rough.values<Int128>()[row];
+      return start + static_cast<std::int64_t>(fine.values<Int128>()[row] - start);
+    });
+  }
+  for (std::size_t i = 0; i < parts.children.size(); ++i) {
+    parts.children[i] = unwrap_timestamps(parts.children[i], rough.child(i));
+  }
+  return Column::flat(fine.type(), fine.size(), std::move(parts));
+}
+
+class LibraryReader final : public ColumnReader {
+ public:
+  LibraryReader(const InputFile& file, const Footer& footer, std::size_t row_group, const FileColumn& column,
+                ValueAdapter adapt)
+      : batches_(file, footer, row_group, column, arrow::TimeUnit::NANO), adapt_(std::move(adapt)) {
+    if (column.has_int96) in_seconds_.emplace(file, footer, row_group, column, arrow::TimeUnit::SECOND);
+  }
+
   Column read(std::uint64_t first_row, RowIds rows) override {
     std::optional<ColumnBuilder> builder;
     while (true) {
-      if (first_row + rows.front() >= batch_end_) load_batch(first_row + rows.front());
-      some_.assign(rows.begin(), std::ranges::lower_bound(rows, batch_end_ - first_row));
-      for (RowId& row : some_) row += first_row - (batch_end_ - batch_.size());
+      if (first_row + rows.front() >= batches_.end()) load_batch(first_row + rows.front());
+      some_.assign(rows.begin(), std::ranges::lower_bound(rows, batches_.end() - first_row));
+      for (RowId& row : some_) row += first_row - (batches_.end() - batch_.size());
       rows = rows.subspan(some_.size());
       if (!builder && rows.empty()) return take(batch_, some_);
       if (!builder) builder.emplace(batch_.type());
@@ -135,22 +186,14 @@ class LibraryReader final : public ColumnReader {
 
  private:
   void load_batch(std::uint64_t row) {
-    std::shared_ptr<arrow::RecordBatch> batch;
-    while (batch_end_ <= row) {
-      batch = value_or_throw(batches_->Next(), context_);
-      if (!batch || batch->num_columns() != 1) throw Damage("its pages end before its rows do");
-      batch_end_ += batch->num_rows();
-    }
-    throw_if_failed(batch->Validate(), context_);
-    batch_ = adapt_(from_arrow(*batch->column(0)));
+    const Column values = batches_.advance_to(row);
+    batch_ = adapt_(in_seconds_ ? unwrap_timestamps(values, in_seconds_->advance_to(row)) : values);
   }
 
-  std::string context_;
+  LibraryBatches batches_;
+  std::optional<LibraryBatches> in_seconds_;
   ValueAdapter adapt_;
-  std::unique_ptr<parquet::arrow::FileReader> file_;
-  std::unique_ptr<arrow::RecordBatchReader> batches_;
   Column batch_;
-  std::uint64_t batch_end_ = 0;
   std::vector<RowId> some_;
 };
 
