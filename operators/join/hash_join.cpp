@@ -10,10 +10,10 @@ namespace {
 
 class ProbeOperator final : public Operator {
  public:
-  ProbeOperator(const JoinSpec& spec, JoinTable& table, std::size_t batch_rows)
+  ProbeOperator(const JoinSpec& spec, JoinTable& table, std::size_t batch_rows, bool may_stop_early)
       : columns_(spec.probe_columns),
         prober_(spec, table, batch_rows),
-        yields_nothing_(table.rows() == 0 && !spec.yields_unmatched_probe_rows()) {}
+        yields_nothing_(may_stop_early && table.rows() == 0 && !spec.yields_unmatched_probe_rows()) {}
 
   Demand push(const Batch& input, Emitter& out) override {
     if (yields_nothing_) return Demand::kEnough;
@@ -74,8 +74,9 @@ class JoinTask final : public StageTask {
   std::optional<Round> next_preparation() override { return builds_ ? build_->next_round() : std::nullopt; }
 
   std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override {
+    // A bucket's scan must go on even if its table is empty, to find the rows that belong in another bucket.
     if (JoinTable* table = build_->table())
-      return std::make_unique<ProbeOperator>(spec_, *table, batch_rows_);
+      return std::make_unique<ProbeOperator>(spec_, *table, batch_rows_, /*may_stop_early=*/!builds_);
     return std::make_unique<ProbeSpiller>(spec_, *spilled_probe_);
   }
 
