@@ -7,7 +7,7 @@
 namespace jaldi {
 
 /// Optimises the query and compiles it to a DAG whose expressions are all typed trees. It ends in a Result
-/// step, or in a Write step if the query has a target. It lists folders and reads footers, but no rows.
+/// step, or in a Write step if the query has a target. It lists folders and reads footers or samples.
 proto::DagFile compile_query(BoundQuery query, const Resources& resources);
 
 }  // namespace jaldi

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "operators/formats/bucket_file.h"
@@ -11,6 +12,9 @@ namespace {
 
 constexpr std::size_t kSampledFiles = 4;
 constexpr std::size_t kSampledSplits = 6;
+constexpr std::size_t kSampledRows = 8192;
+// With fewer distinct values a row than this, a sample has seen most of those in its range.
+constexpr double kRepeatingShare = 0.5;
 
 // At most `limit` positions below `count`, evenly spread, with the first and the last: sorted data ends
 // there.
@@ -23,6 +27,32 @@ std::vector<std::size_t> spread(std::size_t count, std::size_t limit) {
 
 void extend(std::optional<ColumnEstimate::Range>& range, double min, double max) {
   range = {std::min(min, range ? range->min : min), std::max(max, range ? range->max : max)};
+}
+
+// For a format that keeps no statistics: those of the split's first rows, and the number of these.
+std::pair<ColumnStatistics, double> sample_rows(const FormatFile& file, std::size_t split,
+                                                std::size_t column) {
+  const auto reader = file.read_split(split, {&column, 1});
+  std::vector<RowId> rows(reader->next_window(kSampledRows));
+  if (rows.empty()) return {};
+  std::iota(rows.begin(), rows.end(), 0);
+  const Column values = reader->read(column, rows);
+  std::set<Value> distinct;
+  ColumnStatistics statistics{.null_count = 0};
+  for (const RowId row : rows) {
+    if (values.is_null(row)) {
+      ++*statistics.null_count;
+    } else {
+      distinct.insert(values.value_at(row));
+    }
+  }
+  statistics.distinct_estimate = distinct.size();
+  // The first rows of a key that keeps growing say nothing of its range.
+  if (!distinct.empty() && (rows.size() < kSampledRows || distinct.size() < rows.size() * kRepeatingShare)) {
+    statistics.min = *distinct.begin();
+    statistics.max = *distinct.rbegin();
+  }
+  return {statistics, rows.size()};
 }
 
 // The sums of the sampled splits' statistics.
@@ -102,7 +132,13 @@ ColumnEstimate TableFiles::estimate_stored(std::size_t column) const {
   SplitTotals totals;
   for (const auto& file : sample_) {
     for (const std::size_t split : spread(file->split_count(), kSampledSplits)) {
-      totals.add(file->statistics(split, column), static_cast<double>(file->estimated_rows(split)));
+      const ColumnStatistics known = file->statistics(split, column);
+      if (known.null_count || known.distinct_estimate || !known.min.is_null()) {
+        totals.add(known, static_cast<double>(file->estimated_rows(split)));
+      } else if (split == 0 || split + 1 == file->split_count()) {
+        const auto [sampled, rows] = sample_rows(*file, split, column);
+        totals.add(sampled, rows);
+      }
     }
   }
   if (totals.rows == 0) return {};
@@ -111,7 +147,7 @@ ColumnEstimate TableFiles::estimate_stored(std::size_t column) const {
   const double span = is_counted ? totals.range->max - totals.range->min + 1 : 0;
   estimate.distinct = rows_ * totals.distinct / totals.rows;
   // Splits that repeat their values a lot have seen all that their range holds.
-  if (totals.distinct < totals.rows / 2) {
+  if (totals.distinct < totals.rows * kRepeatingShare) {
     estimate.distinct =
         std::min(estimate.distinct, totals.most_distinct * (is_counted ? span / totals.widest : 1));
   }

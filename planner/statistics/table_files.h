@@ -30,7 +30,7 @@ struct ColumnEstimate {
 /// The number that a literal or bound stands for in a Range.
 std::optional<double> position_of(const Value& value);
 
-/// The files that a scan would read, and estimates from the footers of a few of them.
+/// The files that a scan would read, and estimates from the footers, or else the first rows, of a few.
 class TableFiles {
  public:
   TableFiles(const plan::Scan& scan, FileSystem& files);
