@@ -54,6 +54,9 @@ class Catalog {
   [[nodiscard]] virtual bool create_table(const Table& table) = 0;
   /// Creates it, in place of any of that name.
   virtual void replace_table(const Table& table) = 0;
+  /// Claims the right to create a table of that name, until the result is destroyed or the process ends.
+  /// Null if another has claimed it.
+  [[nodiscard]] virtual std::shared_ptr<void> try_claim_name(const Table& table) = 0;
   /// With its partitions.
   virtual void drop_table(const Table& table) = 0;
 

@@ -1,8 +1,13 @@
+#include <fcntl.h>
+
 #include <algorithm>
+#include <cstdio>
+#include <system_error>
 
 #include "planner/catalog/catalog.h"
 #include "planner/catalog/location.h"
 #include "planner/catalog/sqlite.h"
+#include "runtime/columns/hash.h"
 #include "runtime/error.h"
 #include "runtime/io/file_system.h"
 
@@ -126,6 +131,22 @@ class SqliteCatalog final : public Catalog {
     Statement(db(), "DELETE FROM databases WHERE name = ?").run({name});
     transaction.commit();
     return true;
+  }
+
+  // Each name locks one byte of an empty file.
+  std::shared_ptr<void> try_claim_name(const Table& table) override {
+    db();
+    const std::string path = path_ + "-claims";
+    std::shared_ptr<std::FILE> file(std::fopen(path.c_str(), "ae"),
+                                    [](std::FILE* opened) { opened&& std::fclose(opened); });
+    const std::string name = table.full_name();
+    struct flock byte{};
+    byte.l_type = F_WRLCK;
+    byte.l_start = static_cast<off_t>(hash_bytes(name.data(), name.size()) >> 2);
+    byte.l_len = 1;
+    if (file && fcntl(fileno(file.get()), F_OFD_SETLK, &byte) == 0) return file;
+    if (file && errno == EAGAIN) return nullptr;
+    throw Error(ErrorCode::kIo, path + ": cannot lock: " + std::generic_category().message(errno));
   }
 
   std::optional<Table> find_table(const std::string& database, const std::string& name) override {

@@ -23,26 +23,29 @@ bool belongs_to_machine(std::string_view setting) {
 
 struct PendingCommit {
   Table table;
-  bool creates = false;
+  /// Set if the table is new. It keeps a rival statement's files out of the folder.
+  std::shared_ptr<void> claim;
 };
 
-Table table_to_create(const proto::DagFile::TableCommit& commit, SessionState& session) {
+PendingCommit table_to_create(const proto::DagFile::TableCommit& commit, SessionState& session) {
   ast::Statement statement = parse_statement(commit.create());
   auto* create = std::get_if<ast::CreateTable>(&statement.node);
   if (!create || create->query) throw Error(ErrorCode::kInvalid, "expected CREATE TABLE without a query");
   create->name = {commit.database(), commit.table()};
   Table table = define_table(*create, session);
+  auto claim = session.catalog().try_claim_name(table);
+  if (!claim) throw Error(ErrorCode::kInvalid, "another statement is creating it");
   check_new_table(table, std::nullopt, session);
   if (session.files().status(table.location) && !list_data_files(session.files(), table.location).empty()) {
     throw Error(ErrorCode::kInvalid, "its folder '" + table.location + "' already holds files");
   }
-  return table;
+  return {std::move(table), std::move(claim)};
 }
 
 /// Whatever can be known to fail does so here, before any file is written.
 PendingCommit prepare_commit(const proto::DagFile::TableCommit& commit, SessionState& session) {
   try {
-    if (!commit.create().empty()) return {table_to_create(commit, session), true};
+    if (!commit.create().empty()) return table_to_create(commit, session);
     return {require_table(session.catalog(), {commit.database(), commit.table()}, session.database)};
   } catch (const Error& error) {
     // Its span points into text that the user never saw.
@@ -71,7 +74,7 @@ void guard_overwrites(const proto::DagFile& dag, std::span<const PendingCommit> 
 void record_commit(const PendingCommit& commit, std::span<const PartitionRecord> written,
                    SessionState& session) {
   const Table& table = commit.table;
-  if (commit.creates) add_table(table, session);
+  if (commit.claim) add_table(table, session);
   std::vector<PartitionRecord> own;
   std::ranges::copy_if(written, std::back_inserter(own), [&](const PartitionRecord& partition) {
     return partition.location == child_location(table.location, partition.name);

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "planner/catalog/catalog.h"
 #include "tests/planner/session/session_fixture.h"
 
 namespace jaldi::testing {
@@ -118,6 +119,17 @@ TEST_CASE_FIXTURE(SessionFixture, "files are queried by path, with partition typ
   CHECK(run("create view v as select * from orc.`${root}/warehouse/orc_t`; describe v") ==
         "a,int,\nn,int,\nday,date,\ncode,string,\n");
   CHECK(error_of("select * from orc.`${root}/missing`").starts_with("job.hql:1:15: "));
+}
+
+TEST_CASE_FIXTURE(SessionFixture, "of two statements that create one table, the second writes nothing") {
+  const auto rival = make_sqlite_catalog(folder.path() + "/warehouse");
+  auto claim = rival->try_claim_name({.database = "default", .name = "t"});
+  CHECK(error_of("create table t as select 1 as x").find("another statement is creating it") !=
+        std::string::npos);
+  CHECK_FALSE(exists("warehouse/t"));
+  CHECK(run("create table u as select 2 as x; select * from u") == "2\n");
+  claim.reset();
+  CHECK(run("create table t as select 3 as x; select * from t") == "3\n");
 }
 
 }  // namespace
