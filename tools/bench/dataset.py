@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,8 +42,10 @@ class Dataset:
             return
         unfinished = self.folder.with_name(self.folder.name + ".unfinished")
         if self.file_format == "orc":
-            for table in TABLES:
-                _convert_to_orc(self.as_parquet.parquet_file(table), unfinished / table / f"{table}.orc")
+            sources = [self.as_parquet.parquet_file(table) for table in TABLES]
+            # In other processes, because a child's peak memory starts at its parent's.
+            with ProcessPoolExecutor() as pool:
+                list(pool.map(_convert_to_orc, sources, [unfinished / table / "data.orc" for table in TABLES]))
         else:
             generator = Path(sys.executable).with_name("tpcgen-cli")
             kind = "tbl" if self.file_format == "text" else "parquet"
