@@ -18,4 +18,6 @@ if(JALDI_SANITIZE)
   add_compile_options(-fsanitize=${JALDI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${JALDI_SANITIZE})
   add_compile_definitions(JALDI_SANITIZED)
+  # Abseil and Protocol Buffers lay their types out otherwise under ASan, and the libraries were built without it.
+  add_compile_options(-U__SANITIZE_ADDRESS__)
 endif()

@@ -64,7 +64,7 @@ std::string bind_partition_value(const ast::Expression& expression, const Field&
 }
 
 /// The columns that a query fills: the table's own, then the dynamic partition columns.
-Schema written_columns(const WriteTarget& target) {
+Schema written_columns(const InsertTarget& target) {
   const Schema& partitions = target.table->partition_columns;
   Schema columns = target.table->columns;
   columns.insert(columns.end(), partitions.end() - target.dynamic_partition_columns, partitions.end());
@@ -72,7 +72,7 @@ Schema written_columns(const WriteTarget& target) {
 }
 
 /// A write puts each partition where its name says, so one that was added elsewhere needs care.
-void follow_moved_partitions(Table& table, WriteTarget& target, Catalog& catalog) {
+void follow_moved_partitions(Table& table, InsertTarget& target, Catalog& catalog) {
   if (target.dynamic_partition_columns == 0) {
     const std::optional<PartitionRecord> partition = catalog.find_partition(table, target.static_partition);
     if (!partition || partition->location == child_location(table.location, partition->name)) return;
@@ -89,7 +89,7 @@ void follow_moved_partitions(Table& table, WriteTarget& target, Catalog& catalog
   }
 }
 
-void check_dynamic_partitioning(const WriteTarget& target, const Settings& settings) {
+void check_dynamic_partitioning(const InsertTarget& target, const Settings& settings) {
   if (!settings.get(settings::kDynamicPartitions)) {
     throw Error(ErrorCode::kInvalid,
                 "every partition column needs a value while hive.exec.dynamic.partition is false");
@@ -101,13 +101,13 @@ void check_dynamic_partitioning(const WriteTarget& target, const Settings& setti
   }
 }
 
-WriteTarget bind_target(const ast::Insert& insert, const BindContext& context) {
+InsertTarget bind_target(const ast::Insert& insert, const BindContext& context) {
   const auto table = std::make_shared<Table>(require_table(context.catalog, insert.table, context.database));
   if (table->view_text) {
     throw Error(ErrorCode::kInvalid, "cannot insert into view '" + table->full_name() + "'",
                 insert.table.span);
   }
-  WriteTarget target{table, insert.overwrite};
+  InsertTarget target{table, insert.overwrite};
   for (const std::optional<std::string>& folder : bind_partition_spec(insert.partition, *table, context)) {
     if (!folder) {
       ++target.dynamic_partition_columns;
@@ -159,7 +159,7 @@ std::vector<std::optional<std::string>> bind_partition_spec(const ast::Partition
   return folders;
 }
 
-void write_to(WriteTarget target, BoundQuery& query, Span span) {
+void write_to(InsertTarget target, BoundQuery& query, Span span) {
   const Schema columns = written_columns(target);
   plan::Project casts;
   query.output_names.clear();
@@ -180,7 +180,7 @@ void write_to(WriteTarget target, BoundQuery& query, Span span) {
 }
 
 BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context) {
-  WriteTarget target = bind_target(insert, context);
+  InsertTarget target = bind_target(insert, context);
   const Schema columns = written_columns(target);
   const std::vector<std::size_t> positions = filled_positions(insert, *target.table, columns);
   std::vector<Type> types;

@@ -29,7 +29,7 @@ BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context);
 Schema result_schema(const BoundQuery& query);
 
 /// Makes `query` write to `target`, casting its outputs to the types of the columns that they fill in order.
-void write_to(WriteTarget target, BoundQuery& query, Span span);
+void write_to(InsertTarget target, BoundQuery& query, Span span);
 
 /// These two throw kUnknownName, with a suggestion.
 Database require_database(Catalog& catalog, const std::string& name, std::optional<Span> span);

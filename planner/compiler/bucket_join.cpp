@@ -29,7 +29,7 @@ bool can_run_as(const Stream& stream, std::uint32_t tasks, Compilation& compilat
   return stream.has_many_tasks ? own == tasks : own % tasks == 0;
 }
 
-bool is_bucketed_alike(const JoinSide& probe, const JoinSide& build, const BucketJoin& join,
+bool is_bucketed_alike(const JoinInput& probe, const JoinInput& build, const BucketJoin& join,
                        Compilation& compilation) {
   const auto is_key = [&](ColumnId id, std::size_t key) {
     return build.keys[key] == compilation.columns.reference(id);
@@ -53,7 +53,7 @@ void split_by_buckets(Stream& stream, std::uint32_t tasks, Compilation& compilat
 
 }  // namespace
 
-std::optional<BucketJoin> find_bucket_join(const JoinSide& probe, const JoinSide& build,
+std::optional<BucketJoin> find_bucket_join(const JoinInput& probe, const JoinInput& build,
                                            std::size_t key_count, Compilation& compilation) {
   if (!has_usable_buckets(probe.stream, compilation)) return std::nullopt;
   BucketJoin join{.tasks = task_count(probe.stream, compilation)};
@@ -72,7 +72,7 @@ std::optional<BucketJoin> find_bucket_join(const JoinSide& probe, const JoinSide
   return join;
 }
 
-void connect_buckets(const BucketJoin& join, JoinSide& probe, JoinSide& build, Compilation& compilation) {
+void connect_buckets(const BucketJoin& join, JoinInput& probe, JoinInput& build, Compilation& compilation) {
   split_by_buckets(probe.stream, join.tasks, compilation);
   if (join.is_one_to_one) {
     split_by_buckets(build.stream, join.tasks, compilation);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "planner/compiler/join_side.h"
+#include "planner/compiler/join_input.h"
 
 namespace jaldi {
 
@@ -16,10 +16,10 @@ struct BucketJoin {
 };
 
 /// Nothing unless the probe side's bucket columns are all among the first `key_count` keys.
-std::optional<BucketJoin> find_bucket_join(const JoinSide& probe, const JoinSide& build,
+std::optional<BucketJoin> find_bucket_join(const JoinInput& probe, const JoinInput& build,
                                            std::size_t key_count, Compilation& compilation);
 
 /// Sets the task counts and adds the edge. The build side's keys must be columns.
-void connect_buckets(const BucketJoin& join, JoinSide& probe, JoinSide& build, Compilation& compilation);
+void connect_buckets(const BucketJoin& join, JoinInput& probe, JoinInput& build, Compilation& compilation);
 
 }  // namespace jaldi

@@ -53,7 +53,7 @@ class JoinCompiler {
   }
 
  private:
-  [[nodiscard]] JoinKey in_key() const {
+  [[nodiscard]] EquiKey in_key() const {
     const auto& sides = join_.in_comparison.arguments();
     if (!join_.in_comparison.is_call(calls::kEqual) || sides[0].type() != sides[1].type() ||
         !names_only(sides[0], output_set(plan_.input(0))) ||
@@ -93,10 +93,10 @@ class JoinCompiler {
     type_ = physical_type(join_.type, builds_left_);
   }
 
-  JoinSide compile_side(std::size_t input) {
-    JoinSide side{.payload = payload_of(input)};
+  JoinInput compile_side(std::size_t input) {
+    JoinInput side{.payload = payload_of(input)};
     ColumnSet read = side.payload;
-    for (const JoinKey& key : terms_.keys)
+    for (const EquiKey& key : terms_.keys)
       add_columns(side.keys.emplace_back(input == 0 ? key.left : key.right), read);
     side.stream = compile_plan(plan_.input(input), read, compilation_);
     return side;
@@ -222,8 +222,8 @@ class JoinCompiler {
   std::size_t routing_keys_;
   bool builds_left_ = false;
   HashJoin::Type type_ = HashJoin::INNER;
-  JoinSide probe_;
-  JoinSide build_;
+  JoinInput probe_;
+  JoinInput build_;
   std::string mark_name_;
 };
 

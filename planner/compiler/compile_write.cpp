@@ -22,7 +22,7 @@ Stream scatter_to_buckets(const Stream& stream, const Table& table, Compilation&
 
 }  // namespace
 
-void write_stream(Stream stream, const WriteTarget& target, Compilation& compilation) {
+void write_stream(Stream stream, const InsertTarget& target, Compilation& compilation) {
   const Table& table = *target.table;
   ColumnIds partition_columns;
   for (const StreamColumn& column : std::span(stream.columns).last(target.dynamic_partition_columns)) {

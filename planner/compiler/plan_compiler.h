@@ -31,7 +31,7 @@ Stream compile_aggregate(const Plan& plan, Compilation& compilation);
 void sort_stream(Stream& stream, const std::vector<plan::SortKey>& keys, std::optional<std::uint64_t> limit,
                  Compilation& compilation);
 /// Ends the stream, whose columns are the target's, in a Write step.
-void write_stream(Stream stream, const WriteTarget& target, Compilation& compilation);
+void write_stream(Stream stream, const InsertTarget& target, Compilation& compilation);
 
 proto::FileFormat file_format_of(const Table& table);
 

@@ -95,10 +95,10 @@ bool matches_at_most_once(const Plan& join) {
   while (right->as<plan::Filter>()) right = &below_projections(right->input());
   const auto* aggregate = right->as<plan::Aggregate>();
   if (!aggregate) return false;
-  const std::vector<JoinKey> keys = split_join_condition(join).keys;
+  const std::vector<EquiKey> keys = split_join_condition(join).keys;
   return std::ranges::all_of(aggregate->keys, [&](const plan::Assignment& group) {
     return std::ranges::any_of(
-        keys, [&](const JoinKey& key) { return key.right.is_column() && key.right.column_id() == group.id; });
+        keys, [&](const EquiKey& key) { return key.right.is_column() && key.right.column_id() == group.id; });
   });
 }
 

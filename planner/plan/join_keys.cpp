@@ -4,7 +4,7 @@
 
 namespace jaldi {
 
-std::optional<JoinKey> as_join_key(const Expr& term, const ColumnSet& left, const ColumnSet& right) {
+std::optional<EquiKey> as_join_key(const Expr& term, const ColumnSet& left, const ColumnSet& right) {
   const bool null_safe = term.is_call(calls::kNullSafeEqual);
   if ((!null_safe && !term.is_call(calls::kEqual)) || !term.is_deterministic()) return std::nullopt;
   const auto belongs_to = [](const Expr& side, const ColumnSet& input) {
@@ -13,8 +13,8 @@ std::optional<JoinKey> as_join_key(const Expr& term, const ColumnSet& left, cons
   const Expr& first = term.arguments()[0];
   const Expr& second = term.arguments()[1];
   if (first.type() != second.type()) return std::nullopt;
-  if (belongs_to(first, left) && belongs_to(second, right)) return JoinKey{first, second, null_safe};
-  if (belongs_to(second, left) && belongs_to(first, right)) return JoinKey{second, first, null_safe};
+  if (belongs_to(first, left) && belongs_to(second, right)) return EquiKey{first, second, null_safe};
+  if (belongs_to(second, left) && belongs_to(first, right)) return EquiKey{second, first, null_safe};
   return std::nullopt;
 }
 

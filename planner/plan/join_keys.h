@@ -8,16 +8,16 @@
 namespace jaldi {
 
 /// An equality of which each side names columns of one input alone. Both sides have one type.
-struct JoinKey {
+struct EquiKey {
   Expr left;
   Expr right;
   bool null_safe = false;
 };
 
-std::optional<JoinKey> as_join_key(const Expr& term, const ColumnSet& left, const ColumnSet& right);
+std::optional<EquiKey> as_join_key(const Expr& term, const ColumnSet& left, const ColumnSet& right);
 
 struct JoinTerms {
-  std::vector<JoinKey> keys;
+  std::vector<EquiKey> keys;
   std::vector<Expr> residual;
 };
 

@@ -184,7 +184,7 @@ const T* Plan::as() const {
 }
 
 /// Where an INSERT or CREATE TABLE AS puts a query's rows.
-struct WriteTarget {
+struct InsertTarget {
   std::shared_ptr<const Table> table;
   bool overwrite = false;
   /// The folders of the leading partition columns that the statement fixes, such as "year=2024".
@@ -201,7 +201,7 @@ struct BoundQuery {
   /// dynamic partition columns, with their types.
   ColumnIds outputs;
   std::vector<std::string> output_names;
-  std::optional<WriteTarget> target;
+  std::optional<InsertTarget> target;
 };
 
 }  // namespace jaldi

@@ -82,13 +82,13 @@ double Estimator::group_rows(const Plan& input, const plan::Aggregate& aggregate
   return groups;
 }
 
-std::pair<double, double> Estimator::key_overlap(const Plan& plan, const std::vector<JoinKey>& keys) {
+std::pair<double, double> Estimator::key_overlap(const Plan& plan, const std::vector<EquiKey>& keys) {
   double product = 1;
   double largest = 1;
   double matched = 1;
   std::set<const void*> sources;
   double smallest_table = kMostRows;
-  for (const JoinKey& key : keys) {
+  for (const EquiKey& key : keys) {
     const ColumnEstimate left = values(plan.input(0), key.left);
     const ColumnEstimate right = values(plan.input(1), key.right);
     const double left_distinct = distinct_given(left, right);
@@ -190,7 +190,7 @@ ColumnEstimate Estimator::joined_column(const Plan& plan, ColumnId id) {
   ColumnEstimate estimate = column(plan.input(side), id);
   const JoinType type = plan.as<plan::Join>()->type;
   if (type != JoinType::kInner && type != JoinType::kSemi) return estimate;
-  for (const JoinKey& key : split_join_condition(plan).keys) {
+  for (const EquiKey& key : split_join_condition(plan).keys) {
     const Expr& own = side == 0 ? key.left : key.right;
     if (!own.is_column() || own.column_id() != id) continue;
     estimate.distinct =

@@ -35,7 +35,7 @@ class Estimator {
   double group_rows(const Plan& input, const plan::Aggregate& aggregate);
   double join_rows(const Plan& plan);
   /// The number of values that the keys range over on either side, and the share of the left's that match.
-  std::pair<double, double> key_overlap(const Plan& plan, const std::vector<JoinKey>& keys);
+  std::pair<double, double> key_overlap(const Plan& plan, const std::vector<EquiKey>& keys);
 
   ColumnEstimate column(const Plan& plan, ColumnId id);
   ColumnEstimate trace_column(const Plan& plan, ColumnId id);

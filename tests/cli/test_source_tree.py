@@ -13,12 +13,17 @@ SOURCES = [path for layer in LAYERS for path in (ROOT / layer).rglob("*") if pat
 def types_with_linkage(text):
     """Relies on clang-format, which leaves whatever stands directly in a namespace unindented."""
     namespaces = []
-    for line in text.splitlines():
+    without_declarations = re.sub(r"namespace [\w:]+ \{\n((class|struct) \w+;\n)+\}", "", text)
+    for line in without_declarations.splitlines():
         if opened := re.fullmatch(r"(?:inline )?namespace ?([\w:]*).*\{", line):
             namespaces.append(opened[1])
         elif line.startswith("}  // namespace") and namespaces:
             namespaces.pop()
-        elif (defined := re.match(r"(?:class|struct|enum class) (?:[A-Z_]+ )?(\w+)(?: final)?(?: : .*)? \{", line)) and all(namespaces):
+        elif (
+            defined := re.match(
+                r"(?:class|struct|enum class) (?:[A-Z_]+ )?(\w+)(?: final)?(?: : .*)? \{", line
+            )
+        ) and all(namespaces):
             yield "::".join([*namespaces, defined[1]])
 
 

@@ -45,7 +45,9 @@ class Dataset:
             sources = [self.as_parquet.parquet_file(table) for table in TABLES]
             # In other processes, because a child's peak memory starts at its parent's.
             with ProcessPoolExecutor() as pool:
-                list(pool.map(_convert_to_orc, sources, [unfinished / table / "data.orc" for table in TABLES]))
+                list(
+                    pool.map(_convert_to_orc, sources, [unfinished / table / "data.orc" for table in TABLES])
+                )
         else:
             generator = Path(sys.executable).with_name("tpcgen-cli")
             kind = "tbl" if self.file_format == "text" else "parquet"

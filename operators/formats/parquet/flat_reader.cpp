@@ -122,7 +122,7 @@ class FlatReader final : public ColumnReader {
   void load_page(std::uint64_t row) {
     hybrid_ = {};  // The old page goes first, so that the new one can have its place in the cache.
     plain_ = {};
-    Page page = pages_.page_of(row);
+    ParquetPage page = pages_.page_of(row);
     page_begin_ = page.first_row;
     page_end_ = page.end_row();
     if (layout_.is_optional) {
@@ -155,7 +155,7 @@ class FlatReader final : public ColumnReader {
   }
 
   void load_dictionary() {
-    const Page page = pages_.dictionary_page();
+    const ParquetPage page = pages_.dictionary_page();
     if (page.header.encoding != PageEncoding::kPlain &&
         page.header.encoding != PageEncoding::kPlainDictionary) {
       throw Damage("its dictionary has an unknown encoding");

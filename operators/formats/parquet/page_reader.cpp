@@ -48,10 +48,10 @@ PageReader::PageReader(const InputFile& file, const ChunkMetadata& chunk, std::u
   if (const auto codec = codec_of(codec_)) decompressor_ = make_decompressor(*codec);
 }
 
-Page PageReader::page_of(std::uint64_t row) {
+ParquetPage PageReader::page_of(std::uint64_t row) {
   while (!inflated_.empty() && inflated_.front().end_row() <= row) inflated_.pop_front();
   if (inflated_.empty()) {
-    std::vector<Page> pages{next_data_page()};
+    std::vector<ParquetPage> pages{next_data_page()};
     // A reader that needs two pages in a row is likely to need the next ones too.
     const bool is_steady = pages[0].first_row > 0 && pages[0].end_row() > row;
     while (pages[0].end_row() <= row) pages[0] = next_data_page();
@@ -59,14 +59,14 @@ Page PageReader::page_of(std::uint64_t row) {
     inflate(pages);
     inflated_.assign(std::move_iterator(pages.begin()), std::move_iterator(pages.end()));
   }
-  Page page = std::move(inflated_.front());
+  ParquetPage page = std::move(inflated_.front());
   inflated_.pop_front();
   return page;
 }
 
-Page PageReader::dictionary_page() {
+ParquetPage PageReader::dictionary_page() {
   if (!dictionary_) throw Damage("its dictionary is missing");
-  Page page = *dictionary_;
+  ParquetPage page = *dictionary_;
   inflate({&page, 1});
   return page;
 }
@@ -83,9 +83,9 @@ PageHeader PageReader::read_header() {
   }
 }
 
-Page PageReader::next_data_page() {
+ParquetPage PageReader::next_data_page() {
   while (true) {
-    Page page{.header = read_header(), .first_row = next_row_};
+    ParquetPage page{.header = read_header(), .first_row = next_row_};
     page.offset = next_offset_ + page.header.header_size;
     next_offset_ = page.offset + page.header.stored_size;
     if (page.header.kind == PageKind::kDictionary) {
@@ -107,7 +107,7 @@ void PageReader::read(std::uint64_t offset, std::size_t bytes, std::uint8_t* out
   }
 }
 
-void PageReader::read_ahead(std::vector<Page>& pages) {
+void PageReader::read_ahead(std::vector<ParquetPage>& pages) {
   std::size_t bytes = pages[0].header.inflated_size;
   const bool is_mostly_literals = pages[0].header.stored_size > bytes - bytes / 16;
   if (codec_ != PageCodec::kSnappy || is_mostly_literals) return;
@@ -117,11 +117,11 @@ void PageReader::read_ahead(std::vector<Page>& pages) {
   }
 }
 
-void PageReader::inflate(std::span<Page> pages) {
+void PageReader::inflate(std::span<ParquetPage> pages) {
   std::vector<Buffer> bodies;
   std::vector<Buffer> inputs;
   std::vector<CompressedBlock> blocks;
-  for (const Page& page : pages) {
+  for (const ParquetPage& page : pages) {
     const PageHeader& header = page.header;
     const std::size_t levels = level_size(header);
     if (levels > std::min(header.stored_size, header.inflated_size))
@@ -150,7 +150,7 @@ Buffer PageReader::allocate_body(const PageHeader& header) const {
   return Buffer::allocate(shift + header.inflated_size).slice(shift, header.inflated_size);
 }
 
-void PageReader::split_body(Page& page, const Buffer& body) const {
+void PageReader::split_body(ParquetPage& page, const Buffer& body) const {
   std::size_t begin = page.header.repetition_size;
   std::size_t size = page.header.definition_size;
   if (is_optional_ && page.header.kind == PageKind::kData) {

@@ -11,7 +11,7 @@
 namespace jaldi {
 
 /// An inflated page of a column that does not repeat.
-struct Page {
+struct ParquetPage {
   PageHeader header;
   /// Where the bytes after the header are in the file.
   std::uint64_t offset = 0;
@@ -33,18 +33,18 @@ class PageReader {
   PageReader(const InputFile& file, const ChunkMetadata& chunk, std::uint64_t rows, bool is_optional);
 
   /// The data page that holds `row`, which comes after all pages returned so far.
-  Page page_of(std::uint64_t row);
+  ParquetPage page_of(std::uint64_t row);
   /// Call it after page_of().
-  Page dictionary_page();
+  ParquetPage dictionary_page();
 
  private:
   PageHeader read_header();
-  Page next_data_page();
+  ParquetPage next_data_page();
   void read(std::uint64_t offset, std::size_t bytes, std::uint8_t* out) const;
-  void read_ahead(std::vector<Page>& pages);
-  void inflate(std::span<Page> pages);
+  void read_ahead(std::vector<ParquetPage>& pages);
+  void inflate(std::span<ParquetPage> pages);
   [[nodiscard]] Buffer allocate_body(const PageHeader& header) const;
-  void split_body(Page& page, const Buffer& body) const;
+  void split_body(ParquetPage& page, const Buffer& body) const;
 
   const InputFile& file_;
   std::uint64_t rows_;
@@ -58,8 +58,8 @@ class PageReader {
   /// The last header that was read, and some bytes after it.
   std::string peeked_;
   std::uint64_t peeked_offset_ = 0;
-  std::optional<Page> dictionary_;
-  std::deque<Page> inflated_;
+  std::optional<ParquetPage> dictionary_;
+  std::deque<ParquetPage> inflated_;
 };
 
 }  // namespace jaldi

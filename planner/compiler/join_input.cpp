@@ -1,8 +1,8 @@
-#include "planner/compiler/join_side.h"
+#include "planner/compiler/join_input.h"
 
 namespace jaldi {
 
-void compute_keys(JoinSide& side, Compilation& compilation, UniqueNames names) {
+void compute_keys(JoinInput& side, Compilation& compilation, UniqueNames names) {
   ColumnSet kept = side.payload;
   std::vector<plan::Assignment> computed;
   for (Expr& key : side.keys) {
@@ -18,7 +18,7 @@ void compute_keys(JoinSide& side, Compilation& compilation, UniqueNames names) {
   compilation.builder.project(side.stream, columns, std::move(names));
 }
 
-ColumnIds key_columns(const JoinSide& side, std::size_t count) {
+ColumnIds key_columns(const JoinInput& side, std::size_t count) {
   ColumnIds ids;
   for (std::size_t i = 0; i < count; ++i) ids.push_back(side.keys[i].column_id());
   return ids;

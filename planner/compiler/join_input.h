@@ -5,7 +5,7 @@
 namespace jaldi {
 
 /// One input of a join that is being compiled.
-struct JoinSide {
+struct JoinInput {
   Stream stream;
   /// Both sides' keys are in one order.
   std::vector<Expr> keys;
@@ -14,9 +14,9 @@ struct JoinSide {
 };
 
 /// Makes the stream yield just its payload and its keys, each key as a column.
-void compute_keys(JoinSide& side, Compilation& compilation, UniqueNames names = {});
+void compute_keys(JoinInput& side, Compilation& compilation, UniqueNames names = {});
 
 /// The ids of the first `count` keys, which are columns.
-ColumnIds key_columns(const JoinSide& side, std::size_t count);
+ColumnIds key_columns(const JoinInput& side, std::size_t count);
 
 }  // namespace jaldi
