@@ -147,9 +147,36 @@ class JoinCompiler {
     }
   }
 
+  [[nodiscard]] bool drops_unmatched_probe_rows() const {
+    return type_ == HashJoin::INNER || type_ == HashJoin::PROBE_SEMI ||
+           (tracks_build_rows() && type_ != HashJoin::FULL_OUTER);
+  }
+
+  KeySource key_source(std::size_t key, const Expr& logical_build_key) {
+    const Plan& input = plan_.input(builds_left_ ? 0 : 1);
+    const ColumnEstimate values = compilation_.estimator.values(input, logical_build_key);
+    return {build_.stream.vertex, build_.stream.positioned(build_.keys[key]), values.distinct,
+            values.distinct / std::max(values.distinct, values.source_distinct),
+            compilation_.estimator.rows(input)};
+  }
+
+  // For CAST(narrow AS wide) = key. Narrowing the keys may wrap some, which only lets more rows pass.
+  void share_widened_key(std::size_t key, const Expr& logical_build_key) {
+    const Expr& widened = probe_.keys[key];
+    if (!widened.is_call(calls::kCast) || !widened.type().is_integer() || !drops_unmatched_probe_rows())
+      return;
+    const Expr& column = widened.arguments()[0];
+    if (!column.is_column() || !column.type().is_integer() || column.type().kind() > widened.type().kind())
+      return;
+    KeySource source = key_source(key, logical_build_key);
+    source.key = make_cast(source.key, column.type());
+    compilation_.key_filters.offer(source, probe_.stream.column(column.column_id()), compilation_.estimator);
+  }
+
   // Offers each side's values of a key to the scans of the other, and notes what holds above the join.
   void share_key(std::size_t key, const Expr& logical_build_key) {
-    if (terms_.keys[key].null_safe || !probe_.keys[key].is_column()) return;
+    if (terms_.keys[key].null_safe) return;
+    if (!probe_.keys[key].is_column()) return share_widened_key(key, logical_build_key);
     StreamColumn& probe = probe_.stream.column(probe_.keys[key].column_id());
     StreamColumn& build = build_.stream.column(build_.keys[key].column_id());
     Estimator& estimator = compilation_.estimator;
@@ -157,14 +184,8 @@ class JoinCompiler {
       for (const KeySource& superset : probe.supersets)
         compilation_.key_filters.offer(superset, build, estimator);
     }
-    const bool drops_unmatched_probe_rows = type_ == HashJoin::INNER || type_ == HashJoin::PROBE_SEMI ||
-                                            (tracks_build_rows() && type_ != HashJoin::FULL_OUTER);
-    if (drops_unmatched_probe_rows) {
-      const Plan& input = plan_.input(builds_left_ ? 0 : 1);
-      const ColumnEstimate values = estimator.values(input, logical_build_key);
-      const KeySource source{
-          build_.stream.vertex, build_.stream.positioned(build_.keys[key]), values.distinct,
-          values.distinct / std::max(values.distinct, values.source_distinct), estimator.rows(input)};
+    if (drops_unmatched_probe_rows()) {
+      const KeySource source = key_source(key, logical_build_key);
       compilation_.key_filters.offer(source, probe, estimator);
       probe.supersets.push_back(source);
       build.supersets.push_back(source);
