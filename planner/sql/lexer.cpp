@@ -166,6 +166,10 @@ class Lexer {
                   span_to(close + 1), "set it with --hivevar name=value or SET hivevar:name=value");
     }
     const std::size_t end = skip(at_ + 1, [](char c) { return (c & 0xC0) == 0x80; });
+    if (text_to(end) == "\u00A0") {
+      throw Error(ErrorCode::kSyntax, "unexpected no-break space (U+00A0)", span_to(end),
+                  "replace it with a plain space");
+    }
     const auto byte = static_cast<unsigned char>(sql_[at_]);
     const bool printable = end > at_ + 1 || (byte > ' ' && byte < 0x7F);
     throw Error(ErrorCode::kSyntax,
