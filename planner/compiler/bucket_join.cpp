@@ -12,19 +12,19 @@ bool equal_values_share_bucket(const Type& type) {
          type.kind() == TypeKind::kDecimal || type.kind() == TypeKind::kDate;
 }
 
-const Bucketing& bucketing_of(const Stream& stream) { return *stream.buckets->scan->table->bucketing; }
+const Bucketing& bucketing_of(const RowStream& stream) { return *stream.buckets->scan->table->bucketing; }
 
-bool has_usable_buckets(const Stream& stream, Compilation& compilation) {
+bool has_usable_buckets(const RowStream& stream, Compilation& compilation) {
   return stream.buckets &&
          compilation.estimator.files_of(*stream.buckets->scan).has_bucket_names(bucketing_of(stream).buckets);
 }
 
 // An earlier join may have fixed it.
-std::uint32_t task_count(const Stream& stream, Compilation& compilation) {
+std::uint32_t task_count(const RowStream& stream, Compilation& compilation) {
   return stream.has_many_tasks ? compilation.builder.vertex(stream).tasks() : bucketing_of(stream).buckets;
 }
 
-bool can_run_as(const Stream& stream, std::uint32_t tasks, Compilation& compilation) {
+bool can_run_as(const RowStream& stream, std::uint32_t tasks, Compilation& compilation) {
   const std::uint32_t own = task_count(stream, compilation);
   return stream.has_many_tasks ? own == tasks : own % tasks == 0;
 }
@@ -39,7 +39,7 @@ bool is_bucketed_alike(const JoinInput& probe, const JoinInput& build, const Buc
          std::ranges::equal(build.stream.buckets->columns, join.keys, is_key);
 }
 
-void split_by_buckets(Stream& stream, std::uint32_t tasks, Compilation& compilation) {
+void split_by_buckets(RowStream& stream, std::uint32_t tasks, Compilation& compilation) {
   const Bucketing& bucketing = bucketing_of(stream);
   auto& vertex = compilation.builder.vertex(stream);
   vertex.set_tasks(tasks);

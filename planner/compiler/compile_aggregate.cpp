@@ -7,7 +7,7 @@ namespace jaldi {
 namespace {
 
 // The step, and in `stream` the columns that it yields.
-proto::Aggregate aggregate_step(const plan::Aggregate& aggregate, Stream& stream,
+proto::Aggregate aggregate_step(const plan::Aggregate& aggregate, RowStream& stream,
                                 const ColumnTable& columns) {
   proto::Aggregate step;
   std::vector<StreamColumn> result;
@@ -30,7 +30,8 @@ proto::Aggregate aggregate_step(const plan::Aggregate& aggregate, Stream& stream
 }
 
 // The keys that stand for the columns by which the tasks already share the rows out; none if one is missing.
-ColumnIds keys_of_tasks(const plan::Aggregate& aggregate, const Stream& stream, const ColumnTable& columns) {
+ColumnIds keys_of_tasks(const plan::Aggregate& aggregate, const RowStream& stream,
+                        const ColumnTable& columns) {
   ColumnIds ids;
   for (const ColumnId id : stream.hashed_by) {
     const auto key = std::ranges::find(aggregate.keys, columns.reference(id), &plan::Assignment::value);
@@ -40,7 +41,8 @@ ColumnIds keys_of_tasks(const plan::Aggregate& aggregate, const Stream& stream, 
   return ids;
 }
 
-Stream shuffle_by_keys(const Stream& stream, const plan::Aggregate& aggregate, Compilation& compilation) {
+RowStream shuffle_by_keys(const RowStream& stream, const plan::Aggregate& aggregate,
+                          Compilation& compilation) {
   ColumnIds keys;
   for (const plan::Assignment& key : aggregate.keys) keys.push_back(key.id);
   return compilation.builder.scatter(stream, "aggregate", keys,
@@ -48,7 +50,7 @@ Stream shuffle_by_keys(const Stream& stream, const plan::Aggregate& aggregate, C
 }
 
 // Shuffles the rows themselves, and makes `aggregate` read its keys ready-made.
-Stream shuffle_rows(Stream stream, plan::Aggregate& aggregate, Compilation& compilation) {
+RowStream shuffle_rows(RowStream stream, plan::Aggregate& aggregate, Compilation& compilation) {
   ColumnSet arguments = used_columns(plan::Aggregate{.measures = aggregate.measures});
   for (const plan::Assignment& key : aggregate.keys) arguments.erase(key.id);
   std::vector<plan::Assignment> columns = aggregate.keys;
@@ -60,9 +62,9 @@ Stream shuffle_rows(Stream stream, plan::Aggregate& aggregate, Compilation& comp
 
 }  // namespace
 
-Stream compile_aggregate(const Plan& plan, Compilation& compilation) {
+RowStream compile_aggregate(const Plan& plan, Compilation& compilation) {
   plan::Aggregate aggregate = *plan.as<plan::Aggregate>();
-  Stream stream = compile_plan(plan.input(), used_columns(plan.node()), compilation);
+  RowStream stream = compile_plan(plan.input(), used_columns(plan.node()), compilation);
   if (!compilation.resources.settings.get(settings::kMapAggregation))
     stream = shuffle_rows(stream, aggregate, compilation);
   stream.hashed_by = keys_of_tasks(aggregate, stream, compilation.columns);

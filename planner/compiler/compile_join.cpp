@@ -40,7 +40,7 @@ class JoinCompiler {
     if (join_.in_comparison) terms_.keys.push_back(in_key());
   }
 
-  Stream compile() {
+  RowStream compile() {
     choose_build_side();
     probe_ = compile_side(builds_left_ ? 1 : 0);
     build_ = compile_side(builds_left_ ? 0 : 1);
@@ -195,8 +195,8 @@ class JoinCompiler {
     std::ranges::copy(probe_origins, std::back_inserter(build.origins));
   }
 
-  Stream add_step() {
-    Stream result = probe_.stream;
+  RowStream add_step() {
+    RowStream result = probe_.stream;
     std::ranges::copy(build_.stream.columns, std::back_inserter(result.columns));
     HashJoin& step = *builder_.add_step(result).mutable_hash_join();
     step.set_type(type_);
@@ -226,7 +226,7 @@ class JoinCompiler {
     return result;
   }
 
-  void select_needed(Stream& stream, HashJoin::Selection& selection) const {
+  void select_needed(RowStream& stream, HashJoin::Selection& selection) const {
     for (std::uint32_t position = 0; position < stream.columns.size(); ++position) {
       if (needed_.contains(stream.columns[position].id)) selection.add_column(position);
     }
@@ -250,7 +250,7 @@ class JoinCompiler {
 
 }  // namespace
 
-Stream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& compilation) {
+RowStream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& compilation) {
   return JoinCompiler(plan, needed, compilation).compile();
 }
 

@@ -23,7 +23,7 @@ void add_locations(const plan::Scan& scan, FileSystem& files, proto::Scan& step)
   }
 }
 
-std::optional<StreamBuckets> buckets_of(const plan::Scan& scan, const Stream& stream) {
+std::optional<StreamBuckets> buckets_of(const plan::Scan& scan, const RowStream& stream) {
   if (!scan.table->bucketing) return std::nullopt;
   StreamBuckets buckets{&scan};
   for (const std::string& name : scan.table->bucketing->columns) {
@@ -43,11 +43,11 @@ proto::FileFormat file_format_of(const Table& table) {
   return format;
 }
 
-Stream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation) {
+RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation) {
   const auto* filter = plan.as<plan::Filter>();
   const plan::Scan& scan = *(filter ? plan.input() : plan).as<plan::Scan>();
   const Table& table = *scan.table;
-  Stream stream = compilation.builder.add_vertex(table.name.empty() ? "files" : table.name);
+  RowStream stream = compilation.builder.add_vertex(table.name.empty() ? "files" : table.name);
   proto::Scan& step = *compilation.builder.add_step(stream).mutable_scan();
   step.set_table(table.database.empty() ? table.name : table.database + "." + table.name);
   *step.mutable_format() = file_format_of(table);

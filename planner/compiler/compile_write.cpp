@@ -5,15 +5,15 @@
 namespace jaldi {
 namespace {
 
-ColumnId stored_column(const Stream& stream, const Table& table, const std::string& name) {
+ColumnId stored_column(const RowStream& stream, const Table& table, const std::string& name) {
   return stream.columns.at(std::ranges::find(table.columns, name, &Field::name) - table.columns.begin()).id;
 }
 
-Stream scatter_to_buckets(const Stream& stream, const Table& table, Compilation& compilation) {
+RowStream scatter_to_buckets(const RowStream& stream, const Table& table, Compilation& compilation) {
   const Bucketing& bucketing = *table.bucketing;
   ColumnIds keys;
   for (const std::string& name : bucketing.columns) keys.push_back(stored_column(stream, table, name));
-  Stream buckets = compilation.builder.scatter(stream, "buckets", keys, bucketing.buckets);
+  RowStream buckets = compilation.builder.scatter(stream, "buckets", keys, bucketing.buckets);
   auto& routing = *compilation.builder.dag().mutable_edge()->rbegin()->mutable_hive_bucket();
   routing.set_version(bucketing.version);
   routing.set_buckets(bucketing.buckets);
@@ -22,7 +22,7 @@ Stream scatter_to_buckets(const Stream& stream, const Table& table, Compilation&
 
 }  // namespace
 
-void write_stream(Stream stream, const InsertTarget& target, Compilation& compilation) {
+void write_stream(RowStream stream, const InsertTarget& target, Compilation& compilation) {
   const Table& table = *target.table;
   ColumnIds partition_columns;
   for (const StreamColumn& column : std::span(stream.columns).last(target.dynamic_partition_columns)) {

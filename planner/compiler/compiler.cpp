@@ -9,7 +9,7 @@ namespace jaldi {
 namespace {
 
 // Each output becomes a column of its own, under its name, even if the query yields one column twice.
-void project_outputs(Stream& stream, const BoundQuery& query, Compilation& compilation) {
+void project_outputs(RowStream& stream, const BoundQuery& query, Compilation& compilation) {
   std::vector<plan::Assignment> columns;
   for (const ColumnId id : query.outputs) {
     const std::string name = columns.size() < query.output_names.size() ? query.output_names[columns.size()]
@@ -25,7 +25,7 @@ proto::DagFile compile_query(BoundQuery query, const Resources& resources) {
   Estimator estimator(*resources.files);
   optimize(query, estimator, resources.settings);
   Compilation compilation{query.columns, estimator, resources};
-  Stream stream = compile_plan(query.plan, {query.outputs.begin(), query.outputs.end()}, compilation);
+  RowStream stream = compile_plan(query.plan, {query.outputs.begin(), query.outputs.end()}, compilation);
   project_outputs(stream, query, compilation);
   if (query.target) {
     write_stream(std::move(stream), *query.target, compilation);

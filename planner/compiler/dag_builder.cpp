@@ -6,12 +6,12 @@
 
 namespace jaldi {
 
-Stream DagBuilder::add_vertex(const std::string& role) {
+RowStream DagBuilder::add_vertex(const std::string& role) {
   dag_.add_vertex()->set_name(vertex_names_.claim(role));
   return {.vertex = static_cast<std::size_t>(dag_.vertex_size() - 1)};
 }
 
-proto::DagFile::Edge& DagBuilder::connect(const Stream& from, const Stream& to, proto::EdgeKind kind,
+proto::DagFile::Edge& DagBuilder::connect(const RowStream& from, const RowStream& to, proto::EdgeKind kind,
                                           const ColumnIds& keys) {
   proto::DagFile::Edge& edge = *dag_.add_edge();
   edge.set_from(vertex(from).name());
@@ -21,7 +21,7 @@ proto::DagFile::Edge& DagBuilder::connect(const Stream& from, const Stream& to, 
   return edge;
 }
 
-void DagBuilder::project(Stream& stream, const std::vector<plan::Assignment>& columns, UniqueNames names) {
+void DagBuilder::project(RowStream& stream, const std::vector<plan::Assignment>& columns, UniqueNames names) {
   proto::Project step;
   std::vector<StreamColumn> result;
   bool changes_nothing = columns.size() == stream.columns.size();
@@ -40,7 +40,8 @@ void DagBuilder::project(Stream& stream, const std::vector<plan::Assignment>& co
   if (!changes_nothing) *add_step(stream).mutable_project() = std::move(step);
 }
 
-std::vector<plan::Assignment> DagBuilder::kept_columns(const Stream& stream, const ColumnSet& needed) const {
+std::vector<plan::Assignment> DagBuilder::kept_columns(const RowStream& stream,
+                                                       const ColumnSet& needed) const {
   std::vector<plan::Assignment> kept;
   for (const StreamColumn& column : stream.columns) {
     if (needed.contains(column.id)) kept.push_back({column.id, columns_.reference(column.id)});
@@ -48,13 +49,13 @@ std::vector<plan::Assignment> DagBuilder::kept_columns(const Stream& stream, con
   return kept;
 }
 
-void DagBuilder::keep(Stream& stream, const ColumnSet& needed) {
+void DagBuilder::keep(RowStream& stream, const ColumnSet& needed) {
   project(stream, kept_columns(stream, needed));
 }
 
-Stream DagBuilder::scatter(const Stream& from, const std::string& role, const ColumnIds& keys,
-                           std::uint32_t tasks) {
-  Stream to = add_vertex(role);
+RowStream DagBuilder::scatter(const RowStream& from, const std::string& role, const ColumnIds& keys,
+                              std::uint32_t tasks) {
+  RowStream to = add_vertex(role);
   to.columns = from.columns;
   to.has_many_tasks = tasks != 1;
   to.hashed_by = keys;
@@ -64,8 +65,8 @@ Stream DagBuilder::scatter(const Stream& from, const std::string& role, const Co
   return to;
 }
 
-Stream DagBuilder::gather(const Stream& from, const std::string& role) {
-  Stream single = from.has_many_tasks ? scatter(from, role, {}, 1) : from;
+RowStream DagBuilder::gather(const RowStream& from, const std::string& role) {
+  RowStream single = from.has_many_tasks ? scatter(from, role, {}, 1) : from;
   single.buckets.reset();
   return single;
 }

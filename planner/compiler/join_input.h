@@ -6,7 +6,7 @@ namespace jaldi {
 
 /// One input of a join that is being compiled.
 struct JoinInput {
-  Stream stream;
+  RowStream stream;
   /// Both sides' keys are in one order.
   std::vector<Expr> keys;
   /// What the join's condition and its consumers read.

@@ -9,13 +9,13 @@ namespace jaldi {
 namespace {
 
 // Compiles the input of a node that passes its input's columns on.
-Stream compile_input(const Plan& plan, ColumnSet needed, Compilation& compilation) {
+RowStream compile_input(const Plan& plan, ColumnSet needed, Compilation& compilation) {
   needed.merge(used_columns(plan.node()));
   return compile_plan(plan.input(), needed, compilation);
 }
 
-Stream compile_values(const plan::Values& values, Compilation& compilation) {
-  Stream stream = compilation.builder.add_vertex("values");
+RowStream compile_values(const plan::Values& values, Compilation& compilation) {
+  RowStream stream = compilation.builder.add_vertex("values");
   proto::Values& step = *compilation.builder.add_step(stream).mutable_values();
   UniqueNames names;
   Schema schema;
@@ -31,32 +31,32 @@ Stream compile_values(const plan::Values& values, Compilation& compilation) {
   return stream;
 }
 
-Stream compile_filter(const Plan& plan, const Expr& condition, const ColumnSet& needed,
-                      Compilation& compilation) {
+RowStream compile_filter(const Plan& plan, const Expr& condition, const ColumnSet& needed,
+                         Compilation& compilation) {
   if (plan.input().as<plan::Scan>() && condition.is_deterministic())
     return compile_scan(plan, needed, compilation);
-  Stream stream = compile_input(plan, needed, compilation);
+  RowStream stream = compile_input(plan, needed, compilation);
   *compilation.builder.add_step(stream).mutable_filter()->mutable_condition() =
       to_proto(stream.positioned(condition));
   return stream;
 }
 
-Stream compile_project(const Plan& plan, std::vector<plan::Assignment> added, const ColumnSet& needed,
-                       Compilation& compilation) {
+RowStream compile_project(const Plan& plan, std::vector<plan::Assignment> added, const ColumnSet& needed,
+                          Compilation& compilation) {
   std::erase_if(added, [&](const plan::Assignment& column) { return !needed.contains(column.id); });
   ColumnSet read = needed;
   for (const plan::Assignment& column : added) add_columns(column.value, read);
-  Stream stream = compile_plan(plan.input(), read, compilation);
+  RowStream stream = compile_plan(plan.input(), read, compilation);
   std::vector<plan::Assignment> columns = compilation.builder.kept_columns(stream, needed);
   columns.insert(columns.end(), added.begin(), added.end());
   compilation.builder.project(stream, columns);
   return stream;
 }
 
-Stream compile_expand(const Plan& plan, const plan::Expand& expand, const ColumnSet& needed,
-                      Compilation& compilation) {
-  Stream stream = compile_input(plan, needed, compilation);
-  const Stream input = stream;
+RowStream compile_expand(const Plan& plan, const plan::Expand& expand, const ColumnSet& needed,
+                         Compilation& compilation) {
+  RowStream stream = compile_input(plan, needed, compilation);
+  const RowStream input = stream;
   std::erase_if(stream.columns, [&](const StreamColumn& column) { return !needed.contains(column.id); });
   const std::size_t kept = stream.columns.size();
   for (const ColumnId id : expand.columns) stream.columns.push_back({id, compilation.columns.name(id)});
@@ -74,12 +74,12 @@ Stream compile_expand(const Plan& plan, const plan::Expand& expand, const Column
   return stream;
 }
 
-Stream compile_sort(const Plan& plan, std::optional<std::uint64_t> limit, const ColumnSet& needed,
-                    Compilation& compilation) {
+RowStream compile_sort(const Plan& plan, std::optional<std::uint64_t> limit, const ColumnSet& needed,
+                       Compilation& compilation) {
   const std::vector<plan::SortKey>& keys = plan.as<plan::Sort>()->keys;
   ColumnSet carried = needed;
   carried.merge(used_columns(plan.node()));
-  Stream stream = compile_plan(plan.input(), carried, compilation);
+  RowStream stream = compile_plan(plan.input(), carried, compilation);
   compilation.builder.keep(stream, carried);
   if (limit && stream.has_many_tasks) sort_stream(stream, keys, limit, compilation);
   stream = compilation.builder.gather(stream, "sort");
@@ -87,8 +87,8 @@ Stream compile_sort(const Plan& plan, std::optional<std::uint64_t> limit, const 
   return stream;
 }
 
-Stream compile_limit(const Plan& plan, const plan::Limit& limit, const ColumnSet& needed,
-                     Compilation& compilation) {
+RowStream compile_limit(const Plan& plan, const plan::Limit& limit, const ColumnSet& needed,
+                        Compilation& compilation) {
   const Plan& input = plan.input();
   // Projections go above the limit, so that it meets the sort beneath them.
   if (input.as<plan::Project>()) {
@@ -96,7 +96,7 @@ Stream compile_limit(const Plan& plan, const plan::Limit& limit, const ColumnSet
   }
   const std::uint64_t end = limit.offset + std::min(limit.rows, UINT64_MAX - limit.offset);
   const bool is_top = input.as<plan::Sort>() != nullptr;
-  Stream stream =
+  RowStream stream =
       is_top ? compile_sort(input, end, needed, compilation) : compile_plan(input, needed, compilation);
   if (stream.has_many_tasks) compilation.builder.add_step(stream).mutable_limit()->set_rows(end);
   stream = compilation.builder.gather(stream, "limit");
@@ -109,9 +109,9 @@ Stream compile_limit(const Plan& plan, const plan::Limit& limit, const ColumnSet
   return stream;
 }
 
-Stream compile_union(const Plan& plan, const plan::UnionAll& all, Compilation& compilation) {
+RowStream compile_union(const Plan& plan, const plan::UnionAll& all, Compilation& compilation) {
   DagBuilder& builder = compilation.builder;
-  std::vector<Stream> inputs;
+  std::vector<RowStream> inputs;
   for (const ColumnIds& ids : all.input_columns) {
     inputs.push_back(compile_plan(plan.input(inputs.size()), {ids.begin(), ids.end()}, compilation));
     std::vector<plan::Assignment> columns;
@@ -119,12 +119,12 @@ Stream compile_union(const Plan& plan, const plan::UnionAll& all, Compilation& c
       columns.push_back({all.columns[columns.size()], compilation.columns.reference(id)});
     builder.project(inputs.back(), columns);
   }
-  Stream stream = builder.add_vertex("union");
+  RowStream stream = builder.add_vertex("union");
   builder.vertex(stream).set_tasks(1);
   for (const StreamColumn& column : inputs.front().columns)
     stream.columns.push_back({column.id, column.name});
   proto::Read& read = *builder.add_step(stream).mutable_read();
-  for (const Stream& input : inputs) {
+  for (const RowStream& input : inputs) {
     read.add_from(builder.vertex(input).name());
     builder.connect(input, stream, proto::SCATTER_GATHER);
     for (std::size_t i = 0; i < stream.columns.size(); ++i) {
@@ -140,7 +140,7 @@ std::uint32_t Compilation::shuffle_tasks() const {
   return static_cast<std::uint32_t>(std::max<std::int64_t>(0, resources.settings.get(settings::kReducers)));
 }
 
-Stream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& compilation) {
+RowStream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& compilation) {
   return std::visit(
       Overloaded{
           [&](const plan::Scan& /*scan*/) { return compile_scan(plan, needed, compilation); },
@@ -161,8 +161,8 @@ Stream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& comp
       plan.node());
 }
 
-void sort_stream(Stream& stream, const std::vector<plan::SortKey>& keys, std::optional<std::uint64_t> limit,
-                 Compilation& compilation) {
+void sort_stream(RowStream& stream, const std::vector<plan::SortKey>& keys,
+                 std::optional<std::uint64_t> limit, Compilation& compilation) {
   proto::Sort& step = *compilation.builder.add_step(stream).mutable_sort();
   for (const plan::SortKey& key : keys) {
     proto::Sort::Key& message = *step.add_key();

@@ -21,17 +21,17 @@ struct Compilation {
 
 // Each of these adds the plan's vertices, and returns a stream that yields at least the columns in `needed`.
 
-Stream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+RowStream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
 /// `plan` is a Scan, or a Filter over one.
-Stream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
-Stream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
-Stream compile_aggregate(const Plan& plan, Compilation& compilation);
+RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+RowStream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+RowStream compile_aggregate(const Plan& plan, Compilation& compilation);
 
 /// Adds a Sort step.
-void sort_stream(Stream& stream, const std::vector<plan::SortKey>& keys, std::optional<std::uint64_t> limit,
-                 Compilation& compilation);
+void sort_stream(RowStream& stream, const std::vector<plan::SortKey>& keys,
+                 std::optional<std::uint64_t> limit, Compilation& compilation);
 /// Ends the stream, whose columns are the target's, in a Write step.
-void write_stream(Stream stream, const InsertTarget& target, Compilation& compilation);
+void write_stream(RowStream stream, const InsertTarget& target, Compilation& compilation);
 
 proto::FileFormat file_format_of(const Table& table);
 

@@ -7,17 +7,17 @@
 
 namespace jaldi {
 
-const StreamColumn& Stream::column(ColumnId id) const {
+const StreamColumn& RowStream::column(ColumnId id) const {
   const auto found = std::ranges::find(columns, id, &StreamColumn::id);
   if (found == columns.end()) internal_error("a plan reads a column that its input does not yield");
   return *found;
 }
 
-StreamColumn& Stream::column(ColumnId id) {
+StreamColumn& RowStream::column(ColumnId id) {
   return columns[&std::as_const(*this).column(id) - columns.data()];
 }
 
-Expr Stream::positioned(const Expr& expr) const {
+Expr RowStream::positioned(const Expr& expr) const {
   return replace_columns(expr, [&](const Expr& reference) {
     return Expr::column(static_cast<std::uint32_t>(&column(reference.column_id()) - columns.data()),
                         reference.type());

@@ -43,7 +43,7 @@ struct StreamBuckets {
 };
 
 /// The rows that leave the last step of a vertex under construction.
-struct Stream {
+struct RowStream {
   [[nodiscard]] const StreamColumn& column(ColumnId id) const;
   [[nodiscard]] StreamColumn& column(ColumnId id);
   /// The expression over positions in place of ids.
