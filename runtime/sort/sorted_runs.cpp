@@ -1,6 +1,8 @@
-#include "operators/sort/sorted_runs.h"
+#include "runtime/sort/sorted_runs.h"
 
-#include "operators/sort/row_order.h"
+#include <utility>
+
+#include "runtime/sort/row_order.h"
 
 namespace jaldi {
 namespace {
@@ -13,11 +15,12 @@ std::size_t merge_share(const Resources& resources) { return resources.memory->l
 
 }  // namespace
 
-SortedRuns::SortedRuns(const VertexContext& vertex)
-    : vertex_(vertex),
-      must_spill_(vertex.resources.settings.get(settings::kForceSpill)),
-      file_(vertex.resources.make_spill_file()),
-      memory_(*vertex.resources.memory) {}
+SortedRuns::SortedRuns(const Resources& resources, Counters& counters)
+    : resources_(resources),
+      counters_(counters),
+      must_spill_(resources.settings.get(settings::kForceSpill)),
+      file_(resources.make_spill_file()),
+      memory_(*resources.memory) {}
 
 void SortedRuns::add(const Batch& sorted) {
   if (try_keep(sorted)) return;
@@ -31,14 +34,14 @@ bool SortedRuns::try_keep(const Batch& sorted) {
   const std::size_t bytes = retained_bytes(sorted);
   const std::scoped_lock lock(mutex_);
   const std::size_t total = memory_.size() + bytes;
-  must_spill_ = must_spill_ || total > vertex_.resources.memory->limit() / 3 || !memory_.try_resize(total);
+  must_spill_ = must_spill_ || total > resources_.memory->limit() / 3 || !memory_.try_resize(total);
   if (must_spill_) return false;
   in_memory_.emplace_back().pages.emplace_back(sorted);
   return true;
 }
 
 void SortedRuns::spill(const Batch& sorted, SortedRun& run) {
-  const std::size_t wanted_bytes = std::min(kLargestPageBytes, merge_share(vertex_.resources) / kWantedFanIn);
+  const std::size_t wanted_bytes = std::min(kLargestPageBytes, merge_share(resources_) / kWantedFanIn);
   const std::size_t row_bytes = retained_bytes(sorted) / sorted.rows + sizeof(SortPrefix);
   const std::size_t page_rows = std::max<std::size_t>(wanted_bytes / row_bytes, 1);
   std::size_t written = 0;
@@ -47,7 +50,7 @@ void SortedRuns::spill(const Batch& sorted, SortedRun& run) {
     run.pages.emplace_back(page);
     written += page.bytes;
   }
-  vertex_.counters.add(kSpilledBytes, written);
+  counters_.add(kSpilledBytes, written);
   const std::scoped_lock lock(mutex_);
   largest_page_bytes_ = std::max(largest_page_bytes_.load(), page_rows * row_bytes);
 }
@@ -57,8 +60,20 @@ Batch SortedRuns::read(SortedRun::Page page) const {
   return file_->read(std::get<SpilledPage>(page));
 }
 
+std::vector<SortedRun> SortedRuns::take_all() {
+  std::vector<SortedRun> all = std::exchange(in_memory_, {});
+  for (SortedRun& run : std::exchange(on_disk_, {})) all.push_back(std::move(run));
+  return all;
+}
+
+std::vector<SortedRun::Page> SortedRuns::take_pages() {
+  std::vector<SortedRun::Page> pages;
+  for (SortedRun& run : take_all()) std::ranges::move(run.pages, std::back_inserter(pages));
+  return pages;
+}
+
 std::size_t SortedRuns::fan_in() const {
-  return std::max<std::size_t>(merge_share(vertex_.resources) / largest_page_bytes_, 2);
+  return std::max<std::size_t>(merge_share(resources_) / largest_page_bytes_, 2);
 }
 
 }  // namespace jaldi

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "operators/sort/row_order.h"
-#include "operators/sort/sorted_runs.h"
 #include "runtime/columns/column_builder.h"
+#include "runtime/sort/row_order.h"
+#include "runtime/sort/sorted_runs.h"
 
 namespace jaldi {
 

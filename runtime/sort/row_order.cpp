@@ -1,4 +1,4 @@
-#include "operators/sort/row_order.h"
+#include "runtime/sort/row_order.h"
 
 #include <hwy/contrib/sort/vqsort.h>
 
@@ -113,6 +113,12 @@ void RowOrder::write_prefixes(const Batch& batch, SortPrefix* prefixes) const {
     visit_primitive(column.storage(), [&]<typename T>() { add_codes<T>(column, key, used_bits, prefixes); });
     used_bits += code_bits(key.type.storage());
   }
+}
+
+PrefixedBatch RowOrder::with_prefixes(Batch batch) const {
+  std::vector<SortPrefix> prefixes(batch.rows);
+  write_prefixes(batch, prefixes.data());
+  return {std::move(batch), std::move(prefixes)};
 }
 
 std::weak_ordering RowOrder::break_tie(const Batch& left, std::size_t left_row, const Batch& right,

@@ -3,7 +3,9 @@
 #include <mutex>
 #include <variant>
 
-#include "engine/processor.h"
+#include "runtime/columns/batch.h"
+#include "runtime/counters.h"
+#include "runtime/resources.h"
 
 namespace jaldi {
 
@@ -14,10 +16,10 @@ struct SortedRun {
   std::vector<Page> pages;
 };
 
-/// The runs of one task's sort. Thread-safe.
+/// The runs of one task's sort, or any rows that it puts by for later. Thread-safe.
 class SortedRuns {
  public:
-  explicit SortedRuns(const VertexContext& vertex);
+  SortedRuns(const Resources& resources, Counters& counters);
 
   /// Keeps the rows in memory while the sort is within its share of the budget, and else spills them.
   void add(const Batch& sorted);
@@ -30,14 +32,16 @@ class SortedRuns {
   /// The most that a page read from disk takes.
   [[nodiscard]] std::size_t page_bytes() const { return largest_page_bytes_; }
 
-  /// These two may be used only while no driver adds rows. Each list is in order of arrival.
-  std::vector<SortedRun>& in_memory() { return in_memory_; }
+  /// These three may be used only while no driver adds rows. Each list is in order of arrival.
+  std::vector<SortedRun> take_all();
+  std::vector<SortedRun::Page> take_pages();
   std::vector<SortedRun>& on_disk() { return on_disk_; }
 
  private:
   bool try_keep(const Batch& sorted);
 
-  const VertexContext& vertex_;
+  const Resources& resources_;
+  Counters& counters_;
   bool must_spill_;
   std::unique_ptr<SpillFile> file_;
   std::atomic<std::size_t> largest_page_bytes_ = 1;

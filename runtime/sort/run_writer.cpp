@@ -1,4 +1,4 @@
-#include "operators/sort/run_writer.h"
+#include "runtime/sort/run_writer.h"
 
 namespace jaldi {
 namespace {

@@ -22,6 +22,12 @@ using SortPrefix = UInt128;
 inline RowId tag_of(SortPrefix prefix) { return static_cast<RowId>(prefix); }
 inline bool has_same_keys(SortPrefix left, SortPrefix right) { return (left ^ right) >> 32 == 0; }
 
+/// Rows with their prefixes, for comparing them often.
+struct PrefixedBatch {
+  Batch batch;
+  std::vector<SortPrefix> prefixes;
+};
+
 /// An ORDER BY over rows of any encoding. Thread-safe.
 class RowOrder {
  public:
@@ -34,6 +40,13 @@ class RowOrder {
   /// Orders two rows that have the same prefix.
   [[nodiscard]] std::weak_ordering break_tie(const Batch& left, std::size_t left_row, const Batch& right,
                                              std::size_t right_row) const;
+
+  [[nodiscard]] PrefixedBatch with_prefixes(Batch batch) const;
+  [[nodiscard]] std::weak_ordering compare(const PrefixedBatch& left, std::size_t left_row,
+                                           const PrefixedBatch& right, std::size_t right_row) const {
+    const std::weak_ordering order = left.prefixes[left_row] <=> right.prefixes[right_row];
+    return order != 0 || prefix_decides() ? order : break_tie(left.batch, left_row, right.batch, right_row);
+  }
 
   /// The first `limit` rows in order. Equal rows keep theirs.
   [[nodiscard]] std::vector<RowId> sort(const Batch& batch, std::size_t limit) const;

@@ -1,4 +1,4 @@
-#include "operators/sort/run_merger.h"
+#include "runtime/sort/run_merger.h"
 
 namespace jaldi {
 namespace {

@@ -1,0 +1,18 @@
+#include "operators/sort/sort_keys.h"
+
+namespace jaldi {
+
+std::vector<SortKey> column_sort_keys(const Repeated<proto::Sort::Key>& keys, const Schema& input) {
+  std::vector<SortKey> columns;
+  for (const proto::Sort::Key& key : keys) {
+    const std::size_t column = key.value().column();
+    if (!key.value().has_column() || column >= input.size()) {
+      throw Error(ErrorCode::kInvalid, "only columns can be sorted by here", {},
+                  "compute the key with a project step first");
+    }
+    columns.push_back({column, input[column].type, key.descending(), key.nulls_first()});
+  }
+  return columns;
+}
+
+}  // namespace jaldi
