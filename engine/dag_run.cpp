@@ -5,6 +5,7 @@
 
 #include "engine/dag.pb.h"
 #include "engine/dag_graph.h"
+#include "engine/gathered_inputs.h"
 #include "engine/scheduler/vertex_run.h"
 
 namespace jaldi {
@@ -36,7 +37,7 @@ class DagRun::State {
                              ledgers_.emplace_back(ledgers_.size(), context_.timeline));
     }
     for (const auto& edge : dag.edges()) add_edge(edge, registry);
-    for (const std::size_t index : graph_.order()) set_up_vertex(index, dag.vertices(index), registry);
+    for (const std::size_t index : graph_.order()) set_up_vertex(index, dag, registry);
   }
 
   RunReport run() {
@@ -87,7 +88,8 @@ class DagRun::State {
     VertexRun::connect(vertices_[from], run, vertices_[to]);
   }
 
-  void set_up_vertex(std::size_t index, const proto::Vertex& vertex, const Registry& registry) {
+  void set_up_vertex(std::size_t index, const proto::Dag& dag, const Registry& registry) {
+    const proto::Vertex& vertex = dag.vertices(index);
     VertexRun& run = vertices_[index];
     const TaskCount& tasks = graph_.vertex(index).tasks;
     if (tasks.chooser) {
@@ -95,10 +97,11 @@ class DagRun::State {
     } else {
       run.fix_task_count(tasks.fixed);
     }
-    run.make_processor(
-        find_factory(registry.processors, vertex.processor().name(),
-                     {DagError::Part::kVertex, index, "processor"}, "vertex '" + vertex.name() + "'"),
-        vertex.processor().payload());
+    run.make_processor(with_gathered_inputs(find_factory(registry.processors, vertex.processor().name(),
+                                                         {DagError::Part::kVertex, index, "processor"},
+                                                         "vertex '" + vertex.name() + "'"),
+                                            dag, graph_.vertex(index).inputs),
+                       vertex.processor().payload());
   }
 
   void start_sinks() {
