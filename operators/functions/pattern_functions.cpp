@@ -4,6 +4,7 @@
 #include "operators/expression/text_parsing.h"
 #include "operators/functions/families.h"
 #include "operators/functions/java_regex.h"
+#include "operators/functions/text_splitter.h"
 
 namespace jaldi {
 namespace {
@@ -121,29 +122,19 @@ std::optional<Type> resolve_split(std::vector<Expr>& arguments) {
   return Type::array(kString);
 }
 
-void split_text(Text text, JavaRegex& regex, std::vector<StringRef>& pieces) {
-  const char* start = text.begin();
-  for (bool found = regex.find(text); found; found = regex.find_next()) {
-    const Text match = *regex.group(0);
-    // As in Java, an empty match at the very start makes no empty piece.
-    if (match.end() != text.begin())
-      pieces.emplace_back(Text(std::exchange(start, match.end()), match.begin()));
-  }
-  pieces.emplace_back(Text(start, text.end()));
-}
-
-Column split(const KernelInput& input, LastPattern<JavaRegex>& patterns) {
+Column split(const KernelInput& input, LastPattern<TextSplitter>& patterns) {
   const ColumnView<StringRef> texts(input.arguments[0]), separators(input.arguments[1]);
   FlatParts lists{.values = Buffer::of<ListRange>(input.rows),
                   .validity = combined_validity(input.arguments, input.rows)};
-  std::vector<StringRef> pieces;
+  Pieces pieces;
+  pieces.room(input.rows);
   for (std::size_t row = 0; row < input.rows; ++row) {
     const auto offset = static_cast<std::uint32_t>(pieces.size());
     if (texts.is_valid(row) && separators.is_valid(row))
-      split_text(texts[row].view(), patterns.get(separators[row].view()), pieces);
+      patterns.get(separators[row].view()).split(texts[row].view(), pieces);
     lists.values.data<ListRange>()[row] = {offset, static_cast<std::uint32_t>(pieces.size() - offset)};
   }
-  FlatParts elements{.values = Buffer::copy_of<StringRef>(pieces)};
+  FlatParts elements{.values = pieces.values()};
   share_string_data(input.arguments[0], elements);
   lists.children = {Column::flat(kString, pieces.size(), std::move(elements))};
   return Column::flat(input.type, input.rows, std::move(lists));
