@@ -12,6 +12,8 @@
 namespace jaldi {
 namespace {
 
+constexpr std::int64_t kLongestTextSplit = 4 << 20;
+
 class ColumnFinder {
  public:
   explicit ColumnFinder(const Schema& columns) {
@@ -95,6 +97,14 @@ std::vector<std::size_t> file_columns_in_use(const ScanPlan& plan) {
   return {used.begin(), used.lower_bound(plan.file_schema.size())};
 }
 
+void size_groups(const Settings& values, ScanPlan& plan) {
+  const std::int64_t largest = values.get(settings::kMaxSplitGroup);
+  plan.small_file_bytes = std::min(values.get(settings::kMinSplitGroup), largest);
+  plan.group_bytes =
+      values.get(settings::kInputFormat).find("Combine") == std::string::npos ? 0 : plan.small_file_bytes;
+  if (largest < kLongestTextSplit) plan.properties.emplace("jaldi.text.split.bytes", std::to_string(largest));
+}
+
 }  // namespace
 
 ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
@@ -102,8 +112,10 @@ ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
       properties(step.format().properties().begin(), step.format().properties().end()),
       file_schema(from_proto(step.column())),
       columns(file_schema),
+      is_ordered(step.ordered()),
       buckets(step.buckets()),
       bucket_version(step.bucket_version()) {
+  size_groups(context.vertex.resources.settings, *this);
   const Schema partition_columns = from_proto(step.partition_column());
   columns.insert(columns.end(), partition_columns.begin(), partition_columns.end());
   for (const auto& location : step.location()) {

@@ -16,6 +16,8 @@ struct StageContext;
 inline constexpr std::string_view kRowsRead = "ROWS_READ";
 inline constexpr std::string_view kRowsYielded = "ROWS_YIELDED";
 inline constexpr std::string_view kBytesRead = "BYTES_READ";
+inline constexpr std::string_view kFilesOpened = "FILES_OPENED";
+inline constexpr std::string_view kSplitGroups = "SPLIT_GROUPS";
 inline constexpr std::string_view kSplitsPruned = "SPLITS_PRUNED";
 inline constexpr std::string_view kPartitionsPruned = "PARTITIONS_PRUNED";
 
@@ -49,6 +51,11 @@ struct ScanPlan {
   Schema file_schema;
   Schema columns;
   std::vector<Location> locations;
+  bool is_ordered = false;
+  /// Files of up to this size are never cut between tasks.
+  std::uint64_t small_file_bytes = 0;
+  /// Files are combined up to this size; 0 if they are not.
+  std::uint64_t group_bytes = 0;
   std::uint32_t buckets = 0;
   std::uint32_t bucket_version = 0;
   /// Positions in the output of the columns whose hash is checked against each file's bucket.

@@ -24,7 +24,7 @@ class ScanOperator final : public Operator {
   ~ScanOperator() override { report_rows(); }
 
   Demand finish(Emitter& out) override {
-    if (!reader_ && !start_split()) return splits_.is_finished() ? Demand::kEnough : Demand::kAgain;
+    if (!reader_ && !start_split()) return splits_.is_finished(group_) ? Demand::kEnough : Demand::kAgain;
     const std::size_t rows = reader_->next_window(window_rows_);
     if (rows == 0) {
       reader_.reset();
@@ -44,7 +44,7 @@ class ScanOperator final : public Operator {
 
  private:
   bool start_split() {
-    split_ = splits_.try_claim();
+    split_ = splits_.try_claim(group_);
     if (split_) reader_ = split_->file->read_split(split_->index, plan_.read_columns);
     return split_.has_value();
   }
@@ -60,6 +60,7 @@ class ScanOperator final : public Operator {
   WindowFilter filter_;
   const std::size_t batch_rows_;
   std::size_t window_rows_;
+  SplitQueue::Group group_;
   std::optional<Split> split_;
   std::unique_ptr<SplitReader> reader_;
   std::uint64_t rows_read_ = 0;
@@ -84,8 +85,9 @@ class ScanTask final : public StageTask {
     shared_keys_.append_tests(key_tests);
     own_keys_.append_tests(key_tests);
     splits_.emplace(plan_, std::move(key_tests), task_, vertex_);
-    return Round{
-        .make_operator = [this] { return std::make_unique<ScanOperator>(plan_, *splits_, vertex_); }};
+    return Round{.max_drivers = plan_.is_ordered ? 1 : SIZE_MAX, .make_operator = [this] {
+                   return std::make_unique<ScanOperator>(plan_, *splits_, vertex_);
+                 }};
   }
 
  private:

@@ -8,6 +8,9 @@
 namespace jaldi {
 namespace {
 
+// Opening a file costs time too, however little it holds.
+constexpr std::size_t kMostFilesInGroup = 256;
+
 class CountedFile final : public InputFile {
  public:
   CountedFile(std::unique_ptr<InputFile> file, Counters& counters)
@@ -33,39 +36,57 @@ SplitQueue::SplitQueue(const ScanPlan& plan, std::vector<KeyTest> key_tests, con
                        const VertexContext& vertex)
     : plan_(plan), key_tests_(std::move(key_tests)), task_(task), vertex_(vertex) {}
 
-std::optional<Split> SplitQueue::try_claim() {
-  std::optional<Split> split = claim();
+std::optional<Split> SplitQueue::try_claim(Group& own) {
+  std::optional<Split> split = claim(own);
   if (!split || split_may_match(plan_, key_tests_, *split->location, *split->file, split->index))
     return split;
   vertex_.counters.add(kSplitsPruned, 1);
   return std::nullopt;
 }
 
-bool SplitQueue::is_finished() const {
+bool SplitQueue::is_finished(const Group& own) const {
   const std::lock_guard lock(mutex_);
-  return !has_work() && refilling_ == 0;
+  return own.empty() && !has_work() && refilling_ == 0;
 }
 
 bool SplitQueue::has_work() const {
   return !splits_.empty() || !files_.empty() || next_location_ < plan_.locations.size();
 }
 
-std::optional<Split> SplitQueue::claim() {
+std::optional<Split> SplitQueue::claim(Group& own) {
   std::unique_lock lock(mutex_);
   // This waits only for a read that another thread has under way, so no longer than doing that read would
   // take.
-  refilled_.wait(lock, [&] { return has_work() || refilling_ == 0; });
-  if (splits_.empty() && !files_.empty()) {
-    const ListedFile file = std::move(files_.front());
-    files_.pop_front();
-    refill(lock, splits_, [&] { return open(file); });
-  } else if (splits_.empty() && next_location_ < plan_.locations.size()) {
-    refill(lock, files_, [this, location = next_location_++] { return list(location); });
+  refilled_.wait(lock, [&] { return !own.empty() || has_work() || refilling_ == 0; });
+  if (splits_.empty() && own.empty()) {
+    const std::size_t files = next_group_size();
+    if (files == files_.size() && (files == 0 || files_.back().share.size < plan_.group_bytes) &&
+        next_location_ < plan_.locations.size()) {
+      refill(lock, files_, [this, location = next_location_++] { return list(location); });
+    } else if (files > 0) {
+      for (std::size_t taken = 0; taken < files; ++taken, files_.pop_front())
+        own.push_back(std::move(files_.front()));
+      vertex_.counters.add(kSplitGroups, 1);
+    }
+  }
+  if (splits_.empty() && !own.empty()) {
+    refill(lock, splits_, [&] { return open(own.front()); });
+    own.pop_front();
   }
   if (splits_.empty()) return std::nullopt;
   Split split = std::move(splits_.front());
   splits_.pop_front();
   return split;
+}
+
+/// How many of the files at the front of the queue make a group.
+std::size_t SplitQueue::next_group_size() const {
+  std::size_t files = 0;
+  for (std::uint64_t bytes = 0; files < std::min(files_.size(), kMostFilesInGroup); ++files) {
+    bytes += files_[files].share.size;
+    if (files > 0 && bytes > plan_.group_bytes) break;
+  }
+  return files;
 }
 
 /// Runs `find` without the lock, and queues what it finds.
@@ -93,12 +114,16 @@ std::vector<SplitQueue::ListedFile> SplitQueue::list(std::size_t location) const
     vertex_.counters.add(kPartitionsPruned, 1);
     return {};
   }
+  std::vector<FileStatus> found = list_data_files(*vertex_.resources.files, place.path);
+  std::erase_if(found, [&](const FileStatus& file) {
+    return file.size == 0 || (plan_.buckets > 0 && bucket_of(file.path) % task_.count != task_.index);
+  });
+  // Each location begins with another task, so that many small ones are spread too.
+  const std::size_t tasks = plan_.buckets > 0 ? 1 : task_.count;
   std::vector<ListedFile> files;
-  std::size_t turn = location;
-  for (FileStatus& file : list_data_files(*vertex_.resources.files, place.path)) {
-    if (file.size == 0) continue;
-    const std::size_t share = plan_.buckets > 0 ? bucket_of(file.path) : turn++;
-    if (share % task_.count == task_.index) files.push_back({&place, std::move(file.path)});
+  for (FileShare& share :
+       share_files(std::move(found), (task_.index + location) % tasks, tasks, plan_.small_file_bytes)) {
+    files.push_back({&place, std::move(share)});
   }
   return files;
 }
@@ -111,12 +136,18 @@ std::size_t SplitQueue::bucket_of(const std::string& path) const {
 }
 
 std::vector<Split> SplitQueue::open(const ListedFile& listed) const {
-  auto input = std::make_unique<CountedFile>(vertex_.resources.files->open(listed.path), vertex_.counters);
+  auto input =
+      std::make_unique<CountedFile>(vertex_.resources.files->open(listed.share.path), vertex_.counters);
   const std::shared_ptr<const FormatFile> file =
       plan_.format.open(std::move(input), plan_.file_schema, plan_.properties);
   std::vector<Split> splits;
-  for (std::size_t index = 0; index < file->split_count(); ++index)
-    splits.push_back({listed.location, file, index, listed.path});
+  for (std::size_t index = 0; index < file->split_count(); ++index) {
+    if (listed.share.holds(index, file->split_count()))
+      splits.push_back({listed.location, file, index, listed.share.path});
+  }
+  vertex_.counters.add(kFilesOpened, 1);
+  // Any driver may take a file's further splits, so each is a group of its own.
+  if (splits.size() > 1) vertex_.counters.add(kSplitGroups, splits.size() - 1);
   return splits;
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 
+#include "operators/scan/file_shares.h"
 #include "operators/scan/key_gathering.h"
 #include "operators/scan/scan_plan.h"
 
@@ -18,25 +19,29 @@ struct Split {
 };
 
 /// Deals one task's splits out to its drivers, in order. A driver that finds none lists the next location or
-/// opens the next file itself, so that this too is done in parallel, and few files are open. Thread-safe.
+/// opens the next file itself, so that this too is done in parallel, and few files are open.
+/// Small files go out in groups, each of which one driver works through. Thread-safe.
 class SplitQueue {
  public:
+  struct ListedFile {
+    const ScanPlan::Location* location = nullptr;
+    FileShare share;
+  };
+  /// The files that one driver has taken and not yet opened.
+  using Group = std::deque<ListedFile>;
+
   SplitQueue(const ScanPlan& plan, std::vector<KeyTest> key_tests, const TaskInfo& task,
              const VertexContext& vertex);
 
   [[nodiscard]] std::span<const KeyTest> key_tests() const { return key_tests_; }
 
   /// Takes one step. That yields a split which statistics do not rule out, or else nothing yet.
-  std::optional<Split> try_claim();
-  [[nodiscard]] bool is_finished() const;
+  std::optional<Split> try_claim(Group& own);
+  [[nodiscard]] bool is_finished(const Group& own) const;
 
  private:
-  struct ListedFile {
-    const ScanPlan::Location* location = nullptr;
-    std::string path;
-  };
-
-  std::optional<Split> claim();
+  std::optional<Split> claim(Group& own);
+  [[nodiscard]] std::size_t next_group_size() const;
   template <typename Item, typename Find>
   void refill(std::unique_lock<std::mutex>& lock, std::deque<Item>& queue, Find find);
   [[nodiscard]] std::vector<ListedFile> list(std::size_t location) const;

@@ -207,7 +207,7 @@ TEST_CASE_FIXTURE(Table, "tasks share files out, by bucket if there are buckets"
   StageHarness harness(settings_with(2));
   const auto run_two_tasks = [&] { return harness.run_tasks(*harness.make(scan), {{}, {}}); };
   auto shares = run_two_tasks();
-  CHECK(rows_of(shares[0]).size() == 3);
+  CHECK(std::min(rows_of(shares[0]).size(), rows_of(shares[1]).size()) == 2);
   shares[0].insert(shares[0].end(), shares[1].begin(), shares[1].end());
   CHECK(sorted(rows_of(shares[0])) == ids(0, 5));
 
