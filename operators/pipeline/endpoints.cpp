@@ -76,7 +76,9 @@ std::unique_ptr<Stage> make_stage(const proto::Read& step, const StageContext& c
                   "'" + producer + "' yields " + Type::structure(context.edge_schema(producer)).to_string() +
                       ", but '" + step.from(0) + "' yields " + Type::structure(schema).to_string());
     }
-    rounds.push_back({.input = producer, .make_operator = [] { return std::make_unique<Forwarder>(); }});
+    rounds.push_back({.input = producer, .max_drivers = step.ordered() ? 1 : SIZE_MAX, .make_operator = [] {
+                        return std::make_unique<Forwarder>();
+                      }});
   }
   return make_simple_stage(schema, [rounds](const TaskInfo& /*task*/) { return make_source_task(rounds); });
 }

@@ -3,8 +3,10 @@
 #include <mutex>
 
 #include "operators/expression/expr_proto.h"
+#include "operators/partition/partitioners.h"
 #include "operators/pipeline/extensions.h"
 #include "operators/pipeline/operator_chain.h"
+#include "operators/pipeline/payload.h"
 #include "operators/pipeline/preparation.h"
 #include "operators/pipeline/stages.h"
 #include "operators/write/bucket_partitioner.h"
@@ -102,15 +104,13 @@ void register_pipeline(Registry& registry, const PipelineHost& host) {
   extensions_of(host.functions).add_partitioners(registry);
   registry.processors[std::string(kPipelineProcessor)] =
       [host = with_serial_results(host)](const std::string& payload, const VertexContext& vertex) {
-        proto::Pipeline pipeline;
-        google::protobuf::io::CodedInputStream bytes(reinterpret_cast<const std::uint8_t*>(payload.data()),
-                                                     static_cast<int>(payload.size()));
-        bytes.SetRecursionLimit(kMaxMessageDepth);
-        if (!pipeline.ParseFromCodedStream(&bytes))
-          throw Error(ErrorCode::kInvalid, "the pipeline's payload is damaged");
-        return std::make_unique<PipelineProcessor>(pipeline, vertex, *host);
+        return std::make_unique<PipelineProcessor>(parse_payload<proto::Pipeline>(payload), vertex, *host);
       };
   registry.partitioners[std::string(kHiveBucketPartitioner)] = make_hive_bucket_partitioner;
+  registry.partitioners[std::string(kExpressionPartitioner)] =
+      std::bind_front(make_expression_partitioner, std::cref(host.functions));
+  registry.partitioners[std::string(kRangePartitioner)] =
+      std::bind_front(make_range_partitioner, std::cref(host.functions));
 }
 
 std::unique_ptr<Stage> make_stage(const proto::Step& step, const StageContext& context) {
@@ -129,7 +129,10 @@ std::unique_ptr<Stage> make_stage(const proto::Step& step, const StageContext& c
     case proto::Step::kSort: return make_stage(step.sort(), context);
     case proto::Step::kResult: return make_stage(step.result(), context);
     case proto::Step::kWrite: return make_stage(step.write(), context);
-    default: break;
+    case proto::Step::kExplode: return make_stage(step.explode(), context);
+    case proto::Step::kMergeJoin: return make_merge_join_stage(step.merge_join(), context);
+    case proto::Step::kNumberRanges: return make_stage(step.number_ranges(), context);
+    case proto::Step::OPERATOR_NOT_SET: break;
   }
   throw Error(ErrorCode::kInvalid, "a step names no operator");
 }

@@ -11,9 +11,11 @@ namespace jaldi {
 namespace proto {
 class Aggregate;
 class Expand;
+class Explode;
 class Filter;
 class HashJoin;
 class Limit;
+class NumberRanges;
 class Project;
 class Read;
 class Result;
@@ -29,10 +31,13 @@ std::unique_ptr<Stage> make_stage(const proto::Scan& step, const StageContext& c
 std::unique_ptr<Stage> make_stage(const proto::Filter& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Project& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Expand& step, const StageContext& context);
+std::unique_ptr<Stage> make_stage(const proto::Explode& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Limit& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::HashJoin& step, const StageContext& context);
+std::unique_ptr<Stage> make_merge_join_stage(const proto::HashJoin& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Aggregate& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Sort& step, const StageContext& context);
+std::unique_ptr<Stage> make_stage(const proto::NumberRanges& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Result& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Write& step, const StageContext& context);
 
