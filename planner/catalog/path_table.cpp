@@ -13,19 +13,6 @@
 namespace jaldi {
 namespace {
 
-/// The column=value folders with which the file's path begins, below `root`.
-std::string partition_name(const std::string& root, const std::string& file) {
-  std::vector<std::string_view> folders = partition_folders(std::string_view(file).substr(root.size()));
-  if (!folders.empty()) folders.pop_back();
-  std::string name;
-  for (const std::string_view folder : folders) {
-    if (folder.empty()) continue;
-    if (folder.find('=') == std::string_view::npos) break;
-    name += (name.empty() ? "" : "/") + std::string(folder);
-  }
-  return name;
-}
-
 std::string_view value_text(std::string_view folder) { return folder.substr(folder.find('=') + 1); }
 
 Field infer_column(const std::set<std::string>& names, std::size_t level) {
@@ -41,6 +28,20 @@ Field infer_column(const std::set<std::string>& names, std::size_t level) {
     if (std::ranges::all_of(names, keeps_spelling)) break;
   }
   return column;
+}
+
+}  // namespace
+
+std::string partition_name(const std::string& root, const std::string& file) {
+  std::vector<std::string_view> folders = partition_folders(std::string_view(file).substr(root.size()));
+  if (!folders.empty()) folders.pop_back();
+  std::string name;
+  for (const std::string_view folder : folders) {
+    if (folder.empty()) continue;
+    if (folder.find('=') == std::string_view::npos) break;
+    name += (name.empty() ? "" : "/") + std::string(folder);
+  }
+  return name;
 }
 
 Schema infer_partition_columns(const Table& table, const std::set<std::string>& names) {
@@ -60,8 +61,6 @@ Schema infer_partition_columns(const Table& table, const std::set<std::string>& 
   throw Error(ErrorCode::kUnsupported,
               "the files under '" + table.location + "' hold some of their partition columns but not all");
 }
-
-}  // namespace
 
 PathTable describe_path(const std::string& format, std::string_view path, FileSystem& files) {
   const Format& reader = find_format(format);

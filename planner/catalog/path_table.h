@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "planner/catalog/table.h"
 #include "runtime/io/file_system.h"
 
@@ -9,6 +11,12 @@ struct PathTable {
   Table table;
   std::vector<Partition> partitions;
 };
+
+/// The column=value folders with which the file's path begins, below `root`.
+std::string partition_name(const std::string& root, const std::string& file);
+
+/// The columns that these partition names give a table, unless its files hold them too.
+Schema infer_partition_columns(const Table& table, const std::set<std::string>& names);
 
 /// A file or folder as a table, with the columns of its first file. Folders named column=value give partition
 /// columns: INT, BIGINT or DATE if every value is spelled as one, and otherwise STRING.

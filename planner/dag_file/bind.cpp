@@ -4,8 +4,8 @@
 
 #include "operators/aggregate/aggregate_proto.h"
 #include "operators/expression/logic.h"
-#include "operators/formats/format.h"
 #include "planner/binder/sql_expression.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
@@ -38,17 +38,24 @@ proto::Expression bind_measure(const proto::Expression& written, const Schema& i
   return to_proto(call, name);
 }
 
-void infer_columns(proto::Scan& scan, FileSystem& files) {
-  const Format* format = within({{"format"}}, [&] { return &find_format(scan.format().name()); });
-  for (int index = 0; index < scan.location_size() && scan.column().empty(); ++index) {
-    within({{"location", index}, {"path"}}, [&] {
-      const std::vector<FileStatus> found = list_data_files(files, scan.location(index).path());
-      const auto file = std::ranges::find_if(found, [](const FileStatus& status) { return status.size > 0; });
-      if (file != found.end()) to_proto(format->infer_schema(files.open(file->path)), *scan.mutable_column());
-    });
+bool is_star(const proto::Expression& expression) { return trim(expression.sql()) == "*"; }
+
+void expand_stars(proto::Project& project, const Schema& input) {
+  Repeated<proto::Expression> columns;
+  for (proto::Expression& column : *project.mutable_column()) {
+    if (!is_star(column)) {
+      columns.Add(std::move(column));
+      continue;
+    }
+    for (std::uint32_t id = 0; id < input.size(); ++id)
+      columns.Add(to_proto(Expr::column(id, input[id].type), input[id].name));
   }
-  if (scan.column().empty())
-    throw Error(ErrorCode::kInvalid, "the scan has no file to take its columns from");
+  project.mutable_column()->Swap(&columns);
+}
+
+/// The name that a bare column brings is that of the whole list, not of its elements.
+void drop_list_name(proto::Expression& list, const Schema& input) {
+  if (list.has_column() && list.name() == input[list.column()].name) list.clear_name();
 }
 
 void infer_final(proto::Aggregate& aggregate, const PartialAggregate* partial) {
@@ -94,20 +101,21 @@ proto::Expression bind_expression(const proto::Expression& written, const Expres
 
 void bind_step(proto::Step& step, const StepSite& site) {
   const StageContext& context = site.context;
-  if (step.has_scan() && step.scan().column().empty()) {
-    within({{"scan"}}, [&] { infer_columns(*step.mutable_scan(), *context.vertex.resources.files); });
-  }
   const bool is_final = step.aggregate().mode() == proto::Aggregate::FINAL;
   for_each_expression(step, site, [&](proto::Expression& expression, const ExpressionSlot& slot) {
+    if (step.has_project() && is_star(expression)) return;
     // The trees of a FINAL aggregate give only names and types, whatever columns they mention.
     if (!is_final || expression.has_sql())
       expression = bind_expression(expression, slot, context.host.functions);
   });
+  if (step.has_project()) expand_stars(*step.mutable_project(), context.input);
+  if (step.has_explode()) drop_list_name(*step.mutable_explode()->mutable_value(), context.input);
   if (is_final) infer_final(*step.mutable_aggregate(), site.partial);
   if (is_final && site.partial) check_same_functions(step.aggregate(), site.partial->step);
-  for (int index = 0; index < step.hash_join().key_size(); ++index) {
-    proto::HashJoin& join = *step.mutable_hash_join();
-    within({{"hash_join"}, {"key", index}},
+  if (!join_of(step)) return;
+  proto::HashJoin& join = *(step.has_hash_join() ? step.mutable_hash_join() : step.mutable_merge_join());
+  for (int index = 0; index < join.key_size(); ++index) {
+    within({{operator_name(step)}, {"key", index}},
            [&] { unify_types(*join.mutable_key(index), context.edge_schema(join.build()), context); });
   }
 }

@@ -15,9 +15,19 @@ namespace jaldi {
 
 enum class DagSyntax { kText, kJson };
 
+struct DagFileOptions {
+  /// Gives the value of a "${variable}", or that same text if it has none.
+  using Substitute = std::function<std::string(std::string_view)>;
+
+  /// Without it, variables stay as they are written.
+  Substitute substitute;
+  /// Whether a scan of a path that is not there is refused, even if nothing need be learned from its files.
+  bool paths_must_exist = false;
+};
+
 /// Parses, binds and checks a DAG file in protobuf text, JSON or binary. Errors carry spans into `content`.
 proto::DagFile load_dag_file(std::string_view content, const FunctionRegistry& functions,
-                             const Resources& resources);
+                             const Resources& resources, const DagFileOptions& options = {});
 
 /// A bound DAG as a file to read and edit, with expressions as SQL text. Loading it gives the same DAG.
 std::string print_dag_file(const proto::DagFile& bound, DagSyntax syntax, const FunctionRegistry& functions,

@@ -54,6 +54,10 @@ class FirstError final : public protobuf::io::ErrorCollector {
     if (error) return;
     const std::uint32_t offset = offset_of(content_, line, column);
     error = unknown_field(message, offset);
+    if (!error && offset == content_.size() && message.starts_with("Expected")) {
+      const auto end = static_cast<std::uint32_t>(content_.find_last_not_of(" \t\r\n") + 1);
+      error.emplace(ErrorCode::kSyntax, "the file ends too soon", Span{end - 1, end}, "is a '}' missing?");
+    }
     if (!error) error.emplace(ErrorCode::kSyntax, as_message(message), Span{offset, offset + 1});
   }
 
@@ -94,13 +98,6 @@ std::optional<TextFormat::ParseLocationRange> find_range(const TextFormat::Parse
   }
 }
 
-std::string path_text(const FieldPath& path) {
-  std::vector<std::string> steps;
-  for (const auto& [field, index] : path)
-    steps.push_back(index < 0 ? field : field + "[" + std::to_string(index) + "]");
-  return join(steps, ".");
-}
-
 /// Narrows the span of `sql: "text"` to `inner`, a span of the text, unless escapes shift it.
 Span narrow_to_sql(std::string_view content, Span field, Span inner) {
   const std::string_view written = content.substr(field.begin, field.end - field.begin);
@@ -115,10 +112,15 @@ Span narrow_to_sql(std::string_view content, Span field, Span inner) {
 
 }  // namespace
 
-DagSource::DagSource(std::string_view content) : content_(content) {
+DagSource::DagSource(std::string_view content, const DagFileOptions::Substitute& substitute)
+    : content_(content) {
   if (content.size() > kMostBytes) throw Error(ErrorCode::kLimit, "a DAG file may have at most 1 GiB");
+  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
+    throw Error(ErrorCode::kUnsupported, "the DAG file is in UTF-16", {}, "save it as UTF-8");
+  }
   if (parse_binary()) return;
-  if (trim(content).starts_with('{')) {
+  content_ = written_.emplace(content, substitute).text();
+  if (written_->is_json()) {
     parse_json();
   } else {
     parse_text();
@@ -167,7 +169,8 @@ void DagSource::parse_text() {
     std::ignore = parser.ParseFromString(content_, &file_);
   }
   check_version();
-  if (!is_parsed) throw errors.error.value_or(Error(ErrorCode::kSyntax, "this is not a DAG file"));
+  if (!is_parsed)
+    throw written_->as_written(errors.error.value_or(Error(ErrorCode::kSyntax, "this is not a DAG file")));
 }
 
 void DagSource::check_version() const {
@@ -197,7 +200,8 @@ Error DagSource::locate(const FieldError& error) const {
     type = field->message_type();
     tree = tree->GetTreeForNested(field, element);
   }
-  if (span || error.path().empty()) return {error.code(), error.what(), span, error.hint()};
+  if (span) return written_->as_written({error.code(), error.what(), span, error.hint()});
+  if (error.path().empty()) return {error.code(), error.what(), {}, error.hint()};
   return {error.code(), path_text(error.path()) + ": " + error.what(), {}, error.hint()};
 }
 

@@ -6,6 +6,7 @@
 
 #include "planner/dag_file/dag_file.pb.h"
 #include "planner/dag_file/field_path.h"
+#include "planner/dag_file/written_text.h"
 
 namespace jaldi {
 
@@ -16,7 +17,7 @@ class DagSource {
 
   /// Reads protobuf text, JSON or binary. Throws kSyntax, or kUnsupported for a newer version.
   /// `content` must outlive it.
-  explicit DagSource(std::string_view content);
+  DagSource(std::string_view content, const DagFileOptions::Substitute& substitute);
 
   [[nodiscard]] const proto::DagFile& file() const { return file_; }
   /// The error with the span of its part; or, in JSON and binary, with the part's path in its message.
@@ -29,6 +30,9 @@ class DagSource {
   void check_version() const;
   [[nodiscard]] Span span_of(google::protobuf::TextFormat::ParseLocationRange range) const;
 
+  /// Unless the file is binary.
+  std::optional<WrittenText> written_;
+  /// What is parsed.
   std::string_view content_;
   proto::DagFile file_;
   google::protobuf::TextFormat::ParseInfoTree locations_;

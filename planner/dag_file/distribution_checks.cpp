@@ -1,11 +1,16 @@
 #include "planner/dag_file/distribution_checks.h"
 
 #include <algorithm>
+#include <set>
 
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
+#include "operators/pipeline/pipeline.h"
+#include "planner/dag_file/bind_edges.h"
+#include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/step_expressions.h"
 #include "planner/dag_file/value_numbers.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
@@ -18,7 +23,7 @@ constexpr std::size_t kMostRules = 64;
 
 /// A rule that gives each row's task.
 struct Rule {
-  enum class Kind { kHash, kHiveBucket, kScannedBucket, kFirstTask };
+  enum class Kind { kHash, kHiveBucket, kPartitioner, kFirstTask };
 
   Kind kind;
   Values keys;
@@ -28,6 +33,8 @@ struct Rule {
   std::uint32_t version = 0;
   /// An outer join has left rows with NULL keys in any task.
   bool scatters_nulls = false;
+  /// For a partitioner: the same for two edges only if they route the same keys alike.
+  std::string identity;
 
   [[nodiscard]] bool is_bucketed() const { return modulus > 0; }
 };
@@ -53,8 +60,7 @@ bool keeps_probe_rows(Join::Type type) {
 
 /// Whether equal keys get the same task under both.
 bool routes_alike(const Rule& left, const Rule& right) {
-  if (left.modulus != right.modulus) return false;
-  if (left.kind == Rule::Kind::kScannedBucket || right.kind == Rule::Kind::kScannedBucket) return true;
+  if (left.modulus != right.modulus || left.identity != right.identity) return false;
   const auto alike = [&](const Type& one, const Type& other) {
     // Hive's hash, unlike the engine's, depends on how wide a number is.
     const bool is_as_wide = (one.kind() <= TypeKind::kInt && other.kind() <= TypeKind::kInt) ||
@@ -73,13 +79,18 @@ class DistributionChecker {
     const proto::Step& step = site.step;
     site_ = &site;
     Rows& rows = outputs_[site.vertex];
-    if (step.has_read()) rows = read(step.read());
+    if (step.has_read()) rows = arrivals(std::set(step.read().from().begin(), step.read().from().end()));
     if (step.has_values()) rows = {fresh(step.values().column_size()), {{Rule::Kind::kFirstTask}}};
-    if (step.has_scan()) rows = scan(step.scan());
+    if (step.has_scan()) rows = scan(step);
     if (step.has_filter()) note_equalities(step.filter().condition(), site.context.input, rows.columns);
     if (step.has_project()) rows.columns = numbers_of(step.project().column(), rows.columns);
     if (step.has_expand()) expand(step.expand(), rows);
-    if (step.has_hash_join()) within({{"hash_join"}}, [&] { rows = join(step.hash_join(), rows); });
+    if (join_of(step)) within({{operator_name(step)}}, [&] { rows = join(*join_of(step), rows); });
+    if (step.has_custom()) rows = {.is_trusted = true};
+    if (step.has_custom() || step.has_explode() || step.has_number_ranges()) {
+      const std::size_t columns = make_stage(step, site.context)->schema().size();
+      while (rows.columns.size() < columns) rows.columns.push_back(numbers_.fresh());
+    }
     if (step.has_aggregate()) within({{"aggregate"}}, [&] { aggregate(step.aggregate(), rows); });
   }
 
@@ -112,11 +123,12 @@ class DistributionChecker {
     }
   }
 
-  /// The rows of an edge, under numbers of their own: one producer may reach a vertex by several paths.
-  Rows arrivals(const std::string& producer) {
-    const int index = walk_.find_edge(producer, site_->vertex);
+  /// The rows of one of the graph's edges, under numbers of their own: one producer may reach a vertex by
+  /// several paths.
+  Rows arrivals(std::size_t input) {
+    const int index = walk_.written_edge(input);
     const auto& edge = walk_.file().edge(index);
-    const std::size_t from = walk_.graph().edge(index).from;
+    const std::size_t from = walk_.graph().edge(input).from;
     Rows rows = edge.kind() == proto::ONE_TO_ONE ? outputs_[from] : Rows{outputs_[from].columns};
     ValueNumbers::Renumbering renumbering;
     for (ValueNumber& column : rows.columns) column = numbers_.copy(column, renumbering);
@@ -124,41 +136,74 @@ class DistributionChecker {
       for (ValueNumber& key : rule.keys) key = numbers_.copy(key, renumbering);
     }
     rows.is_replicated |= edge.kind() == proto::BROADCAST;
-    if (edge.key().empty()) return rows;
+    if (auto rule = rule_of(index, rows.columns)) rows.rules.push_back(std::move(*rule));
+    return rows;
+  }
 
+  std::optional<Rule> rule_of(int index, const Values& columns) {
+    const auto& edge = walk_.file().edge(index);
+    const Schema& schema = walk_.edge_schema(index);
+    if (edge.has_partition_by()) {
+      return Rule{Rule::Kind::kPartitioner, {number_of(edge.partition_by(), schema, columns)}};
+    }
+    std::vector<std::uint32_t> keys = walk_.key_positions(index);
     Rule rule{edge.has_hive_bucket() ? Rule::Kind::kHiveBucket : Rule::Kind::kHash};
     rule.modulus = edge.has_hive_bucket() ? modulus_of(edge.hive_bucket().buckets()) : 0;
     rule.version = edge.hive_bucket().version();
-    for (const std::uint32_t key : walk_.key_positions(index)) {
-      rule.keys.push_back(rows.columns[key]);
-      rule.key_types.push_back(walk_.output(from)[key].type);
+    if (edge.has_partitioner()) rule.identity = "named " + edge.partitioner().SerializeAsString();
+    if (edge.has_range()) {
+      rule.identity = is_sampled(edge) ? "sampled " + std::to_string(index)
+                                       : "stated " + edge.range().SerializeAsString();
+      for (const auto& key : edge.sort()) {
+        keys.push_back(key.value().column());
+        rule.identity += "," + direction_text(key);
+      }
+    }
+    if (keys.empty()) return std::nullopt;
+    for (const std::uint32_t key : keys) {
+      rule.keys.push_back(columns[key]);
+      rule.key_types.push_back(schema[key].type);
+    }
+    return rule;
+  }
+
+  /// The rows of these producers or groups together.
+  Rows arrivals(const std::set<std::string>& producers) {
+    std::optional<Rows> rows;
+    for (const std::size_t input : walk_.graph().vertex(site_->vertex).inputs) {
+      if (!producers.contains(walk_.file().edge(walk_.written_edge(input)).from())) continue;
+      Rows more = arrivals(input);
+      rows = rows ? united(std::move(*rows), more) : std::move(more);
+    }
+    return std::move(rows.value());
+  }
+
+  Rows united(Rows rows, const Rows& more) {
+    ValueNumbers::Pairs same_columns;
+    for (std::size_t column = 0; column < std::min(rows.columns.size(), more.columns.size()); ++column) {
+      same_columns.emplace_back(rows.columns[column], more.columns[column]);
+    }
+    std::erase_if(rows.rules, [&](const Rule& rule) { return !shares_rule(rule, more, same_columns, true); });
+    rows.is_replicated &= more.is_replicated;
+    rows.is_trusted |= more.is_trusted;
+    return rows;
+  }
+
+  /// The scan checks each row against its file's bucket, so the rule is no matter of trust.
+  Rows scan(const proto::Step& step) {
+    const Schema schema = make_stage(step, site_->context)->schema();
+    Rows rows{fresh(schema.size())};
+    if (step.scan().bucket_column().empty()) return rows;
+    Rule rule{.kind = Rule::Kind::kHiveBucket,
+              .modulus = modulus_of(step.scan().buckets()),
+              .version = step.scan().bucket_version()};
+    for (const std::string& name : step.scan().bucket_column()) {
+      const auto column = std::ranges::find_if(
+          schema, [&](const Field& field) { return equals_ignoring_case(field.name, name); });
+      rule.keys.push_back(rows.columns[column - schema.begin()]);
+      rule.key_types.push_back(column->type);
     }
     rows.rules.push_back(std::move(rule));
-    return rows;
-  }
-
-  Rows read(const proto::Read& step) {
-    Rows rows = arrivals(step.from(0));
-    for (int index = 1; index < step.from_size(); ++index) {
-      const Rows more = arrivals(step.from(index));
-      ValueNumbers::Pairs same_columns;
-      for (std::size_t column = 0; column < rows.columns.size(); ++column) {
-        same_columns.emplace_back(rows.columns[column], more.columns[column]);
-      }
-      std::erase_if(rows.rules,
-                    [&](const Rule& rule) { return !shares_rule(rule, more, same_columns, true); });
-      rows.is_replicated &= more.is_replicated;
-      rows.is_trusted |= more.is_trusted;
-    }
-    return rows;
-  }
-
-  Rows scan(const proto::Scan& step) {
-    const int columns =
-        step.has_select() ? step.select().column_size() : step.column_size() + step.partition_column_size();
-    Rows rows{fresh(columns)};
-    if (step.buckets() > 0)
-      rows.rules.push_back({.kind = Rule::Kind::kScannedBucket, .modulus = modulus_of(step.buckets())});
     return rows;
   }
 
@@ -203,18 +248,9 @@ class DistributionChecker {
   /// Whether `other` follows a rule that gives its rows the same task as `rule` gives their partners.
   [[nodiscard]] bool shares_rule(const Rule& rule, const Rows& other, const ValueNumbers::Pairs& equal,
                                  bool nulls_match) const {
-    Values left;
-    Values right;
-    for (const auto& [one, another] : equal) {
-      left.push_back(one);
-      right.push_back(another);
-    }
     return std::ranges::any_of(other.rules, [&](const Rule& candidate) {
       if (!routes_alike(rule, candidate)) return false;
       if (nulls_match && rule.scatters_nulls != candidate.scatters_nulls) return false;
-      if (rule.kind == Rule::Kind::kScannedBucket || candidate.kind == Rule::Kind::kScannedBucket) {
-        return !equal.empty() && all_follow_from(rule.keys, left) && all_follow_from(candidate.keys, right);
-      }
       return std::ranges::equal(rule.keys, candidate.keys, [&](ValueNumber one, ValueNumber another) {
         return numbers_.is_equal_given(one, another, equal);
       });
@@ -238,13 +274,14 @@ class DistributionChecker {
     const bool nulls_match = !step.key().empty() && std::ranges::all_of(step.key(), &Join::Key::null_safe);
     const auto is_shared = [&](const Rule& rule) { return shares_rule(rule, build, keys, nulls_match); };
     if (std::ranges::any_of(probe.rules, is_shared)) return;
-    throw FieldError(
-        {{"build"}}, "the two sides of " + title + " are not partitioned alike by its keys",
-        "broadcast '" + step.build() + "', or scatter both sides by the same keys in the same order");
+    throw FieldError({{"build"}}, "the two sides of " + title + " are not partitioned alike by its keys",
+                     "broadcast '" + step.build() +
+                         "', scatter both sides by the same keys in the same order, or give a scan of "
+                         "buckets its bucket_column");
   }
 
   Rows join(const Join& step, const Rows& probe) {
-    const Rows build = arrivals(step.build());
+    const Rows build = arrivals(std::set{step.build()});
     ValueNumbers::Pairs keys;
     for (const auto& key : step.key()) {
       keys.emplace_back(number_of(key.probe(), site_->context.input, probe.columns),
@@ -255,7 +292,7 @@ class DistributionChecker {
     Rows rows{offered_columns(step.type(), probe, build),
               {},
               probe.is_replicated && build.is_replicated,
-              probe.is_trusted || build.is_trusted || step.type() == Join::FULL_OUTER};
+              probe.is_trusted || build.is_trusted};
     add_rules(probe, keeps_build_rows(step.type()), rows);
     add_rules(build, keeps_probe_rows(step.type()), rows);
     if (step.type() == Join::INNER) {

@@ -16,6 +16,15 @@ struct PathStep {
 /// Leads from a message down to one of its parts.
 using FieldPath = std::vector<PathStep>;
 
+/// Such as "vertex[1].name".
+inline std::string path_text(const FieldPath& path) {
+  std::string text;
+  for (const auto& [field, index] : path) {
+    text += (text.empty() ? "" : ".") + (index < 0 ? field : field + "[" + std::to_string(index) + "]");
+  }
+  return text;
+}
+
 /// An error in a part of a DAG file. If it has a span, that is one into the part's SQL text.
 class FieldError : public Error {
  public:

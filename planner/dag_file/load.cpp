@@ -1,35 +1,56 @@
 #include "planner/dag_file/bind.h"
+#include "planner/dag_file/bind_edges.h"
+#include "planner/dag_file/bind_files.h"
 #include "planner/dag_file/dag_file.h"
 #include "planner/dag_file/dag_source.h"
 #include "planner/dag_file/distribution_checks.h"
+#include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/wiring_checks.h"
 
 namespace jaldi {
 namespace {
 
-void bind_and_check(proto::DagFile& file, const FunctionRegistry& functions, const Resources& resources) {
+void check_settings(const proto::DagFile& file) {
   within({{"setting"}}, [&] {
     for (const auto& [name, value] : file.setting()) Settings().set(name, value);
   });
+}
+
+void bind_and_check(proto::DagFile& file, const FunctionRegistry& functions, const Resources& resources,
+                    bool paths_must_exist) {
+  choose_range_tasks(file, thread_count(resources.settings));
   DagWalk walk(file, functions, resources);
   check_wiring(walk);
+  keep_orders(file, walk);
   walk.run([&](const StepSite& site) {
-    bind_step(*file.mutable_vertex(site.vertex)->mutable_step(site.position), site);
+    proto::Step& step = *file.mutable_vertex(site.vertex)->mutable_step(site.position);
+    if (step.has_scan())
+      within({{"scan"}}, [&] { bind_files(*step.mutable_scan(), *resources.files, paths_must_exist); });
+    if (step.has_write()) within({{"write"}}, [&] { bind_files(*step.mutable_write()); });
+    bind_step(step, site);
   });
-  for (int edge = 0; edge < file.edge_size(); ++edge) std::ignore = walk.key_positions(edge);
+  for (int edge = 0; edge < file.edge_size(); ++edge) bind_edge(*file.mutable_edge(edge), edge, walk);
   check_distribution(walk);
 }
 
 }  // namespace
 
 proto::DagFile load_dag_file(std::string_view content, const FunctionRegistry& functions,
-                             const Resources& resources) {
-  const DagSource source(content);
+                             const Resources& resources, const DagFileOptions& options) {
+  const bool substitutes = resources.settings.get(settings::kSubstituteVariables);
+  const DagSource source(content, substitutes ? options.substitute : nullptr);
   proto::DagFile file = source.file();
+  SqlLists lists;
   try {
-    bind_and_check(file, functions, resources);
+    lists.take_apart(file);
   } catch (const FieldError& error) {
     throw source.locate(error);
+  }
+  try {
+    check_settings(file);
+    bind_and_check(file, functions, resources, options.paths_must_exist);
+  } catch (const FieldError& error) {
+    throw source.locate(lists.as_written(error));
   }
   return file;
 }

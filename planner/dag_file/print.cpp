@@ -4,6 +4,7 @@
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/expr_text.h"
 #include "planner/dag_file/bind.h"
+#include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/text_layout.h"
 #include "runtime/text.h"
 
@@ -78,16 +79,21 @@ std::string json_of(const proto::DagFile& file) {
 std::string print_dag_file(const proto::DagFile& bound, DagSyntax syntax, const FunctionRegistry& functions,
                            const Resources& resources) {
   proto::DagFile file = bound;
-  DagWalk(bound, functions, resources).run([&](const StepSite& site) {
+  const ExpressionVisit spell = [&](proto::Expression& expression, const ExpressionSlot& slot) {
+    expression = readable(expression, slot, functions);
+  };
+  DagWalk walk(bound, functions, resources);
+  walk.run([&](const StepSite& site) {
     proto::Step& step = *file.mutable_vertex(site.vertex)->mutable_step(site.position);
     if (repeats_its_partial(site)) {
       step.mutable_aggregate()->clear_key();
       step.mutable_aggregate()->clear_measure();
     }
-    for_each_expression(step, site, [&](proto::Expression& expression, const ExpressionSlot& slot) {
-      expression = readable(expression, slot, functions);
-    });
+    for_each_expression(step, site, spell);
   });
+  for (int edge = 0; edge < file.edge_size(); ++edge)
+    for_each_expression(*file.mutable_edge(edge), edge, walk, spell);
+  join_sql_lists(file);
   return syntax == DagSyntax::kJson ? json_of(file) : lay_out_text(file);
 }
 

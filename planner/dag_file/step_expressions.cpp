@@ -1,6 +1,7 @@
 #include "planner/dag_file/step_expressions.h"
 
 #include "operators/expression/expr_proto.h"
+#include "operators/sort/sort_keys.h"
 
 namespace jaldi {
 namespace {
@@ -12,30 +13,10 @@ Schema concatenate(Schema first, const Schema& second) {
   return first;
 }
 
-class ExpressionFinder {
+class ExpressionLists {
  public:
-  ExpressionFinder(const StepSite& site, const ExpressionVisit& visit)
-      : site_(site), input_(site.context.input), visit_(visit) {}
+  explicit ExpressionLists(const ExpressionVisit& visit) : visit_(visit) {}
 
-  void find(proto::Step& step) const {
-    if (step.has_values()) within({{"values"}}, [&] { find(*step.mutable_values()); });
-    if (step.has_scan()) within({{"scan"}}, [&] { find(*step.mutable_scan()); });
-    if (step.has_filter())
-      one({{"filter"}, {"condition"}}, step.mutable_filter()->mutable_condition(), {input_});
-    if (step.has_project()) within({{"project"}}, [&] { find(*step.mutable_project()); });
-    if (step.has_hash_join()) within({{"hash_join"}}, [&] { find(*step.mutable_hash_join()); });
-    if (step.has_aggregate()) within({{"aggregate"}}, [&] { find(*step.mutable_aggregate()); });
-    for (int index = 0; index < step.expand().projection_size(); ++index) {
-      within({{"expand"}, {"projection", index}},
-             [&] { find(*step.mutable_expand()->mutable_projection(index)); });
-    }
-    for (int index = 0; index < step.sort().key_size(); ++index) {
-      one({{"sort"}, {"key", index}, {"value"}}, step.mutable_sort()->mutable_key(index)->mutable_value(),
-          {input_});
-    }
-  }
-
- private:
   void one(FieldPath path, proto::Expression* expression, const ExpressionSlot& slot) const {
     within(std::move(path), [&] { visit_(*expression, slot); });
   }
@@ -56,6 +37,42 @@ class ExpressionFinder {
     }
   }
 
+  void keys(const char* field, Repeated<proto::Sort::Key>* list, const Schema& input) const {
+    for (int index = 0; index < list->size(); ++index) {
+      one({{field, index}, {"value"}}, list->Mutable(index)->mutable_value(), {input});
+    }
+  }
+
+ private:
+  const ExpressionVisit& visit_;
+};
+
+class ExpressionFinder : ExpressionLists {
+ public:
+  ExpressionFinder(const StepSite& site, const ExpressionVisit& visit)
+      : ExpressionLists(visit), site_(site), input_(site.context.input) {}
+
+  void find(proto::Step& step) const {
+    if (step.has_values()) within({{"values"}}, [&] { find(*step.mutable_values()); });
+    if (step.has_scan()) within({{"scan"}}, [&] { find(*step.mutable_scan()); });
+    if (step.has_filter())
+      one({{"filter"}, {"condition"}}, step.mutable_filter()->mutable_condition(), {input_});
+    if (step.has_project()) within({{"project"}}, [&] { find(*step.mutable_project()); });
+    if (step.has_hash_join()) within({{"hash_join"}}, [&] { find(*step.mutable_hash_join()); });
+    if (step.has_aggregate()) within({{"aggregate"}}, [&] { find(*step.mutable_aggregate()); });
+    for (int index = 0; index < step.expand().projection_size(); ++index) {
+      within({{"expand"}, {"projection", index}},
+             [&] { find(*step.mutable_expand()->mutable_projection(index)); });
+    }
+    if (step.has_sort()) within({{"sort"}}, [&] { keys("key", step.mutable_sort()->mutable_key(), input_); });
+    if (step.has_number_ranges())
+      within({{"number_ranges"}}, [&] { keys("key", step.mutable_number_ranges()->mutable_key(), input_); });
+    if (step.has_merge_join()) within({{"merge_join"}}, [&] { find(*step.mutable_merge_join()); });
+    if (step.has_explode())
+      one({{"explode"}, {"value"}}, step.mutable_explode()->mutable_value(), {input_, Role::kColumn});
+  }
+
+ private:
   void find(proto::Values& values) const {
     const Schema columns = from_proto(values.column());
     for (int row = 0; row < values.row_size(); ++row) {
@@ -102,7 +119,6 @@ class ExpressionFinder {
 
   const StepSite& site_;
   const Schema& input_;
-  const ExpressionVisit& visit_;
 };
 
 }  // namespace
@@ -117,6 +133,24 @@ Schema paired_columns(const proto::HashJoin& join, const StageContext& context) 
 
 void for_each_expression(proto::Step& step, const StepSite& site, const ExpressionVisit& visit) {
   ExpressionFinder(site, visit).find(step);
+}
+
+void for_each_expression(proto::DagFile::Edge& edge, int index, const DagWalk& walk,
+                         const ExpressionVisit& visit) {
+  const ExpressionLists lists(visit);
+  const Schema& input = walk.edge_schema(index);
+  if (edge.has_partition_by()) lists.one({{"partition_by"}}, edge.mutable_partition_by(), {input});
+  lists.keys("sort", edge.mutable_sort(), input);
+  Schema keys;
+  within({{"sort", 0}}, [&] {
+    for (const SortKey& key : column_sort_keys(walk.file().edge(index).sort(), input))
+      keys.push_back(input[key.column]);
+  });
+  for (int row = 0; row < edge.range().boundary_size(); ++row) {
+    within({{"range"}, {"boundary", row}}, [&] {
+      lists.constants("value", edge.mutable_range()->mutable_boundary(row)->mutable_value(), keys);
+    });
+  }
 }
 
 }  // namespace jaldi

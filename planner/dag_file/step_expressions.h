@@ -31,5 +31,8 @@ using ExpressionVisit = std::function<void(proto::Expression&, const ExpressionS
 /// Visits the expressions of `step`, which is the one at `site` or a copy, and places errors at them.
 /// Those of a FINAL aggregate are over its PARTIAL's input, and are left out if that is not known.
 void for_each_expression(proto::Step& step, const StepSite& site, const ExpressionVisit& visit);
+/// The same for `edge`, which is the one at `index` or a copy, once `walk` has run.
+void for_each_expression(proto::DagFile::Edge& edge, int index, const DagWalk& walk,
+                         const ExpressionVisit& visit);
 
 }  // namespace jaldi

@@ -2,6 +2,7 @@
 
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/expr_text.h"
+#include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/step_expressions.h"
 
 namespace jaldi {
@@ -40,6 +41,19 @@ std::string with_name(const std::string& text, const std::string& name) {
   return name.empty() || text == quote_name(name) ? text : text + " AS " + quote_name(name);
 }
 
+std::string short_sql(const proto::Expression& message, const Schema& input,
+                      const FunctionRegistry& functions) {
+  return cut_short(to_sql(from_proto(message, input, functions),
+                          [&](std::uint32_t column) { return input[column].name; }));
+}
+
+std::string order_text(const Repeated<proto::Sort::Key>& keys, const Schema& input,
+                       const FunctionRegistry& functions) {
+  return list_of(keys.size(), [&](int index) {
+    return short_sql(keys[index].value(), input, functions) + direction_text(keys[index]);
+  });
+}
+
 class StepDescriber {
  public:
   StepDescriber(const StepSite& site, const DagWalk& walk)
@@ -61,15 +75,20 @@ class StepDescriber {
       case proto::Step::kSort: return {describe(step.sort())};
       case proto::Step::kResult: return {"RESULT " + input_names(0, std::ssize(input_))};
       case proto::Step::kWrite: return {describe(step.write())};
-      default: break;
+      case proto::Step::kExplode: return {describe(step.explode())};
+      case proto::Step::kMergeJoin: return {describe(step.merge_join())};
+      case proto::Step::kNumberRanges:
+        return {"SAMPLE " + count_of(step.number_ranges().ranges(), "range") + " OF " +
+                order_text(step.number_ranges().key(), input_, walk_.functions())};
+      case proto::Step::kCustom: return {step.custom().name()};
+      case proto::Step::OPERATOR_NOT_SET: break;
     }
     return {};
   }
 
  private:
   [[nodiscard]] std::string sql(const proto::Expression& message, const Schema& input) const {
-    const Expr expr = from_proto(message, input, site_.context.host.functions);
-    return cut_short(to_sql(expr, [&](std::uint32_t column) { return input[column].name; }));
+    return short_sql(message, input, walk_.functions());
   }
 
   [[nodiscard]] std::string columns(const Repeated<proto::Expression>& list) const {
@@ -109,6 +128,13 @@ class StepDescriber {
     return lines;
   }
 
+  [[nodiscard]] std::string describe(const proto::Explode& explode) const {
+    std::string line = (explode.outer() ? "EXPLODE OUTER " : "EXPLODE ") + sql(explode.value(), input_);
+    line = explode.column().empty() ? with_name(line, explode.value().name())
+                                    : line + " AS " + names_of(explode.column());
+    return explode.position().empty() ? line : line + " AT " + quote_name(explode.position());
+  }
+
   [[nodiscard]] static std::string describe(const proto::Limit& limit) {
     const std::string offset = limit.offset() > 0 ? " OFFSET " + std::to_string(limit.offset()) : "";
     return "LIMIT " + std::to_string(limit.rows()) + offset;
@@ -118,6 +144,7 @@ class StepDescriber {
     if (join.key().empty()) return "NESTED_LOOP_JOIN";
     const auto& edge = walk_.file().edge(walk_.find_edge(join.build(), site_.vertex));
     if (edge.kind() == proto::BROADCAST) return "MAP_JOIN";
+    if (site_.step.has_merge_join()) return edge.kind() == proto::ONE_TO_ONE ? "SMB_JOIN" : "SHUFFLE_JOIN";
     const bool scans_buckets = walk_.file().vertex(site_.vertex).step(0).scan().buckets() > 0;
     const bool is_bucketed = edge.kind() == proto::ONE_TO_ONE || (edge.has_hive_bucket() && scans_buckets);
     return is_bucketed ? "BUCKET_MAP_JOIN" : "SHUFFLE_JOIN";
@@ -125,6 +152,7 @@ class StepDescriber {
 
   [[nodiscard]] std::string describe(const proto::HashJoin& join) const {
     std::string line = strategy_of(join) + " " + proto::HashJoin::Type_Name(join.type());
+    if (site_.step.has_merge_join() && !line.starts_with("SMB")) line += " MERGED";
     line += (join.null_aware() ? " NULL_AWARE with " : " with ") + join.build();
     const auto equality = [&](int index) {
       const auto& key = join.key(index);
@@ -158,15 +186,8 @@ class StepDescriber {
   }
 
   [[nodiscard]] std::string describe(const proto::Sort& sort) const {
-    const auto key = [&](int index) {
-      const auto& key = sort.key(index);
-      std::string text = sql(key.value(), input_) + (key.descending() ? " DESC" : "");
-      // Hive's default is that NULL is largest.
-      if (key.nulls_first() != key.descending()) text += key.nulls_first() ? " NULLS FIRST" : " NULLS LAST";
-      return text;
-    };
     const std::string limit = sort.has_limit() ? " LIMIT " + std::to_string(sort.limit()) : "";
-    return "SORT BY " + list_of(sort.key_size(), key) + limit;
+    return "SORT BY " + order_text(sort.key(), input_, walk_.functions()) + limit;
   }
 
   [[nodiscard]] std::string describe(const proto::Write& write) const {
@@ -197,14 +218,24 @@ bool feeds_only_key_filters(const std::string& producer, const proto::DagFile::V
   const auto filters = [&](const proto::Step& step) {
     return std::ranges::count(step.scan().key_filter(), producer, &proto::Scan::KeyFilter::from) > 0;
   };
-  const auto joins = [&](const proto::Step& step) { return step.hash_join().build() == producer; };
+  const auto joins = [&](const proto::Step& step) {
+    return join_of(step) && join_of(step)->build() == producer;
+  };
   return std::ranges::any_of(consumer.step(), filters) && std::ranges::none_of(consumer.step(), joins);
 }
 
-std::string describe_routing(const proto::DagFile::Edge& edge) {
-  if (edge.key().empty()) return "";
-  const std::string keys = "by " + names_of(edge.key());
-  return edge.has_hive_bucket() ? keys + " into " + count_of(edge.hive_bucket().buckets(), "bucket") : keys;
+std::string describe_routing(int index, const DagWalk& walk) {
+  const auto& edge = walk.file().edge(index);
+  const Schema& columns = walk.edge_schema(index);
+  std::string text;
+  if (!edge.key().empty()) text = "by " + names_of(edge.key());
+  if (edge.has_hive_bucket()) text += " into " + count_of(edge.hive_bucket().buckets(), "bucket");
+  if (edge.has_partitioner()) text += (text.empty() ? "with " : " with ") + edge.partitioner().name();
+  if (edge.has_partition_by()) text = "to task " + short_sql(edge.partition_by(), columns, walk.functions());
+  if (edge.has_range()) text = "into " + count_of(edge.range().boundary_size() + 1, "range");
+  if (edge.sort().empty()) return text;
+  return text + (text.empty() ? "" : ", ") + "sorted by " +
+         order_text(edge.sort(), columns, walk.functions());
 }
 
 }  // namespace jaldi

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "planner/dag_file/written_text.h"
+
 namespace jaldi {
 namespace {
 
@@ -22,6 +24,8 @@ struct Item {
   std::vector<Item> fields;
   /// On one line.
   std::size_t width = 0;
+  /// What follows the colon, unless it is a message.
+  std::string value;
 };
 
 /// Unlike the library's, it leaves single quotes alone, which SQL is full of.
@@ -55,18 +59,43 @@ std::string value_of(const Message& message, const FieldDescriptor* field, int i
   return text;
 }
 
+Item plain_item(const FieldDescriptor* field, const std::string& value) {
+  const std::string head = std::string(field->name()) + ": " + value;
+  return {.head = head, .width = head.size(), .value = value};
+}
+
 Item scalar_item(const Message& message, const FieldDescriptor* field) {
   const int count = field->is_repeated() ? message.GetReflection()->FieldSize(message, field) : 1;
   std::string values = value_of(message, field, field->is_repeated() ? 0 : -1);
   for (int index = 1; index < count; ++index) values += ", " + value_of(message, field, index);
-  const std::string head = std::string(field->name()) + ": " + (count > 1 ? "[" + values + "]" : values);
-  return {.head = head, .width = head.size()};
+  return plain_item(field, count > 1 ? "[" + values + "]" : values);
 }
 
 std::vector<Item> items_of(const Message& message);
 
+/// The plain value that may stand for a message with these fields; empty if there is none.
+std::string short_form(const Message& message, const FieldDescriptor* field,
+                       const std::vector<Item>& fields) {
+  const auto& type = *message.GetDescriptor();
+  if (field->is_map()) {
+    const auto text = [&](int index) {
+      return message.GetReflection()->GetString(message, type.field(index));
+    };
+    return text(0).find('=') == std::string::npos ? quote(text(0) + "=" + text(1), false) : "";
+  }
+  const FieldDescriptor* first = short_field(type);
+  if (!first || fields.size() != 1 || !fields[0].head.starts_with(std::string(first->name()) + ":"))
+    return "";
+  const std::string& value = fields[0].value;
+  // A list there would be one of messages, and a bare word is only read as an enum's value at once.
+  const bool is_word = std::isalpha(static_cast<unsigned char>(value[0])) && !first->enum_type();
+  return (field->is_repeated() && value[0] == '[') || is_word ? "" : value;
+}
+
 Item message_item(const Message& message, const FieldDescriptor* field) {
   Item item{std::string(field->name()), true, items_of(message), field->name().size() + 4};
+  if (const std::string value = short_form(message, field, item.fields); !value.empty())
+    return plain_item(field, value);
   for (const Item& child : item.fields) item.width += child.width + 1;
   return item;
 }
@@ -87,8 +116,9 @@ std::vector<Item> items_of(const Message& message) {
         items.push_back(message_item(reflection.GetRepeatedMessage(message, field, index), field));
       }
       if (!field->is_map()) continue;
-      std::ranges::sort(items.end() - count, items.end(), {},
-                        [](const Item& entry) { return entry.fields.empty() ? "" : entry.fields[0].head; });
+      std::ranges::sort(items.end() - count, items.end(), {}, [](const Item& entry) {
+        return entry.is_message ? entry.fields.at(0).head : entry.head;
+      });
     }
   }
   return items;
@@ -129,7 +159,7 @@ std::string lay_out_text(const Message& message) {
   std::string text;
   bool follows_block = false;
   for (const Item& item : items_of(message)) {
-    const bool is_block = std::ranges::any_of(item.fields, &Item::is_message);
+    const bool is_block = item.head == "vertex";
     if (!text.empty() && (is_block || follows_block)) text += '\n';
     write_block(item, 0, text, !is_block);
     follows_block = is_block;

@@ -127,6 +127,8 @@ RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& ses
                                     StatementListener& listener) {
   const SettingsRestorer restorer(session.settings);
   for (const auto& [name, value] : dag.setting()) {
+    if (const auto warning = unknown_setting_warning(name))
+      listener.on_warning("warning: " + render_error(*warning, {}));
     if (!belongs_to_machine(name) || !session.settings.is_set(name)) session.settings.set(name, value);
   }
   return execute_dag(dag, session, listener);

@@ -3,14 +3,6 @@
 namespace jaldi {
 namespace {
 
-void warn_if_unknown(std::string_view key, Span span, const StatementContext& context) {
-  if (find_setting(key) || !(key.starts_with("hive.") || key.starts_with("jaldi."))) return;
-  std::vector<std::string> names;
-  for (const SettingInfo& setting : known_settings()) names.emplace_back(setting.name);
-  context.warn({ErrorCode::kUnknownName, "unknown setting '" + std::string(key) + "' has no effect", span,
-                suggest_closest(key, names)});
-}
-
 void assign(const ast::Set& set, const StatementContext& context) {
   SessionState& session = context.session;
   std::string_view key = set.key;
@@ -23,7 +15,7 @@ void assign(const ast::Set& set, const StatementContext& context) {
   } else {
     take_prefix(key, "hiveconf:");
     session.settings.set(key, *set.value);
-    warn_if_unknown(key, set.key_span, context);
+    if (const auto warning = unknown_setting_warning(key)) context.warn(warning->located(set.key_span));
   }
 }
 
@@ -45,6 +37,14 @@ std::vector<std::string> shown_values(bool with_defaults, const SessionState& se
 }
 
 }  // namespace
+
+std::optional<Error> unknown_setting_warning(std::string_view key) {
+  if (find_setting(key) || !(key.starts_with("hive.") || key.starts_with("jaldi."))) return std::nullopt;
+  std::vector<std::string> names;
+  for (const SettingInfo& setting : known_settings()) names.emplace_back(setting.name);
+  return Error(ErrorCode::kUnknownName, "unknown setting '" + std::string(key) + "' has no effect", {},
+               suggest_closest(key, names));
+}
 
 void execute(const ast::Set& set, const StatementContext& context) {
   if (set.value) return assign(set, context);

@@ -58,4 +58,7 @@ void execute(const ast::Describe& describe, const StatementContext& context);
 void execute(const ast::Set& set, const StatementContext& context);
 void execute(const ast::Reset& reset, const StatementContext& context);
 
+/// What to tell someone who sets `key`, if it looks like a setting but is none.
+std::optional<Error> unknown_setting_warning(std::string_view key);
+
 }  // namespace jaldi

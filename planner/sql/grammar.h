@@ -47,6 +47,7 @@ bool at_parenthesised_query(const TokenStream& in);
 std::vector<ast::CommonTable> with_clause(TokenStream& in);
 ast::QueryPointer query(TokenStream& in);
 ast::QueryPointer query_after_with(TokenStream& in, Span start, std::vector<ast::CommonTable> with);
+ast::OrderItem order_item(TokenStream& in);
 std::optional<ast::Identifier> alias(TokenStream& in);
 /// "(a, b)"
 std::vector<ast::Identifier> column_names(TokenStream& in);

@@ -124,17 +124,6 @@ std::shared_ptr<ast::Query> set_operations(TokenStream& in) {
   return combined;
 }
 
-ast::OrderItem order_item(TokenStream& in) {
-  ast::OrderItem item{expression(in)};
-  item.descending = in.accept("desc");
-  if (!item.descending) in.accept("asc");
-  if (in.accept("nulls")) {
-    if (!in.at_any({"first", "last"})) in.fail("FIRST or LAST");
-    item.nulls_first = in.next().text == "first";
-  }
-  return item;
-}
-
 ast::Limit limit(TokenStream& in) {
   const std::uint64_t first = in.whole_number("a number of rows");
   if (in.accept(",")) return {.rows = in.whole_number("a number of rows"), .offset = first};
@@ -154,6 +143,17 @@ ast::CommonTable common_table(TokenStream& in) {
 }
 
 }  // namespace
+
+ast::OrderItem order_item(TokenStream& in) {
+  ast::OrderItem item{expression(in)};
+  item.descending = in.accept("desc");
+  if (!item.descending) in.accept("asc");
+  if (in.accept("nulls")) {
+    if (!in.at_any({"first", "last"})) in.fail("FIRST or LAST");
+    item.nulls_first = in.next().text == "first";
+  }
+  return item;
+}
 
 bool at_query(const TokenStream& in, std::size_t ahead) {
   return in.at_any({"select", "with", "from", "values ("}, ahead);

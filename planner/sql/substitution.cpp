@@ -47,17 +47,19 @@ bool SubstitutedText::replace_innermost(const Lookup& lookup, std::size_t max_si
 }
 
 Span SubstitutedText::original_span(Span span) const {
-  for (const Pass& pass : passes_ | std::views::reverse) {
-    Span earlier = span;
-    for (const auto& [before, after] : pass) {
-      if (span.begin >= after.begin) {
-        earlier.begin = span.begin < after.end ? before.begin : before.end + (span.begin - after.end);
-      }
-      if (span.end > after.begin) earlier.end = before.end + (std::max(span.end, after.end) - after.end);
-    }
-    span = {earlier.begin, std::max(earlier.begin, earlier.end)};
-  }
+  for (const Pass& pass : passes_ | std::views::reverse) span = span_before(pass, span);
   return span;
+}
+
+Span span_before(std::span<const Replacement> replacements, Span span) {
+  Span earlier = span;
+  for (const auto& [before, after] : replacements) {
+    if (span.begin >= after.begin) {
+      earlier.begin = span.begin < after.end ? before.begin : before.end + (span.begin - after.end);
+    }
+    if (span.end > after.begin) earlier.end = before.end + (std::max(span.end, after.end) - after.end);
+  }
+  return {earlier.begin, std::max(earlier.begin, earlier.end)};
 }
 
 }  // namespace jaldi

@@ -10,6 +10,15 @@
 
 namespace jaldi {
 
+/// A part of a text, and what took its place when the text was rewritten.
+struct Replacement {
+  Span before;
+  Span after;
+};
+
+/// Where a span of a rewritten text was before. The replacements are in order.
+Span span_before(std::span<const Replacement> replacements, Span span);
+
 /// Text with its ${variables} replaced as Hive does it: inside quotes too, and again in what they yield.
 /// A name that has no value stays as it was written.
 class SubstitutedText {
@@ -25,10 +34,6 @@ class SubstitutedText {
   [[nodiscard]] Span original_span(Span span) const;
 
  private:
-  struct Replacement {
-    Span before;
-    Span after;
-  };
   using Pass = std::vector<Replacement>;
 
   bool replace_innermost(const Lookup& lookup, std::size_t max_size);

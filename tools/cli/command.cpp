@@ -87,9 +87,11 @@ void Command::use_sql(Console& console, RunFiles& files) {
 
 void Command::use_dag_file(Console& console, RunFiles& files) {
   const std::string& path = options_.file.value();
-  const std::string content = session_.substitute(read_file(path));
+  const std::string content = read_file(path);
+  const DagFileOptions loading{[&](std::string_view variable) { return session_.substitute(variable); },
+                               options_.command == Options::Command::kRun};
   try {
-    const proto::DagFile dag = load_dag_file(content, session_.functions(), session_.resources());
+    const proto::DagFile dag = load_dag_file(content, session_.functions(), session_.resources(), loading);
     interrupts_.check();
     if (options_.command == Options::Command::kDot || options_.check_only)
       return show_plan(dag, console, files);

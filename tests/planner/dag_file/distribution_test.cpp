@@ -25,10 +25,10 @@ struct JoinDag {
   std::string later_steps;
 
   [[nodiscard]] std::string text() const {
-    const std::string source =
-        scanned_buckets == 0 ? "read { from: 'a' }"
-                             : "scan { format { name: 'orc' } column { name: 'a1' type: 'int' } buckets: " +
-                                   std::to_string(scanned_buckets) + " }";
+    const std::string source = scanned_buckets == 0 ? "read { from: 'a' }"
+                                                    : "scan { format { name: 'orc' } column { name: 'a1' "
+                                                      "type: 'int' } bucket_column: 'a1' buckets: " +
+                                                          std::to_string(scanned_buckets) + " }";
     return (scanned_buckets == 0 ? table("a") + edge("a", "j", probe) : "") + table("b", build_steps) +
            edge("b", "j", build) + "vertex { name: 'j' tasks: " + std::to_string(tasks) + " step { " +
            source + " } step { hash_join { build: 'b' " + join + " } } " + later_steps +
@@ -93,6 +93,8 @@ TEST_CASE_FIXTURE(DistributionFixture, "buckets meet only buckets that fall to t
   CHECK(verdict({.build = bucketed("'b1'", 6), .scanned_buckets = 8}) == kApart);
   CHECK(verdict({.build = bucketed("'b2'", 8), .scanned_buckets = 8}) == kApart);
   CHECK(verdict({.build = by("'b1'"), .scanned_buckets = 8}) == kApart);
+  CHECK(verdict({.build = bucketed("'b1'", 8, 1), .scanned_buckets = 8}) == kApart);
+  CHECK(verdict({.build = bucketed("'b1'", 8), .join = on("a1 + 1", "b1"), .scanned_buckets = 8}) == kApart);
   CHECK(verdict({bucketed("'a1'", 4), bucketed("'b1'", 8)}) == "ok");
   CHECK(verdict({bucketed("'a1'", 4, 1), bucketed("'b1'", 4, 2)}) == kApart);
   CHECK(verdict({.probe = bucketed("'a1'", 4),
@@ -130,6 +132,7 @@ TEST_CASE_FIXTURE(DistributionFixture, "partitioning outlives a join, except on 
   CHECK(verdict(after("INNER", "b2")) == "not partitioned by");
   CHECK(verdict(after("PROBE_OUTER", "a1")) == "ok");
   CHECK(verdict(after("PROBE_OUTER", "b1")) == "not partitioned by");
+  CHECK(verdict(after("FULL_OUTER", "a1")) == "not partitioned by");
   CHECK(verdict(after("BUILD_SEMI", "b1")) == "ok");
 }
 

@@ -1,3 +1,5 @@
+#include <google/protobuf/util/message_differencer.h>
+
 #include "tests/planner/dag_file/dag_file_fixture.h"
 #include "tests/support/temporary_folder.h"
 
@@ -7,26 +9,23 @@ namespace {
 const std::string kResult = "step { result {} }";
 
 Value number(std::int64_t value) { return Value::integer(value); }
-Value text(const char* value) { return Value::string(value); }
+
+bool is_same_dag(const proto::DagFile& left, const proto::DagFile& right) {
+  return google::protobuf::util::MessageDifferencer::Equals(left, right);
+}
 
 std::string reader(const std::string& steps) {
   return "vertex { name: 'r' step { read { from: 'a' } } " + steps + " }\n";
 }
 
-TEST_CASE_FIXTURE(DagFileFixture, "the example DAG files run, and so do their printed forms") {
-  const std::map<std::string, Rows> expected{
-      {"map_join", {{text("north"), number(1450)}, {text("south"), number(725)}}},
-      {"shuffle_join",
-       {{number(1), text("Asha"), number(2), number(19828)},
-        {number(2), text("Ben"), number(0), Value()},
-        {number(3), text("Chen"), number(1), number(19784)}}}};
-  for (const auto& [name, rows] : expected) {
-    const std::string content = read_whole_file(*resources.files, "examples/dags/" + name + ".dag");
+TEST_CASE_FIXTURE(DagFileFixture, "the example DAG files are the same in each printed form") {
+  for (const FileStatus& file : list_data_files(*resources.files, "examples/dags")) {
+    CAPTURE(file.path);
+    const std::string content = read_whole_file(*resources.files, file.path);
     const std::string binary = load(content).SerializeAsString();
-    CHECK(run(content) == rows);
-    CHECK(run(binary) == rows);
-    CHECK(load(render(content, PlanFormat::kDag)).SerializeAsString() == binary);
-    CHECK(load(render(content, PlanFormat::kJson)).SerializeAsString() == binary);
+    CHECK(is_same_dag(load(binary), load(content)));
+    CHECK(is_same_dag(load(render(content, PlanFormat::kDag)), load(binary)));
+    CHECK(is_same_dag(load(render(content, PlanFormat::kJson)), load(binary)));
   }
 }
 

@@ -5,26 +5,25 @@ namespace {
 
 TEST_CASE_FIXTURE(DagFileFixture, "a printed file reads as one written by hand") {
   const std::string written = R"(name: "totals"
-setting { key: "jaldi.batch.rows" value: "100" }
-setting { key: "jaldi.threads" value: "3" }
+setting: "jaldi.batch.rows=100"
+setting: "jaldi.threads=3"
 
 vertex {
   name: "sales"
   step { scan {
-    format { name: "orc" }
-    location { path: "data/sales" }
-    column { name: "region" type: "string" }
-    column { name: "amount" type: "int" }
-    filter { sql: "region <> 'north'" }
-    select { column: ["amount", "region"] }
+    location: "data/sales"
+    format: "orc"
+    column: "region string, amount int"
+    filter: "region <> 'north'"
+    select: ["amount", "region"]
   } }
-  step { aggregate { mode: PARTIAL key { sql: "region" } measure { sql: "sum(amount) AS revenue" } } }
+  step { aggregate { mode: PARTIAL key: "region" measure: "sum(amount) AS revenue" } }
 }
 
 vertex {
   name: "totals"
-  step { read { from: "sales" } }
-  step { aggregate { mode: FINAL } }
+  step { read: "sales" }
+  step { aggregate: FINAL }
   step { result {} }
 }
 
@@ -38,7 +37,7 @@ edge { from: "sales" to: "totals" kind: SCATTER_GATHER key: "region" }
 totals (tasks by input size)
   <- sales SCATTER_GATHER by region
   READ sales
-  AGGREGATE FINAL sum(revenue) BY region
+  AGGREGATE FINAL sum(amount) AS revenue BY region
   RESULT region, revenue
 )");
 }

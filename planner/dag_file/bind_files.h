@@ -1,0 +1,15 @@
+#pragma once
+
+#include "operators/operators.pb.h"
+#include "runtime/io/file_system.h"
+
+namespace jaldi {
+
+/// Expands a scan's patterns, and fills in from its files what it left out: format, columns and partitions.
+/// A scan that leaves out nothing needs no files, unless `paths_must_exist`.
+void bind_files(proto::Scan& scan, FileSystem& files, bool paths_must_exist);
+
+/// Takes a format that was left out from the path's extension.
+void bind_files(proto::Write& write);
+
+}  // namespace jaldi
