@@ -46,6 +46,38 @@ TEST_CASE_FIXTURE(SessionFixture, "cancelling ends the script but not the sessio
   CHECK(run("select 3") == "3\n");
 }
 
+TEST_CASE_FIXTURE(SessionFixture, "a listener gets each DAG's report, with time slices if it asks") {
+  struct : StatementListener {
+    [[nodiscard]] bool wants_time_slices() const override { return !has_slices.empty(); }
+    void on_dag_end(const proto::Dag& /*dag*/, const RunReport& report) override {
+      has_slices.push_back(!report.slices.empty());
+    }
+    std::vector<bool> has_slices;
+  } listener;
+  session.run_script({"", "select 1; show tables; explain select 1; explain analyze select 2"}, listener);
+  CHECK(listener.has_slices == std::vector{false, true});
+}
+
+TEST_CASE_FIXTURE(SessionFixture, "a listener hears progress, and ends the run by throwing") {
+  struct : StatementListener {
+    [[nodiscard]] std::optional<std::chrono::milliseconds> progress_interval() const override {
+      return std::chrono::milliseconds(1);
+    }
+    void on_progress(std::span<const VertexProgress> vertices,
+                     std::chrono::nanoseconds /*elapsed*/) override {
+      const auto is_done = [](const VertexProgress& vertex) { return vertex.status == VertexStatus::kDone; };
+      if (std::ranges::any_of(vertices, is_done)) throw Error(ErrorCode::kLimit, "seen enough");
+    }
+  } listener;
+  std::string endless = "create table t as with d as (select * from (values (0), (1), (2), (3)) v(x)) ";
+  endless += "select d.x from d";
+  for (int copy = 0; copy < 24; ++copy) endless += ", d d" + std::to_string(copy);
+  endless += " where rand() < 0.001";
+  CHECK_THROWS_WITH(session.run_script({"", endless}, listener), Contains("seen enough"));
+  CHECK_FALSE(session.is_changing_data());
+  CHECK_FALSE(exists("warehouse/t"));
+}
+
 TEST_CASE_FIXTURE(SessionFixture, "variables have Hive's namespaces") {
   CHECK(run("set hivevar:a = 1 ; set a=2; set system:a=3; set hivevar:b=${a}${hiveconf:a}; set hivevar:a=4;"
             "select '${a} ${hivevar:a} ${hiveconf:a} ${system:a} ${b} ${env:JALDI_NOT_SET}'") ==
