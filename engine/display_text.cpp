@@ -43,23 +43,31 @@ bool is_control(utf8proc_int32_t code) {
          category == UTF8PROC_CATEGORY_ZP || code == 0xFFFE || code == 0xFFFF;
 }
 
+/// How well a line ends between these two, which a space parts.
+int rate_break(std::string_view before, std::string_view after) {
+  const auto comes = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return after.starts_with(word); });
+  };
+  const bool comes_name = !after.empty() && after.front() >= 'a' && after.front() <= 'z';
+  if (comes({"ON ", "WHERE ", "BY ", "LIMIT "}) || before.ends_with(';') ||
+      (before.ends_with(')') && comes_name))
+    return 2;
+  return before.ends_with(',') || comes({"AND ", "OR "}) ? 1 : 0;
+}
+
 /// The space at which to end a line of at most `limit` bytes, or npos.
 std::size_t find_break(std::string_view text, std::size_t limit) {
-  const auto last_before = [&](std::initializer_list<std::string_view> marks) {
-    std::size_t best = 0;
-    for (const std::string_view mark : marks) {
-      const std::size_t space = mark.find(' ');
-      const std::size_t found = text.rfind(mark, limit - space);
-      if (found != std::string_view::npos) best = std::max(best, found + space);
-    }
-    return best;
-  };
+  std::size_t best = std::string_view::npos;
+  int best_rating = 0;
   // A good break is not worth a line that is nearly empty.
-  for (const std::size_t space : {last_before({" ON ", " WHERE ", " BY ", " LIMIT ", "; "}),
-                                  last_before({", ", " AND ", " OR "}), last_before({" "})}) {
-    if (space > limit / 4) return space;
+  for (std::size_t space = limit / 4 + 1; space <= limit; ++space) {
+    if (text[space] != ' ') continue;
+    const int rating = rate_break(text.substr(0, space), text.substr(space + 1));
+    if (rating < best_rating) continue;
+    best = space;
+    best_rating = rating;
   }
-  return std::string_view::npos;
+  return best;
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ constexpr std::string_view kCritical = "#a61c1c";
 constexpr std::string_view kInk = "#333333";
 constexpr std::string_view kPersistedStyle = "dir=both, arrowtail=box";
 constexpr std::string_view kLayout =
-    R"(  graph [fontname=Helvetica, fontsize=12, labelloc=t, ranksep=0.25, nodesep=0.4, pad=0.15];
+    R"(  graph [fontname=Helvetica, fontsize=12, labelloc=t, ranksep=0.3, nodesep=0.4, pad=0.15];
   node [fontname=Helvetica, fontsize=10, shape=plain];
   edge [fontname=Helvetica, fontsize=9, color="#333333"];
 )";
@@ -61,11 +61,11 @@ std::string steps_table(const proto::Vertex& vertex) {
   for (int index = 0; index < std::min(count, kMostSteps); ++index)
     rows += step_row(vertex.description(index));
   if (count > kMostSteps) rows += step_row("... " + std::to_string(count - kMostSteps) + " more");
-  return table(R"(border="0" cellspacing="0" cellpadding="2")", rows);
+  return table(R"(border="0" cellspacing="2" cellpadding="1")", rows);
 }
 
 std::string wide_row(const std::string& fill, const std::string& html) {
-  return row(cell(R"(colspan="2" align="left" cellpadding="2" bgcolor=")" + fill + "\"", html));
+  return row(cell(R"(colspan="2" align="left" cellpadding="3" bgcolor=")" + fill + "\"", html));
 }
 
 /// The time's background is a bar, as long as the vertex's share of the work.
@@ -86,9 +86,9 @@ std::string figure_rows(const VertexFigures& figures) {
 
 std::string draw_vertex(const proto::Vertex& vertex, const VertexFigures& figures) {
   const std::string name = R"(<font point-size="12">)" + bold(text(vertex.name(), kBoxWidth)) + "</font>";
-  const std::string heading = row(cell(R"(align="left" cellpadding="3" bgcolor="#dfe7f2")", name) +
-                                  cell(R"(align="right" cellpadding="3" bgcolor="#dfe7f2")", figures.tasks));
-  const std::string steps = row(cell(R"(colspan="2")", steps_table(vertex)));
+  const std::string heading = row(cell(R"(align="left" cellpadding="4" bgcolor="#dfe7f2")", name) +
+                                  cell(R"(align="right" cellpadding="4" bgcolor="#dfe7f2")", figures.tasks));
+  const std::string steps = row(cell(R"(colspan="2" cellpadding="1")", steps_table(vertex)));
   const std::string frame = R"(cellborder="0" cellspacing="0" cellpadding="0" border=")" +
                             std::string(figures.is_critical ? "3" : "1") + R"(" color=")" +
                             pen(figures.is_critical) + "\"";
@@ -99,57 +99,69 @@ std::string draw_vertex(const proto::Vertex& vertex, const VertexFigures& figure
 
 /// Kinds differ in both line and head, so they can be told apart without colour.
 struct EdgeLook {
+  std::string name;
   std::string meaning;
-  std::string line;
-  std::string head;
+  std::string style;
   bool is_double = false;
 
-  [[nodiscard]] std::string attributes(bool is_critical = false) const {
-    const std::string colour = is_double ? pen(is_critical) + ":invis:" + pen(is_critical) : pen(is_critical);
-    return "style=" + line + ", arrowhead=" + head + ", color=\"" + colour + "\"" +
-           (is_critical ? ", penwidth=2.2, weight=4" : "");
+  [[nodiscard]] std::string attributes(bool is_critical) const {
+    const std::string colour = pen(is_critical) + (is_double ? ":invis:" + pen(is_critical) : "");
+    // The weight keeps the critical path straight.
+    return style + ", color=\"" + colour + "\"" + (is_critical ? ", penwidth=2.2, weight=4" : "");
   }
 };
 
 EdgeLook look_of(const proto::Edge& edge) {
-  if (edge.description() == kKeyFilterOnly) return {"KEY_FILTER\nlets a scan skip rows", "dotted", "odot"};
-  if (edge.kind() == proto::BROADCAST) return {"BROADCAST\nall rows to every task", "dashed", "empty"};
-  if (edge.kind() == proto::ONE_TO_ONE) return {"ONE_TO_ONE\ntask i feeds task i", "solid", "vee"};
-  return {"SCATTER_GATHER\neach row to one task", "solid", "normal", true};
+  const std::string& kind = proto::EdgeKind_Name(edge.kind());
+  if (edge.description() == kKeyFilterOnly)
+    return {"KEY_FILTER", "lets a scan skip rows", "style=dotted, arrowhead=odot"};
+  if (edge.kind() == proto::BROADCAST)
+    return {kind, "all rows to every task", "style=dashed, arrowhead=empty"};
+  if (edge.kind() == proto::ONE_TO_ONE) return {kind, "task i feeds task i", "style=solid, arrowhead=vee"};
+  return {kind, "each row to one task", "style=solid, arrowhead=normal", true};
+}
+
+/// A heading over lines of text, with room at its sides.
+std::string caption(const std::string& heading, const std::vector<std::string>& lines) {
+  const auto line_of = [](const std::string& html) {
+    const std::string margin = cell(R"(width="5")", "");
+    return row(margin + cell(R"(align="left")", html) + margin);
+  };
+  std::string rows = line_of(bold(text(heading, kEdgeWidth)));
+  for (const std::string& line : lines) {
+    if (!line.empty()) rows += line_of(text(line, kEdgeWidth));
+  }
+  return "label=<" + table(R"(border="0" cellspacing="1" cellpadding="0")", rows) + ">";
 }
 
 std::string draw_edge(const proto::Edge& edge, const EdgeFigures& figures) {
-  std::string html = bold(text(proto::EdgeKind_Name(edge.kind()), kEdgeWidth));
-  if (!figures.routing.empty()) html += text(figures.routing, kEdgeWidth);
-  if (!figures.traffic.empty()) html += text(figures.traffic, kEdgeWidth);
   std::string attributes = look_of(edge).attributes(figures.is_critical);
   if (figures.is_persisted) attributes += ", " + std::string(kPersistedStyle);
-  return attributes + ", label=<" +
-         table(R"(border="0" cellspacing="0" cellpadding="5")", row(cell(R"(align="left")", html))) + ">";
+  return attributes + ", " + caption(proto::EdgeKind_Name(edge.kind()), {figures.routing, figures.traffic});
 }
 
-/// One row under the drawing, with a sample of each look that is in it.
-std::string draw_legend(const proto::Dag& dag, const DagFigures& figures) {
-  std::map<std::string, std::string> samples;
-  for (int index = 0; index < dag.edges_size(); ++index) {
-    const EdgeLook look = look_of(dag.edges(index));
-    samples[look.meaning] = look.attributes();
-    if (figures.edges[index].is_persisted) {
-      samples["persisted\nkept for a rerun"] = "arrowhead=none, " + std::string(kPersistedStyle);
-    }
+/// One row under the vertex `last`, with a sample of each look that is in the drawing.
+std::string draw_legend(const proto::Dag& dag, const DagFigures& figures, std::size_t last) {
+  std::map<std::string, EdgeLook> looks;
+  const auto add = [&](const EdgeLook& look) { looks.emplace(look.name, look); };
+  for (const proto::Edge& edge : dag.edges()) add(look_of(edge));
+  if (std::ranges::any_of(figures.edges, &EdgeFigures::is_persisted)) {
+    add({"persisted", "kept for a rerun", "arrowhead=none, " + std::string(kPersistedStyle)});
   }
-  if (!figures.critical_path.empty()) {
-    samples["thick\nthe critical path"] = EdgeLook{.line = "solid", .head = "none"}.attributes(true);
+  const std::string thick = "thick";
+  if (!figures.critical_path.empty()) add({thick, "the critical path", "arrowhead=none"});
+  if (looks.empty()) return "";
+
+  const auto node = [](std::size_t number) { return "legend" + std::to_string(number); };
+  std::string dot =
+      "  subgraph legend {\n    rank=sink; node [fontsize=9];\n    legend0 [label=\"Legend:  \"];\n";
+  for (std::size_t number = 0; const auto& [name, look] : looks) {
+    ++number;
+    dot += "    " + node(number) + " [" + caption(name, {look.meaning + "    "}) + "];\n";
+    dot += "    " + node(number - 1) + " -> " + node(number) + " [" + look.attributes(name == thick) + "];\n";
   }
-  if (samples.empty()) return "";
-  std::string dot = "  subgraph legend {\n    rank=sink; node [shape=point, style=invis, width=0.1];\n";
-  dot += "    legend0 [shape=plaintext, style=solid, label=\"Legend\", fontsize=9, width=0, height=0];\n";
-  for (int node = 0; const auto& [meaning, attributes] : samples) {
-    dot += "    legend" + std::to_string(node) + " -> legend" + std::to_string(node + 1) + " [" + attributes +
-           ", fontsize=8, label=<" + coloured(kFaint, text(meaning, kEdgeWidth)) + ">];\n";
-    ++node;
-  }
-  return dot + "  }\n";
+  return dot + "  }\n  v" + std::to_string(last) + " -> " + node((looks.size() + 1) / 2) +
+         " [style=invis, minlen=2];\n";
 }
 
 std::string draw_title(const std::string& name, const std::string& total) {
@@ -174,7 +186,7 @@ std::string to_dot(const proto::Dag& dag, const RunReport* report) {
     dot += "  v" + std::to_string(from) + " -> v" + std::to_string(to) + " [" +
            draw_edge(dag.edges(index), figures.edges[index]) + "];\n";
   }
-  return dot + draw_legend(dag, figures) + "}\n";
+  return dot + draw_legend(dag, figures, graph.order().back()) + "}\n";
 }
 
 }  // namespace jaldi

@@ -170,7 +170,8 @@ std::string format_count(std::uint64_t count) {
 
 std::string format_duration(Time duration) {
   const double seconds = std::chrono::duration<double>(duration).count();
-  return seconds < 1 ? format_number(seconds * 1000, 1) + " ms" : format_number(seconds, 2) + " s";
+  return seconds < 1 ? format_number(seconds * 1000, seconds < 0.001 ? 2 : 1) + " ms"
+                     : format_number(seconds, 2) + " s";
 }
 
 }  // namespace jaldi
