@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "operators/expression/expr_proto.h"
+#include "operators/join/column_names.h"
 #include "operators/pipeline/stage.h"
 
 namespace jaldi {
@@ -55,6 +56,8 @@ class SpecBuilder {
       spec_.schema.push_back(offered[position]);
       spec_.output.push_back(output_column(position));
     };
+    if (!step.has_select() && !spec_.tests_build_rows())
+      qualify_clashing_names(offered, probe_.size(), spec_.build_vertex);
     if (step.has_select()) {
       for (const std::uint32_t position : step.select().column()) yield(position);
     } else {

@@ -1,6 +1,7 @@
 #include "planner/dag_file/step_expressions.h"
 
 #include "operators/expression/expr_proto.h"
+#include "operators/join/column_names.h"
 #include "operators/sort/sort_keys.h"
 
 namespace jaldi {
@@ -128,7 +129,9 @@ Schema scanned_columns(const proto::Scan& scan) {
 }
 
 Schema paired_columns(const proto::HashJoin& join, const StageContext& context) {
-  return concatenate(context.input, context.edge_schema(join.build()));
+  Schema columns = concatenate(context.input, context.edge_schema(join.build()));
+  qualify_clashing_names(columns, context.input.size(), join.build());
+  return columns;
 }
 
 void for_each_expression(proto::Step& step, const StepSite& site, const ExpressionVisit& visit) {
