@@ -4,6 +4,7 @@
 #include "planner/dag_file/dag_file.h"
 #include "planner/dag_file/dag_source.h"
 #include "planner/dag_file/distribution_checks.h"
+#include "planner/dag_file/order_checks.h"
 #include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/wiring_checks.h"
 
@@ -31,6 +32,7 @@ void bind_and_check(proto::DagFile& file, const FunctionRegistry& functions, con
   });
   for (int edge = 0; edge < file.edge_size(); ++edge) bind_edge(*file.mutable_edge(edge), edge, walk);
   check_distribution(walk);
+  check_orders(walk);
 }
 
 }  // namespace

@@ -59,6 +59,13 @@ class TextTest(DagCase):
             self.refusal(vertex("\\377", NUMBERS, RESULT)).startswith("job.dag:1:10: this text is not UTF-8")
         )
 
+    def test_a_build_column_with_a_probe_columns_name_takes_that_of_its_vertex(self):
+        join = (
+            'step { hash_join { build: "y" key: "a" condition: "b + y.b > 20" } } step { project: "b, y.a" }'
+        )
+        dag = vertex("x", NUMBERS, join, RESULT) + vertex("y", NUMBERS) + edge("y", "x", "kind: BROADCAST")
+        self.assertEqual(self.rows(dag), [["20", "2"]])
+
     def test_lists_are_cut_only_at_their_own_commas(self):
         values = (
             """step { values { column: "m map<string,int>, `x,y` decimal(4,1)" row: "map('a,b', 1), 2" } }"""
@@ -136,6 +143,12 @@ class RefusalTest(DagCase):
             ),
             (join("hash_join", 'key: "a < b"', "kind: BROADCAST"), 3, "must be one equality"),
             (join("merge_join", 'key: "a <=> a"', "kind: BROADCAST"), 3, "cannot be null_safe"),
+            (join("merge_join", 'key: "a"', 'kind: BROADCAST sort: "b"'), 3, "sorted by b, not by a"),
+            (
+                join("merge_join", 'key: "a"', "kind: BROADCAST").replace('name: "x"', 'name: "x" tasks: 2'),
+                3,
+                "probe side of this merge join is not sorted",
+            ),
             (routed('sort: "a + 1"'), 3, "only columns"),
             (routed("partition_by: \"'x'\""), 3, "must be an integer"),
             (routed('partitioner: "mine"'), 3, "unknown partitioner 'mine'"),
