@@ -96,8 +96,8 @@ void run_statements(const SourceText& script, std::span<const Span> spans, Sessi
 
 Session::Session(Settings settings) : Session(std::move(settings), FunctionRegistry::builtin()) {}
 
-Session::Session(Settings settings, const FunctionRegistry& functions)
-    : state_(std::make_unique<SessionState>(std::move(settings), functions)) {}
+Session::Session(Settings settings, const FunctionRegistry& functions, std::shared_ptr<FileSystem> files)
+    : state_(std::make_unique<SessionState>(std::move(settings), functions, std::move(files))) {}
 
 Session::~Session() = default;
 

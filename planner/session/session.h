@@ -55,7 +55,8 @@ class Session {
  public:
   explicit Session(Settings settings);
   /// `functions` must outlive it.
-  Session(Settings settings, const FunctionRegistry& functions);
+  Session(Settings settings, const FunctionRegistry& functions,
+          std::shared_ptr<FileSystem> files = make_local_file_system());
   ~Session();
 
   /// As SET hivevar:name=value.

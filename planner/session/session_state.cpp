@@ -71,8 +71,12 @@ Cancellation::Watch::~Watch() {
   cancellation_.run_ = nullptr;
 }
 
-SessionState::SessionState(Settings initial, const FunctionRegistry& known_functions)
-    : functions(known_functions), initial_settings(initial), settings(std::move(initial)) {}
+SessionState::SessionState(Settings initial, const FunctionRegistry& known_functions,
+                           std::shared_ptr<FileSystem> files)
+    : functions(known_functions),
+      initial_settings(initial),
+      settings(std::move(initial)),
+      files_(std::move(files)) {}
 
 Catalog& SessionState::catalog() {
   if (const std::string folder = warehouse(); folder != catalog_warehouse_) {

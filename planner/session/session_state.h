@@ -43,7 +43,7 @@ class SessionState {
  public:
   using Variables = std::map<std::string, std::string, std::less<>>;
 
-  SessionState(Settings initial, const FunctionRegistry& known_functions);
+  SessionState(Settings initial, const FunctionRegistry& known_functions, std::shared_ptr<FileSystem> files);
 
   /// These two follow the settings: each is made on first use, and again once it no longer fits them.
   Catalog& catalog();
@@ -65,7 +65,7 @@ class SessionState {
   Cancellation cancellation;
 
  private:
-  std::shared_ptr<FileSystem> files_ = make_local_file_system();
+  std::shared_ptr<FileSystem> files_;
   std::optional<Resources> resources_;
   std::unique_ptr<Catalog> catalog_;
   std::string catalog_warehouse_;
