@@ -6,7 +6,8 @@
 #include "engine/dag.pb.h"
 #include "engine/dag_graph.h"
 #include "engine/gathered_inputs.h"
-#include "engine/scheduler/vertex_run.h"
+#include "engine/scheduler/recovery.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
@@ -26,12 +27,21 @@ Movement movement_of(const proto::Edge& edge) {
   return edge.kind() == proto::ONE_TO_ONE ? Movement::kOneToOne : Movement::kScatterGather;
 }
 
+Transport least_transport(const Settings& settings) {
+  if (equals_ignoring_case(settings.get(settings::kEngine), "mr")) return Transport::kPersisted;
+  const bool compresses =
+      settings.get(settings::kCompressIntermediate) || settings.get(settings::kCompressMapOutput);
+  return compresses ? Transport::kCompressed : Transport::kPipelined;
+}
+
 }  // namespace
 
 class DagRun::State {
  public:
   State(const proto::Dag& dag, const Registry& registry, Resources resources)
-      : graph_(dag), context_(std::move(resources)) {
+      : graph_(dag),
+        context_(std::move(resources)),
+        transport_(least_transport(context_.resources.settings)) {
     for (const auto& vertex : dag.vertices()) {
       vertices_.emplace_back(vertex.name(), context_,
                              ledgers_.emplace_back(ledgers_.size(), context_.timeline));
@@ -44,7 +54,7 @@ class DagRun::State {
     if (std::exchange(has_run_, true)) throw Error(ErrorCode::kInvalid, "a DagRun runs only once");
     context_.timeline.begin();
     try {
-      context_.jobs.run([this] { start_sinks(); });
+      run_tasks();
       commit();
     } catch (...) {
       abort();
@@ -69,13 +79,19 @@ class DagRun::State {
   }
 
  private:
+  [[nodiscard]] TaskCount task_count(std::size_t vertex) const {
+    const TaskCount& tasks = graph_.vertex(vertex).tasks;
+    const std::size_t pinned = context_.sizer.pinned_tasks();
+    return tasks.chooser && pinned > 0 ? TaskCount{.fixed = pinned} : tasks;
+  }
+
   void add_edge(const proto::Edge& edge, const Registry& registry) {
     const std::size_t index = edges_.size();
     const auto [from, to] = graph_.edge(index);
     ShuffleRouting routing{.keys = {edge.keys().begin(), edge.keys().end()}};
     if (edge.kind() == proto::SCATTER_GATHER) {
-      const TaskCount& tasks = graph_.vertex(to).tasks;
-      routing.partitions = tasks.chooser ? fine_partition_count(context_.threads) : tasks.fixed;
+      const TaskCount tasks = task_count(to);
+      routing.partitions = tasks.chooser ? context_.sizer.fine_partitions() : tasks.fixed;
     }
     if (edge.has_partitioner()) {
       routing.make_partitioner = std::bind_front(
@@ -84,29 +100,39 @@ class DagRun::State {
           edge.partitioner().payload());
       routing.make_partitioner();  // A bad payload is refused before anything runs.
     }
-    EdgeRun& run = edges_.emplace_back(movement_of(edge), std::move(routing), context_.jobs);
+    EdgeRun& run =
+        edges_.emplace_back(movement_of(edge), edge.persisted() ? Transport::kPersisted : transport_,
+                            std::move(routing), context_.jobs);
     VertexRun::connect(vertices_[from], run, vertices_[to]);
   }
 
   void set_up_vertex(std::size_t index, const proto::Dag& dag, const Registry& registry) {
     const proto::Vertex& vertex = dag.vertices(index);
     VertexRun& run = vertices_[index];
-    const TaskCount& tasks = graph_.vertex(index).tasks;
+    const TaskCount tasks = task_count(index);
     if (tasks.chooser) {
       run.follow(vertices_[*tasks.chooser]);
     } else {
       run.fix_task_count(tasks.fixed);
     }
-    run.make_processor(with_gathered_inputs(find_factory(registry.processors, vertex.processor().name(),
-                                                         {DagError::Part::kVertex, index, "processor"},
-                                                         "vertex '" + vertex.name() + "'"),
-                                            dag, graph_.vertex(index).inputs),
-                       vertex.processor().payload());
+    run.set_processor(with_gathered_inputs(find_factory(registry.processors, vertex.processor().name(),
+                                                        {DagError::Part::kVertex, index, "processor"},
+                                                        "vertex '" + vertex.name() + "'"),
+                                           dag, graph_.vertex(index).inputs),
+                      vertex.processor().payload());
   }
 
-  void start_sinks() {
-    for (const std::size_t index : graph_.order()) {
-      if (graph_.vertex(index).outputs.empty()) vertices_[index].want_all_tasks();
+  void run_tasks() {
+    Retention retention(graph_, edges_);
+    Recovery recovery(context_, retention);
+    context_.on_vertex_done = [&retention](std::size_t vertex) { retention.on_vertex_done(vertex); };
+    {
+      const auto lock = context_.jobs.lock();
+      for (const std::size_t index : graph_.order()) vertices_[index].start_if_sink();
+    }
+    for (auto failures = context_.jobs.run(); !failures.empty(); failures = context_.jobs.run()) {
+      const auto lock = context_.jobs.lock();
+      recovery.recover(failures);
     }
   }
 
@@ -121,6 +147,7 @@ class DagRun::State {
   void abort() {
     {
       const auto lock = context_.jobs.lock();
+      context_.jobs.drop_if([](const JobQueue::Job& /*job*/) { return true; });
       for (VertexRun& vertex : vertices_) vertex.drop_tasks();
     }
     // Backwards, since what one vertex has prepared may rest on what an earlier one did.
@@ -129,6 +156,7 @@ class DagRun::State {
 
   const DagGraph graph_;
   RunContext context_;
+  const Transport transport_;
   std::deque<EdgeRun> edges_;
   std::deque<VertexLedger> ledgers_;
   std::deque<VertexRun> vertices_;

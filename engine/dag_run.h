@@ -24,12 +24,13 @@ class DagRun {
 
   /// Before run(): makes it fill RunReport::slices.
   void record_time_slices();
-  /// Runs the DAG and commits it, or aborts it and throws the first Error. It blocks the calling thread,
-  /// which must not be one of the pool's. Call it once.
+  /// Runs the DAG and commits it, or aborts it and throws the first Error that no retry mends. It blocks the
+  /// calling thread, which must not be one of the pool's. Call it once.
   RunReport run();
   /// Makes run() throw kCancelled, unless it is already committing. Any thread may call it, at any time.
   void cancel();
-  /// The vertices, in the DAG's order. Any thread may call it, at any time.
+  /// The vertices, in the DAG's order. Any thread may call it, at any time, but for a processor that is
+  /// being made, discarded or aborted.
   [[nodiscard]] std::vector<VertexProgress> progress() const;
 
  private:

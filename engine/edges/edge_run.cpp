@@ -2,8 +2,8 @@
 
 namespace jaldi {
 
-EdgeRun::EdgeRun(Movement movement, ShuffleRouting routing, JobQueue& jobs)
-    : movement_(movement), routing_(std::move(routing)), jobs_(jobs) {}
+EdgeRun::EdgeRun(Movement movement, Transport transport, ShuffleRouting routing, JobQueue& jobs)
+    : movement_(movement), transport_(transport), routing_(std::move(routing)), jobs_(jobs) {}
 
 std::span<Channel> EdgeRun::destinations(std::uint32_t partition) {
   if (movement_ == Movement::kBroadcast) {
@@ -20,8 +20,7 @@ std::vector<Channel>& EdgeRun::staging() {
 
 bool EdgeRun::put(std::uint32_t partition, const PagePtr& page, std::vector<Channel*>& full) {
   if (is_closed()) return false;
-  rows_ += page->rows();
-  bytes_ += page->bytes();
+  count(*page);
   bool must_wait = false;
   for (Channel& channel : destinations(partition)) {
     channel.put(page);
@@ -31,8 +30,32 @@ bool EdgeRun::put(std::uint32_t partition, const PagePtr& page, std::vector<Chan
   return must_wait;
 }
 
+void EdgeRun::store(std::uint32_t partition, PagePtr page) {
+  if (is_closed()) return;
+  count(*page);
+  stored_.push_back({partition, std::move(page)});
+}
+
+void EdgeRun::count(const Page& page) {
+  rows_ += page.rows();
+  bytes_ += page.bytes();
+  physical_bytes_ += page.physical_bytes();
+}
+
 void EdgeRun::end() {
   has_ended_ = true;
+  publish();
+}
+
+void EdgeRun::publish() {
+  if (!has_ended_) return;
+  for (const auto& [partition, page] : stored_) {
+    for (Channel& channel : destinations(partition)) channel.put(page);
+  }
+  end_channels();
+}
+
+void EdgeRun::end_channels() {
   if (movement_ == Movement::kBroadcast) shared_channel().end();
   for (Channel& channel : channels_) channel.end();
 }
@@ -51,7 +74,7 @@ void EdgeRun::lay_out(const TaskLayout& layout) {
     for (Channel& channel : destinations(partition)) channel.append(staging_[partition]);
     staging_[partition].close();
   }
-  if (has_ended_) end();
+  if (has_ended_) end_channels();
   if (is_closed()) close();
 }
 
@@ -65,6 +88,50 @@ void EdgeRun::close() {
   is_closed_ = true;
   for (Channel& channel : staging_) channel.close();
   for (Channel& channel : channels_) channel.close();
+  if (has_ended_) return;
+  is_abandoned_ = true;
+  stored_.clear();
+}
+
+void EdgeRun::reset_producer() {
+  while (idle_writers_.take()) {
+  }
+  stored_.clear();
+  has_ended_ = is_freed_ = false;
+  rows_ = bytes_ = physical_bytes_ = 0;
+}
+
+void EdgeRun::reset_consumer() {
+  staging_.clear();
+  channels_.clear();
+  task_of_partition_.clear();
+  is_closed_ = is_abandoned_ = false;
+}
+
+void EdgeRun::rewind(std::size_t task) {
+  if (!is_laid_out() || channels_[task].is_unread()) return;
+  Channel& channel = channels_[task];
+  if (channel.is_closed()) ++open_channels_;
+  is_closed_ = false;
+  channel = Channel(jobs_);
+  for (const auto& [partition, page] : stored_) {
+    if (movement_ == Movement::kBroadcast || destinations(partition).data() == &channel) channel.put(page);
+  }
+  channel.end();
+}
+
+void EdgeRun::free_pages() {
+  stored_ = std::vector<StoredPage>();
+  is_freed_ = true;
+}
+
+EdgeReport EdgeRun::report() const {
+  return {.rows = rows_,
+          .bytes = bytes_,
+          .spilled_bytes = spilled_bytes_,
+          .physical_bytes = physical_bytes_,
+          .is_compressed = page_form() == PageForm::kEncoded,
+          .is_persisted = is_persisted()};
 }
 
 }  // namespace jaldi

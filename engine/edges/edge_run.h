@@ -13,17 +13,30 @@ namespace jaldi {
 
 enum class Movement { kBroadcast, kScatterGather, kOneToOne };
 
+enum class Transport {
+  kPipelined,
+  kCompressed,  ///< Pipelined, with encoded pages.
+  kPersisted,   ///< Encoded pages, which are kept.
+};
+
 /// One edge in one run: a Channel for each consumer task. It is guarded by the run's lock, unless a member
 /// says otherwise.
 ///
 /// Until lay_out() makes those channels, pages wait in staging ones: one for each partition of a
 /// SCATTER_GATHER edge, or one for a BROADCAST edge, which is also the one that a shared phase reads.
+///
+/// A persisted edge stores the pages of attempts that have succeeded, fills its channels from them when the
+/// producer ends, and can do so again.
 class EdgeRun {
  public:
-  EdgeRun(Movement movement, ShuffleRouting routing, JobQueue& jobs);
+  EdgeRun(Movement movement, Transport transport, ShuffleRouting routing, JobQueue& jobs);
 
   // For any thread.
   [[nodiscard]] Movement movement() const { return movement_; }
+  [[nodiscard]] bool is_persisted() const { return transport_ == Transport::kPersisted; }
+  [[nodiscard]] PageForm page_form() const {
+    return transport_ == Transport::kPipelined ? PageForm::kColumns : PageForm::kEncoded;
+  }
   [[nodiscard]] const ShuffleRouting& routing() const { return routing_; }
   /// Whether no reader is left, nor can come.
   [[nodiscard]] bool is_closed() const { return is_closed_.load(std::memory_order_relaxed); }
@@ -35,6 +48,8 @@ class EdgeRun {
   /// `partition` is the task of a ONE_TO_ONE edge, and means nothing to a BROADCAST one.
   /// Adds the channels that are now full to `full`, and returns whether the page has to wait for a reader.
   [[nodiscard]] bool put(std::uint32_t partition, const PagePtr& page, std::vector<Channel*>& full);
+  /// The same for a persisted edge.
+  void store(std::uint32_t partition, PagePtr page);
   /// The producer has written all its pages.
   void end();
   [[nodiscard]] bool has_ended() const { return has_ended_; }
@@ -50,25 +65,54 @@ class EdgeRun {
   void close_channel(std::size_t task);
   void close();
 
-  [[nodiscard]] EdgeReport report() const { return {rows_, bytes_, spilled_bytes_, bytes_}; }
+  // For reruns, while no job runs.
+  /// Whether running the consumer again takes a new run of the producer.
+  [[nodiscard]] bool needs_producer() const { return !is_persisted() || is_abandoned_ || is_freed_; }
+  /// Whether the consumer may have seen any of the producer's rows.
+  [[nodiscard]] bool binds_consumer() const { return !is_persisted() || (has_ended_ && !is_abandoned_); }
+  /// Forgets all that the producer did.
+  void reset_producer();
+  /// Forgets all that the consumer did. The edge is then not laid out.
+  void reset_consumer();
+  /// Fills the channels of a persisted edge, if the producer has ended.
+  void publish();
+  /// Lets one task read a persisted edge again.
+  void rewind(std::size_t task);
+  /// Drops the pages of a persisted edge whose consumer is done. Jobs may call it too.
+  void free_pages();
+
+  [[nodiscard]] EdgeReport report() const;
 
  private:
+  struct StoredPage {
+    std::uint32_t partition;
+    PagePtr page;
+  };
+
+  void count(const Page& page);
+  void end_channels();
   std::span<Channel> destinations(std::uint32_t partition);
   std::vector<Channel>& staging();
 
   const Movement movement_;
+  const Transport transport_;
   const ShuffleRouting routing_;
   JobQueue& jobs_;
   std::vector<Channel> staging_;
   std::vector<Channel> channels_;
   std::vector<std::uint32_t> task_of_partition_;
   std::size_t open_channels_ = 0;
+  std::vector<StoredPage> stored_;
   bool has_ended_ = false;
+  // It was closed before the producer ended, so pages are missing.
+  bool is_abandoned_ = false;
+  bool is_freed_ = false;
   std::atomic<bool> is_closed_ = false;
   std::atomic<std::uint32_t> dealt_pages_ = 0;
   ShuffleWriterPool idle_writers_;
   std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;
+  std::uint64_t physical_bytes_ = 0;
   PageStore::ByteCount spilled_bytes_ = 0;
 };
 

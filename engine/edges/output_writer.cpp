@@ -12,19 +12,23 @@ bool routes_rows(const EdgeRun& edge) {
   return routing.partitions > 1 && (!routing.keys.empty() || routing.make_partitioner);
 }
 
+PagePtr make_page(const EdgeRun& edge, Batch batch) {
+  return std::make_shared<Page>(std::move(batch), edge.page_form());
+}
+
 }  // namespace
 
-OutputWriter::OutputWriter(std::span<EdgeRun* const> edges, std::size_t task, MemoryBudget& budget,
-                           std::size_t page_rows)
-    : task_(static_cast<std::uint32_t>(task)), budget_(budget), page_rows_(page_rows) {
+OutputWriter::OutputWriter(std::span<EdgeRun* const> edges, std::size_t task, AttemptOutput& attempt,
+                           MemoryBudget& budget, std::size_t page_rows)
+    : task_(static_cast<std::uint32_t>(task)), attempt_(attempt), budget_(budget), page_rows_(page_rows) {
   lanes_.reserve(edges.size());
   for (EdgeRun* edge : edges) lanes_.push_back({edge, BatchBuilder(), nullptr});
 }
 
 void OutputWriter::emit(Batch batch) {
   rows_ += batch.rows;
-  PagePtr page;
-  for (Lane& lane : lanes_) send(lane, batch, page);
+  SharedPages pages;
+  for (Lane& lane : lanes_) send(lane, batch, pages);
 }
 
 void OutputWriter::emit_to(std::size_t output, Batch batch) {
@@ -33,16 +37,18 @@ void OutputWriter::emit_to(std::size_t output, Batch batch) {
                                          std::to_string(lanes_.size()) + " outputs");
   }
   rows_ += batch.rows;
-  PagePtr page;
-  send(lanes_[output], batch, page);
+  SharedPages pages;
+  send(lanes_[output], batch, pages);
 }
 
-void OutputWriter::send(Lane& lane, const Batch& batch, PagePtr& page) {
+void OutputWriter::send(Lane& lane, const Batch& batch, SharedPages& pages) {
   if (batch.rows == 0 || lane.edge->is_closed()) return;
+  note_use(*lane.edge);
   if (routes_rows(*lane.edge)) return shuffle(lane, batch);
   if (batch.rows * kSmallBatchesPerPage > page_rows_) {
     flush_small_batches(lane);
-    if (!page) page = std::make_shared<Page>(batch);
+    PagePtr& page = pages[static_cast<std::size_t>(lane.edge->page_form())];
+    if (!page) page = make_page(*lane.edge, batch);
     return post(*lane.edge, page);
   }
   lane.small_batches.append(batch);
@@ -66,18 +72,32 @@ void OutputWriter::flush_small_batches() {
 }
 
 void OutputWriter::flush_small_batches(Lane& lane) {
-  if (lane.small_batches.rows() > 0) post(*lane.edge, std::make_shared<Page>(lane.small_batches.build()));
+  if (lane.small_batches.rows() > 0) post(*lane.edge, make_page(*lane.edge, lane.small_batches.build()));
 }
 
 void OutputWriter::flush_shuffles() {
   for (Lane& lane : lanes_) {
     if (!lane.shuffle) lane.shuffle = lane.edge->idle_writers().take();
-    for (; lane.shuffle; lane.shuffle = lane.edge->idle_writers().take()) {
-      if (lane.edge->is_closed()) continue;
-      lane.shuffle->flush();
-      post_filled(*lane.edge, *lane.shuffle);
-    }
+    for (; lane.shuffle; lane.shuffle = lane.edge->idle_writers().take()) flush_shuffle(lane);
   }
+}
+
+void OutputWriter::flush_persisted_shuffles() {
+  for (Lane& lane : lanes_) {
+    if (lane.shuffle && lane.edge->is_persisted()) flush_shuffle(lane);
+  }
+}
+
+void OutputWriter::flush_shuffle(Lane& lane) {
+  if (lane.edge->is_closed()) return lane.shuffle.reset();
+  note_use(*lane.edge);
+  lane.shuffle->flush();
+  post_filled(*lane.edge, *lane.shuffle);
+}
+
+void OutputWriter::note_use(const EdgeRun& edge) {
+  // Read first, so that drivers do not fight over the cache line.
+  if (!edge.is_persisted() && !attempt_.has_fed_pipeline) attempt_.has_fed_pipeline = true;
 }
 
 void OutputWriter::leave_shuffles() {
@@ -93,14 +113,17 @@ void OutputWriter::post(EdgeRun& edge, PagePtr page) {
 
 void OutputWriter::post_filled(EdgeRun& edge, ShuffleWriter& writer) {
   for (auto& [partition, batch] : writer.filled()) {
-    outbox_.push_back({&edge, partition, std::make_shared<Page>(std::move(batch))});
+    outbox_.push_back({&edge, partition, make_page(edge, std::move(batch))});
   }
   writer.filled().clear();
 }
 
 void OutputWriter::deliver() {
   for (Parcel& parcel : outbox_) {
-    if (parcel.edge->put(parcel.partition, parcel.page, full_)) waiting_.push_back(std::move(parcel));
+    const bool is_held = parcel.edge->is_persisted();
+    if (is_held) attempt_.held.push_back(parcel);
+    if (is_held || parcel.edge->put(parcel.partition, parcel.page, full_))
+      waiting_.push_back(std::move(parcel));
   }
   outbox_.clear();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <utility>
@@ -10,11 +11,26 @@
 
 namespace jaldi {
 
+/// A page and where it goes.
+struct Parcel {
+  EdgeRun* edge;
+  std::uint32_t partition;
+  PagePtr page;
+};
+
+/// What the writers of one attempt share.
+struct AttemptOutput {
+  /// For persisted edges, which get them if the attempt succeeds. Guarded by the run's lock.
+  std::vector<Parcel> held;
+  /// Whether it has handled rows of a pipelined edge, which cannot be taken back.
+  std::atomic<bool> has_fed_pipeline = false;
+};
+
 /// Turns what one driver emits into pages, and delivers them to the edges between the driver's calls.
 class OutputWriter final : public Outputs {
  public:
-  OutputWriter(std::span<EdgeRun* const> edges, std::size_t task, MemoryBudget& budget,
-               std::size_t page_rows);
+  OutputWriter(std::span<EdgeRun* const> edges, std::size_t task, AttemptOutput& attempt,
+               MemoryBudget& budget, std::size_t page_rows);
 
   // Without the run's lock.
   void emit(Batch batch) override;
@@ -23,6 +39,8 @@ class OutputWriter final : public Outputs {
   void flush_small_batches();
   /// Makes pages of the rows that wait in shuffle writers, and of those that other drivers left behind.
   void flush_shuffles();
+  /// The same for its own rows on persisted edges, whose pages must not mix attempts.
+  void flush_persisted_shuffles();
   /// Hands the delivered pages that have to wait over to `store`.
   void keep_waiting_pages(PageStore& store);
 
@@ -45,14 +63,12 @@ class OutputWriter final : public Outputs {
     BatchBuilder small_batches;
     std::unique_ptr<ShuffleWriter> shuffle;
   };
-  struct Parcel {
-    EdgeRun* edge;
-    std::uint32_t partition;
-    PagePtr page;
-  };
+  /// One batch in each PageForm: made by the first lane that needs it, and shared by the others.
+  using SharedPages = std::array<PagePtr, 2>;
 
-  /// `page` is made of `batch` by the first lane that needs it, and shared by the others.
-  void send(Lane& lane, const Batch& batch, PagePtr& page);
+  void send(Lane& lane, const Batch& batch, SharedPages& pages);
+  void flush_shuffle(Lane& lane);
+  void note_use(const EdgeRun& edge);
   void shuffle(Lane& lane, const Batch& batch);
   void flush_small_batches(Lane& lane);
   void post(EdgeRun& edge, PagePtr page);
@@ -60,6 +76,7 @@ class OutputWriter final : public Outputs {
 
   std::vector<Lane> lanes_;
   std::uint32_t task_;
+  AttemptOutput& attempt_;
   MemoryBudget& budget_;
   std::size_t page_rows_;
   bool holds_small_batches_ = false;

@@ -1,11 +1,16 @@
 #include "engine/edges/page.h"
 
+#include "runtime/io/page_codec.h"
+
 namespace jaldi {
 namespace {
 
 // What a page's own objects take, which would otherwise let many tiny pages slip past the budget.
 constexpr std::size_t kPageOverhead = 256;
 constexpr std::size_t kColumnOverhead = 256;
+// Files grow with all that was spilled before, so that even terabytes keep few of them open.
+constexpr std::uint64_t kLeastFileBytes = 32 << 20;
+constexpr std::uint64_t kFileGrowthDivisor = 16;
 
 /// Estimated from a few rows, so that a page which is only passed on is not read.
 std::size_t long_string_bytes(const Column& column) {
@@ -38,20 +43,36 @@ std::size_t flat_bytes(const Batch& batch) {
 
 }  // namespace
 
-Page::Page(Batch batch) : rows_(batch.rows), bytes_(flat_bytes(batch)), batch_(std::move(batch)) {}
+Page::Page(Batch batch, PageForm form)
+    : rows_(batch.rows), bytes_(flat_bytes(batch)), form_(form), physical_bytes_(bytes_) {
+  if (form == PageForm::kColumns) {
+    batch_ = std::move(batch);
+    return;
+  }
+  encoded_ = encode_page(batch);
+  physical_bytes_ = encoded_.size();
+}
 
 Batch Page::read() const {
+  Buffer encoded;
+  bool is_spilled = false;
   {
     const std::lock_guard lock(mutex_);
-    if (!file_) return batch_;
+    is_spilled = file_ != nullptr;
+    if (!is_spilled && form_ == PageForm::kColumns) return batch_;
+    encoded = encoded_;
   }
-  return file_->read(place_in_file_);
+  try {
+    return is_spilled ? file_->read(place_in_file_) : decode_page(encoded);
+  } catch (const Error& error) {
+    throw LostPage(error);
+  }
 }
 
 PageStore::PageStore(const Resources& resources)
-    : budget_(*resources.memory),
-      spills_all_(resources.settings.get(settings::kForceSpill)),
-      file_(resources.make_spill_file()) {
+    : resources_(resources),
+      budget_(*resources.memory),
+      spills_all_(resources.settings.get(settings::kForceSpill)) {
   budget_.add_evictable(*this);
 }
 
@@ -59,20 +80,27 @@ PageStore::~PageStore() { budget_.remove_evictable(*this); }
 
 void PageStore::keep(const PagePtr& page, ByteCount& spilled_bytes) {
   if (page->is_kept_.exchange(true)) return;
-  Batch batch = compact(page->read());
-  const std::size_t bytes = retained_bytes(batch) + kPageOverhead + kColumnOverhead * batch.columns.size();
-  Reservation reservation(budget_);
-  const bool fits = !spills_all_ && reservation.try_resize(bytes);
-  {
-    const std::lock_guard lock(page->mutex_);
-    std::swap(page->batch_, batch);
-    page->reservation_ = std::move(reservation);
-  }
-  if (fits) {
+  const std::size_t bytes = shrink(*page);
+  if (!spills_all_ && page->reservation_.emplace(budget_).try_resize(bytes)) {
     add_resident({page, &spilled_bytes});
   } else {
     spill(*page, spilled_bytes);
   }
+}
+
+std::size_t PageStore::shrink(Page& page) {
+  if (page.form_ == PageForm::kEncoded) {
+    // The encoder's buffer has room for bytes that do not compress at all.
+    Buffer exact = Buffer::copy_of(page.encoded_.data(), page.encoded_.size());
+    const std::lock_guard lock(page.mutex_);
+    std::swap(page.encoded_, exact);
+    return page.physical_bytes_ + kPageOverhead;
+  }
+  Batch batch = compact(page.read());
+  const std::size_t bytes = retained_bytes(batch) + kPageOverhead + kColumnOverhead * batch.columns.size();
+  const std::lock_guard lock(page.mutex_);
+  std::swap(page.batch_, batch);
+  return bytes;
 }
 
 std::size_t PageStore::evict(std::size_t bytes) {
@@ -103,15 +131,31 @@ std::optional<PageStore::Resident> PageStore::take_newest() {
   return newest;
 }
 
+void PageStore::abandon_file() {
+  const std::lock_guard lock(mutex_);
+  file_.reset();
+}
+
+std::shared_ptr<SpillFile> PageStore::current_file() {
+  const std::uint64_t limit = std::max(kLeastFileBytes, written_bytes_ / kFileGrowthDivisor);
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<SpillFile> file = file_.lock();
+  if (!file || file->bytes_written() >= limit) file_ = file = resources_.make_spill_file();
+  return file;
+}
+
 std::size_t PageStore::spill(Page& page, ByteCount& spilled_bytes) {
-  const Batch batch = page.read();
-  const SpilledPage place = file_->write(batch);
+  std::shared_ptr<SpillFile> file = current_file();
+  const SpilledPage place =
+      page.form_ == PageForm::kEncoded ? file->write_encoded(page.encoded_) : file->write(page.read());
   spilled_bytes += place.bytes;
+  written_bytes_ += place.bytes;
   const std::lock_guard lock(page.mutex_);
-  const std::size_t freed = page.reservation_->size();
+  const std::size_t freed = page.reservation_ ? page.reservation_->size() : 0;
   page.place_in_file_ = place;
-  page.file_ = file_.get();
+  page.file_ = std::move(file);
   page.batch_ = {};
+  page.encoded_ = {};
   page.reservation_.reset();
   return freed;
 }

@@ -7,18 +7,33 @@
 #include <vector>
 
 #include "runtime/columns/batch.h"
+#include "runtime/error.h"
 #include "runtime/resources.h"
 
 namespace jaldi {
 
+/// A page could not be read back, so its producer has to run again.
+class LostPage : public Error {
+ public:
+  explicit LostPage(const Error& cause) : Error(ErrorCode::kIo, cause.what()) {}
+};
+
+enum class PageForm {
+  kColumns,
+  kEncoded,  ///< As LZ4 bytes with a checksum.
+};
+
 /// A batch on its way to one or more readers. It is freed once all have read it. Thread-safe.
 class Page {
  public:
-  explicit Page(Batch batch);
+  Page(Batch batch, PageForm form);
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   /// The size of the values as flat columns, wherever they are.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  /// The size in its form.
+  [[nodiscard]] std::size_t physical_bytes() const { return physical_bytes_; }
+  /// Throws LostPage.
   [[nodiscard]] Batch read() const;
 
  private:
@@ -26,18 +41,22 @@ class Page {
 
   const std::size_t rows_;
   const std::size_t bytes_;
+  const PageForm form_;
+  std::size_t physical_bytes_;
   std::atomic<bool> is_kept_ = false;
   mutable std::mutex mutex_;
+  // The rows are in one of these two, or in the file.
   Batch batch_;
+  Buffer encoded_;
   std::optional<Reservation> reservation_;
-  const SpillFile* file_ = nullptr;
+  std::shared_ptr<const SpillFile> file_;
   SpilledPage place_in_file_;
 };
 
 using PagePtr = std::shared_ptr<Page>;
 
 /// Looks after the pages of a run that wait for a reader: in memory while the budget allows, else on disk.
-/// It must outlive them. Thread-safe.
+/// It starts a new file now and then, and each goes with its last page. It must outlive them. Thread-safe.
 class PageStore final : public Evictable {
  public:
   using ByteCount = std::atomic<std::uint64_t>;
@@ -49,6 +68,8 @@ class PageStore final : public Evictable {
   /// spilled is added to that call's `spilled_bytes`.
   void keep(const PagePtr& page, ByteCount& spilled_bytes);
   std::size_t evict(std::size_t bytes) override;
+  /// Writes no more to the current file, which may be damaged.
+  void abandon_file();
 
  private:
   struct Resident {
@@ -56,15 +77,20 @@ class PageStore final : public Evictable {
     ByteCount* spilled_bytes;
   };
 
+  /// Returns the memory that the page then takes.
+  static std::size_t shrink(Page& page);
+  std::shared_ptr<SpillFile> current_file();
   void add_resident(Resident resident);
   std::optional<Resident> take_newest();
   /// Returns the bytes that the budget got back.
   std::size_t spill(Page& page, ByteCount& spilled_bytes);
 
+  const Resources& resources_;
   MemoryBudget& budget_;
   const bool spills_all_;
-  const std::unique_ptr<SpillFile> file_;
+  ByteCount written_bytes_ = 0;
   std::mutex mutex_;
+  std::weak_ptr<SpillFile> file_;
   std::vector<Resident> residents_;
   std::size_t sweep_at_ = 0;
 };

@@ -11,25 +11,38 @@ namespace {
 constexpr std::uint64_t kTaskBytes = 1536 << 10;
 // Less than that is not worth waking a thread for.
 constexpr std::uint64_t kLeastTaskBytes = 32 << 10;
+constexpr std::uint64_t kLeastPartitions = 256;
+// Each partition costs every writer a page that is being filled.
+constexpr std::uint64_t kMostSizedTasks = 4096;
 
 std::uint64_t divide_up(std::uint64_t dividend, std::uint64_t divisor) {
   return (dividend + divisor - 1) / divisor;
 }
 
-std::uint64_t wanted_tasks(std::uint64_t bytes, std::uint64_t threads) {
-  if (bytes < threads * kLeastTaskBytes) return std::max<std::uint64_t>(bytes / kLeastTaskBytes, 1);
-  return divide_up(bytes, threads * kTaskBytes) * threads;
-}
-
 }  // namespace
 
-std::uint32_t fine_partition_count(std::size_t threads) {
-  return static_cast<std::uint32_t>(std::max<std::size_t>(256, std::bit_ceil(8 * threads)));
+TaskSizer::TaskSizer(const Settings& settings, std::size_t threads)
+    : threads_(threads),
+      pinned_tasks_(std::max<std::int64_t>(settings.get(settings::kReducers), 0)),
+      task_bytes_(settings.get(settings::kBytesPerReducer)),
+      most_tasks_(settings.get(settings::kMaxReducers)) {}
+
+std::uint32_t TaskSizer::fine_partitions() const {
+  // A size that the user asks for may take more tasks than the threads would.
+  const std::uint64_t tasks = task_bytes_ == 0 ? 0 : std::min(most_tasks_, kMostSizedTasks);
+  return static_cast<std::uint32_t>(std::bit_ceil(std::max({kLeastPartitions, 8 * threads_, tasks})));
 }
 
-TaskLayout choose_task_layout(std::span<const std::uint64_t> partition_bytes, std::size_t threads) {
+std::uint64_t TaskSizer::wanted_tasks(std::uint64_t bytes) const {
+  if (task_bytes_ != 0) return divide_up(bytes, task_bytes_);
+  if (bytes < threads_ * kLeastTaskBytes) return bytes / kLeastTaskBytes;
+  return divide_up(bytes, threads_ * kTaskBytes) * threads_;
+}
+
+TaskLayout TaskSizer::choose(std::span<const std::uint64_t> partition_bytes) const {
   const std::uint64_t total = std::reduce(partition_bytes.begin(), partition_bytes.end());
-  const std::uint64_t share = divide_up(total, wanted_tasks(total, threads));
+  const std::uint64_t share =
+      divide_up(total, std::clamp<std::uint64_t>(wanted_tasks(total), 1, most_tasks_));
   TaskLayout layout;
   std::uint64_t passed = 0;
   std::uint64_t boundary = share;

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/settings.h"
+
 namespace jaldi {
 
 /// How many tasks a vertex has, and which of them reads each partition of its SCATTER_GATHER inputs.
@@ -13,10 +15,25 @@ struct TaskLayout {
   std::vector<std::uint32_t> task_of_partition;
 };
 
-/// The number of partitions that a shuffle writes when its consumer's task count is not known yet.
-std::uint32_t fine_partition_count(std::size_t threads);
+/// Chooses task counts for the vertices that leave them to the engine.
+class TaskSizer {
+ public:
+  TaskSizer(const Settings& settings, std::size_t threads);
 
-/// Gives each task a range of partitions with about the same number of bytes.
-TaskLayout choose_task_layout(std::span<const std::uint64_t> partition_bytes, std::size_t threads);
+  /// The count that the user has set for all such vertices, or 0.
+  [[nodiscard]] std::size_t pinned_tasks() const { return pinned_tasks_; }
+  /// The number of partitions that a shuffle writes when its consumer's task count is not known yet.
+  [[nodiscard]] std::uint32_t fine_partitions() const;
+  /// Gives each task a range of partitions with about the same number of bytes.
+  [[nodiscard]] TaskLayout choose(std::span<const std::uint64_t> partition_bytes) const;
+
+ private:
+  [[nodiscard]] std::uint64_t wanted_tasks(std::uint64_t bytes) const;
+
+  std::uint64_t threads_;
+  std::uint64_t pinned_tasks_;
+  std::uint64_t task_bytes_;
+  std::uint64_t most_tasks_;
+};
 
 }  // namespace jaldi

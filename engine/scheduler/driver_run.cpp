@@ -8,18 +8,18 @@ DriverRun::DriverRun(TaskRun& task)
     : task_(task),
       vertex_(task.vertex()),
       state_(task.input() ? State::kHungry : State::kFinishing),
-      writer_(vertex_.make_writer(task.id())) {
+      writer_(vertex_.make_writer(task.id(), task.output())) {
   vertex_.run().jobs.add(job());
 }
 
 JobQueue::Job DriverRun::job() {
-  return [this] { resume(); };
+  return {{&vertex_, &task_}, [this] { resume(); }};
 }
 
 void DriverRun::resume() {
   JobQueue& jobs = vertex_.run().jobs;
   const auto deadline = Clock::now() + kTimeSlice;
-  for (bool has_time = true; !jobs.has_failed(); has_time = Clock::now() < deadline) {
+  for (bool has_time = true;; has_time = !jobs.has_failed() && Clock::now() < deadline) {
     // A driver waits for room even to end, or a stream of short tasks would never be held back.
     if (Channel* full = writer_.full_channel()) return full->wait_for_room(job());
     if (state_ == State::kEnded) return end();
@@ -75,6 +75,7 @@ void DriverRun::work(Clock::time_point deadline, bool is_last_of_vertex) {
   if (state_ != State::kEnded) return;
   driver_.reset();
   input_ = {};
+  writer_.flush_persisted_shuffles();
   if (is_last_of_vertex) writer_.flush_shuffles();
 }
 

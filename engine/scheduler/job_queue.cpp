@@ -1,5 +1,7 @@
 #include "engine/scheduler/job_queue.h"
 
+#include <utility>
+
 namespace jaldi {
 
 JobQueue::Unlocked::Unlocked(JobQueue& queue) : queue_(queue) {
@@ -8,27 +10,26 @@ JobQueue::Unlocked::Unlocked(JobQueue& queue) : queue_(queue) {
   queue_.mutex_.unlock();
 }
 
-void JobQueue::run(Job first) {
+std::vector<JobQueue::Failure> JobQueue::run() {
   std::unique_lock lock(mutex_);
-  add(std::move(first));
   post_runners();
   all_returned_.wait(lock, [this] { return runners_ == 0; });
-  ready_.clear();
-  if (failure_) std::rethrow_exception(failure_);
+  has_failed_ = false;
+  return std::exchange(failures_, {});
 }
 
 void JobQueue::fail(std::exception_ptr failure) {
   const std::lock_guard lock(mutex_);
-  record(std::move(failure));
+  record({.error = std::move(failure)});
 }
 
-void JobQueue::record(std::exception_ptr failure) {
-  if (!failure_) failure_ = std::move(failure);
+void JobQueue::record(Failure failure) {
   has_failed_ = true;
+  failures_.push_back(std::move(failure));
 }
 
 void JobQueue::post_runners() {
-  while (!failure_ && posted_runners_ < ready_.size() && runners_ < pool_.size()) {
+  while (!has_failed() && posted_runners_ < ready_.size() && runners_ < pool_.size()) {
     pool_.post([this] { serve(); });
     ++posted_runners_;
     ++runners_;
@@ -39,21 +40,23 @@ void JobQueue::serve() {
   const std::lock_guard lock(mutex_);
   --posted_runners_;
   const auto deadline = Clock::now() + kTimeSlice;
+  Owner owner;
   try {
-    while (!failure_ && !ready_.empty()) {
+    while (!has_failed() && !ready_.empty()) {
       const Job job = std::move(ready_.front());
       ready_.pop_front();
-      job();
+      owner = job.owner;
+      job.work();
       if (Clock::now() >= deadline) break;
     }
   } catch (...) {
-    record(std::current_exception());
+    record({owner, std::current_exception()});
   }
   --runners_;
   try {
     post_runners();
   } catch (...) {
-    record(std::current_exception());
+    record({.error = std::current_exception()});
   }
   if (runners_ == 0) all_returned_.notify_one();
 }

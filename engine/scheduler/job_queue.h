@@ -7,10 +7,14 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <vector>
 
 #include "runtime/thread_pool.h"
 
 namespace jaldi {
+
+class TaskRun;
+class VertexRun;
 
 using Clock = std::chrono::steady_clock;
 
@@ -24,7 +28,19 @@ inline constexpr std::chrono::milliseconds kTimeSlice{2};
 /// thread in the pool, and each goes to the back after a time slice, so runs share a pool evenly.
 class JobQueue {
  public:
-  using Job = std::function<void()>;
+  /// Whose work a job is: it answers for the job's failure, and takes the job along when it is discarded.
+  struct Owner {
+    VertexRun* vertex = nullptr;
+    TaskRun* task = nullptr;
+  };
+  struct Job {
+    Owner owner;
+    std::function<void()> work;
+  };
+  struct Failure {
+    Owner owner;
+    std::exception_ptr error;
+  };
 
   /// Lets go of the lock for its lifetime. Only a job may make one.
   class Unlocked {
@@ -40,22 +56,24 @@ class JobQueue {
 
   explicit JobQueue(ThreadPool& pool) : pool_(pool) {}
 
-  /// Blocks until no job is left, or until one has failed and the running ones have returned. Then it throws
-  /// that failure.
-  void run(Job first);
-  /// For any thread that is not running a job. Only the first failure is kept.
+  /// Blocks until no job is left, or until one has failed and the running ones have returned. The other jobs
+  /// then stay for the next call. Returns the failures since the last one, oldest first.
+  [[nodiscard]] std::vector<Failure> run();
+  /// For any thread that is not running a job. The failure has no owner.
   void fail(std::exception_ptr failure);
   [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+  /// Whether running jobs should add their successors and return.
   [[nodiscard]] bool has_failed() const { return has_failed_.load(std::memory_order_relaxed); }
 
-  /// For jobs. An urgent job is short, and goes ahead of the others.
+  /// With the lock. An urgent job is short, and goes ahead of the others.
   void add(Job job) { ready_.push_back(std::move(job)); }
   void add_urgent(Job job) { ready_.push_front(std::move(job)); }
+  void drop_if(const std::function<bool(const Job&)>& is_dropped) { std::erase_if(ready_, is_dropped); }
 
  private:
   void post_runners();
   void serve();
-  void record(std::exception_ptr failure);
+  void record(Failure failure);
 
   ThreadPool& pool_;
   std::mutex mutex_;
@@ -64,7 +82,7 @@ class JobQueue {
   std::size_t runners_ = 0;
   // Those of them that are still waiting for a thread.
   std::size_t posted_runners_ = 0;
-  std::exception_ptr failure_;
+  std::vector<Failure> failures_;
   std::atomic<bool> has_failed_ = false;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/edges/page.h"
+#include "engine/edges/task_layout.h"
 #include "engine/scheduler/job_queue.h"
 #include "engine/scheduler/timeline.h"
 #include "runtime/resources.h"
@@ -14,6 +15,7 @@ struct RunContext {
         threads(resources.pool->size()),
         page_rows(resources.batch_rows()),
         buffer_pages(static_cast<std::size_t>(resources.settings.get(settings::kEdgeBufferPages))),
+        sizer(resources.settings, threads),
         jobs(*resources.pool),
         pages(resources) {}
 
@@ -21,9 +23,13 @@ struct RunContext {
   const std::size_t threads;
   const std::size_t page_rows;
   const std::size_t buffer_pages;
+  const TaskSizer sizer;
   JobQueue jobs;
   PageStore pages;
   Timeline timeline;
+  /// Called with the run's lock and the vertex's position.
+  std::function<void(std::size_t)> on_vertex_done;
+  std::atomic<bool> forbids_retries = false;
 };
 
 }  // namespace jaldi

@@ -6,7 +6,11 @@ namespace jaldi {
 
 TaskRun::TaskRun(VertexRun& vertex, TaskId id)
     : vertex_(vertex), id_(id), record_(vertex.ledger().launch(id)) {
-  vertex_.run().jobs.add([this] { advance(); });
+  vertex_.run().jobs.add({{&vertex_, this}, [this] { advance(); }});
+}
+
+bool TaskRun::is_isolated() const {
+  return id_ && !is_stopped() && !has_read_pipeline_ && !output_.has_fed_pipeline;
 }
 
 void TaskRun::stop() {
@@ -38,7 +42,10 @@ std::optional<Phase> TaskRun::next_phase() {
 
 void TaskRun::begin_phase() {
   is_winding_down_ = false;
-  if (phase_->input) input_ = &vertex_.open_input(id_, *phase_->input, driver_limit());
+  if (phase_->input) {
+    input_ = &vertex_.open_input(id_, *phase_->input, driver_limit());
+    has_read_pipeline_ |= !vertex_.input_edge(*phase_->input).is_persisted();
+  }
   add_driver();
   if (!input_) recruit();
 }

@@ -25,6 +25,9 @@ class TaskRun {
 
   [[nodiscard]] AttemptReport& record() { return record_; }
   [[nodiscard]] const Counters& counters() const { return counters_; }
+  [[nodiscard]] AttemptOutput& output() { return output_; }
+  /// Whether another attempt could take its place without any other vertex noticing.
+  [[nodiscard]] bool is_isolated() const;
 
   // For its drivers.
   [[nodiscard]] VertexRun& vertex() const { return vertex_; }
@@ -49,6 +52,8 @@ class TaskRun {
   const TaskId id_;
   AttemptReport record_;
   Counters counters_;
+  AttemptOutput output_;
+  bool has_read_pipeline_ = false;
   std::atomic<bool> is_stopped_ = false;
   std::unique_ptr<Task> task_;
   std::optional<Phase> phase_;

@@ -10,7 +10,10 @@ namespace {
 // The pages that an edge's readers have before them are not reserved, and so are held to a share of memory.
 constexpr std::size_t kEdgesPerBudget = 32;
 
-bool is_one_to_one(const EdgeRun& edge) { return edge.movement() == Movement::kOneToOne; }
+/// Whether task i runs only because, and as long as, task i of the consumer reads.
+bool feeds_by_task(const EdgeRun& edge) {
+  return edge.movement() == Movement::kOneToOne && !edge.is_persisted();
+}
 bool is_broadcast(const EdgeRun& edge) { return edge.movement() == Movement::kBroadcast; }
 bool is_shuffle(const EdgeRun& edge) { return edge.movement() == Movement::kScatterGather; }
 
@@ -19,7 +22,10 @@ bool is_shuffle(const EdgeRun& edge) { return edge.movement() == Movement::kScat
 VertexRun::VertexRun(std::string name, RunContext& run, VertexLedger& ledger)
     : run_(run),
       ledger_(ledger),
-      context_{.name = std::move(name), .resources = run.resources, .counters = counters_} {}
+      context_{.name = std::move(name),
+               .resources = run.resources,
+               .counters = counters_,
+               .forbid_retries = [&run] { run.forbids_retries = true; }} {}
 
 VertexRun::~VertexRun() = default;
 
@@ -27,11 +33,21 @@ void VertexRun::connect(VertexRun& producer, EdgeRun& edge, VertexRun& consumer)
   producer.outputs_.push_back(&edge);
   producer.consumers_.push_back(&consumer);
   producer.context_.outputs.push_back(consumer.context_.name);
-  ++producer.open_outputs_;
-  if (!is_one_to_one(edge)) ++producer.open_wide_outputs_;
+  producer.count_output(edge);
   consumer.inputs_.push_back({&edge, &producer});
   consumer.context_.inputs.push_back({producer.context_.name, is_broadcast(edge)});
-  if (is_shuffle(edge)) ++consumer.unended_shuffles_;
+  consumer.count_input(edge);
+}
+
+void VertexRun::count_input(const EdgeRun& edge) {
+  if (edge.has_ended()) return;
+  if (is_shuffle(edge)) ++unended_shuffles_;
+  if (edge.is_persisted()) ++unended_persisted_inputs_;
+}
+
+void VertexRun::count_output(const EdgeRun& edge) {
+  ++open_outputs_;
+  if (!feeds_by_task(edge)) ++open_wide_outputs_;
 }
 
 void VertexRun::follow(VertexRun& chooser) {
@@ -39,8 +55,18 @@ void VertexRun::follow(VertexRun& chooser) {
   chooser.followers_.push_back(this);
 }
 
-void VertexRun::make_processor(const Registry::ProcessorFactory& factory, const std::string& payload) {
-  blame([&] { processor_ = factory(payload, context_); });
+void VertexRun::set_processor(Registry::ProcessorFactory factory, std::string payload) {
+  factory_ = std::move(factory);
+  payload_ = std::move(payload);
+  make_processor();
+}
+
+void VertexRun::make_processor() {
+  blame([&] { processor_ = factory_(payload_, context_); });
+}
+
+void VertexRun::add_urgent_job(std::function<void()> work) {
+  run_.jobs.add_urgent({{this}, std::move(work)});
 }
 
 // Starting.
@@ -49,6 +75,10 @@ void VertexRun::want_all_tasks() {
   wants_all_ = true;
   start();
   admit_tasks();
+}
+
+void VertexRun::start_if_sink() {
+  if (outputs_.empty()) want_all_tasks();
 }
 
 void VertexRun::want_task(std::size_t task) {
@@ -61,6 +91,17 @@ void VertexRun::want_task(std::size_t task) {
 
 void VertexRun::start() {
   if (state_ != State::kIdle) return;
+  state_ = State::kAwaiting;
+  if (unended_persisted_inputs_ == 0) return begin_sharing_if_ready();
+  add_urgent_job([this] {
+    for (const Input& input : inputs_) {
+      if (input.edge->is_persisted() && !input.edge->is_closed()) input.producer->want_all_tasks();
+    }
+  });
+}
+
+void VertexRun::begin_sharing_if_ready() {
+  if (state_ != State::kAwaiting || unended_persisted_inputs_ > 0) return;
   state_ = State::kSharing;
   ledger_.note_start();
   shared_phases_ = std::make_unique<TaskRun>(*this, std::nullopt);
@@ -78,17 +119,19 @@ void VertexRun::begin_sizing() {
 
 void VertexRun::on_input_ended(const EdgeRun& edge) {
   if (is_shuffle(edge)) --unended_shuffles_;
+  if (edge.is_persisted()) --unended_persisted_inputs_;
+  begin_sharing_if_ready();
   choose_layout_if_known();
 }
 
 void VertexRun::choose_layout_if_known() {
   if (state_ != State::kSizing || chooser_ != this || unended_shuffles_ > 0) return;
-  std::vector<std::uint64_t> bytes(fine_partition_count(run_.threads));
+  std::vector<std::uint64_t> bytes(run_.sizer.fine_partitions());
   for (const Input& input : inputs_) {
     if (is_shuffle(*input.edge)) input.edge->add_partition_bytes(bytes);
   }
-  const TaskLayout layout = choose_task_layout(bytes, run_.threads);
-  for (VertexRun* follower : followers_) follower->set_layout(layout);
+  layout_ = run_.sizer.choose(bytes);
+  for (VertexRun* follower : followers_) follower->set_layout(*layout_);
 }
 
 void VertexRun::set_layout(const TaskLayout& layout) {
@@ -106,7 +149,7 @@ void VertexRun::begin_tasks() {
   for (const Input& input : inputs_) {
     if (is_broadcast(*input.edge) && !input.edge->is_closed()) input.edge->lay_out({.tasks = tasks_.size()});
   }
-  run_.jobs.add_urgent([this] { drop_unread_tasks(); });
+  add_urgent_job([this] { drop_unread_tasks(); });
   admit_tasks();
 }
 
@@ -136,9 +179,9 @@ std::size_t VertexRun::threads_per_task() const {
   return (run_.threads + tasks - 1) / tasks;
 }
 
-OutputWriter VertexRun::make_writer(TaskId task) const {
-  return {std::span(outputs_).first(task ? outputs_.size() : 0), task.value_or(0), *run_.resources.memory,
-          run_.page_rows};
+OutputWriter VertexRun::make_writer(TaskId task, AttemptOutput& attempt) const {
+  return {std::span(outputs_).first(task ? outputs_.size() : 0), task.value_or(0), attempt,
+          *run_.resources.memory, run_.page_rows};
 }
 
 void VertexRun::deliver(OutputWriter& writer, TaskRun* task) {
@@ -160,7 +203,7 @@ Channel& VertexRun::open_input(TaskId task, std::size_t input, std::size_t drive
 
   const std::size_t edge_bytes = run_.resources.memory->limit() / kEdgesPerBudget;
   channel.begin_reading({run_.buffer_pages * drivers, edge_bytes / run_.threads * threads_per_task() + 1});
-  if (is_one_to_one(*edge)) {
+  if (feeds_by_task(*edge)) {
     producer->want_task(*task);
   } else {
     producer->want_all_tasks();
@@ -197,8 +240,8 @@ void VertexRun::close_input(TaskId task, std::size_t input) {
   edge->close_channel(*task);
   if (edge->is_closed()) {
     producer->on_output_closed(*edge);
-  } else if (is_one_to_one(*edge) && producer->tasks_[*task] != TaskState::kDone) {
-    run_.jobs.add_urgent([producer, task] { producer->drop_task_if_unread(*task); });
+  } else if (feeds_by_task(*edge) && producer->tasks_[*task] != TaskState::kDone) {
+    producer->add_urgent_job([producer, task] { producer->drop_task_if_unread(*task); });
   }
 }
 
@@ -209,10 +252,11 @@ void VertexRun::close_whole_input(const Input& input) {
 }
 
 void VertexRun::on_output_closed(const EdgeRun& edge) {
+  if (state_ >= State::kStopping) return;
   --open_outputs_;
-  if (!is_one_to_one(edge)) --open_wide_outputs_;
-  if (state_ >= State::kStopping || open_wide_outputs_ > 0) return;
-  run_.jobs.add_urgent([this] { open_outputs_ == 0 ? stop() : drop_unread_tasks(); });
+  if (!feeds_by_task(edge)) --open_wide_outputs_;
+  if (open_wide_outputs_ > 0) return;
+  add_urgent_job([this] { open_outputs_ == 0 ? stop() : drop_unread_tasks(); });
 }
 
 void VertexRun::drop_unread_tasks() {
@@ -242,17 +286,26 @@ void VertexRun::stop() {
 
 void VertexRun::end_task(TaskId task) {
   TaskRun& attempt = task ? *active_.at(*task) : *shared_phases_;
-  ledger_.close(task, attempt.record(), AttemptOutcome::kSucceeded);
   for (const auto& [name, value] : attempt.counters().snapshot()) counters_.add(name, value);
+  for (Parcel& parcel : attempt.output().held) parcel.edge->store(parcel.partition, std::move(parcel.page));
+  destroy_attempt(attempt, AttemptOutcome::kSucceeded);
   if (task) {
-    active_.erase(*task);
     retire_task(*task);
     admit_tasks();
-  } else {
-    shared_phases_.reset();
-    if (state_ == State::kSharing) begin_sizing();
+  } else if (state_ == State::kSharing) {
+    begin_sizing();
   }
   end_if_finished();
+}
+
+void VertexRun::destroy_attempt(TaskRun& attempt, AttemptOutcome outcome) {
+  const TaskId task = attempt.id();
+  ledger_.close(task, attempt.record(), outcome);
+  if (task) {
+    active_.erase(*task);
+  } else {
+    shared_phases_.reset();
+  }
 }
 
 void VertexRun::retire_task(std::size_t task) {
@@ -260,7 +313,7 @@ void VertexRun::retire_task(std::size_t task) {
   --unfinished_tasks_;
   for (std::size_t input = 0; input < inputs_.size(); ++input) close_input(task, input);
   for (EdgeRun* edge : outputs_) {
-    if (is_one_to_one(*edge)) edge->channel(task).end();
+    if (feeds_by_task(*edge)) edge->channel(task).end();
   }
 }
 
@@ -269,11 +322,12 @@ void VertexRun::end_if_finished() {
   const bool has_stopped = state_ == State::kStopping && active_.empty() && !shared_phases_;
   if (!has_run && !has_stopped) return;
   state_ = State::kEnding;
-  run_.jobs.add_urgent([this] { end(); });
+  add_urgent_job([this] { end(); });
 }
 
 void VertexRun::end() {
-  OutputWriter writer = make_writer(0);
+  AttemptOutput leftovers;
+  OutputWriter writer = make_writer(0, leftovers);
   if (std::ranges::any_of(outputs_, [](const EdgeRun* edge) { return is_shuffle(*edge); })) {
     work_unlocked(nullptr, [&] { writer.flush_shuffles(); });
     deliver(writer, nullptr);
@@ -286,6 +340,7 @@ void VertexRun::end() {
   work_unlocked(nullptr, [this] { processor_->release(); });
   ledger_.note_end();
   state_ = State::kDone;
+  run_.on_vertex_done(ledger_.vertex());
 }
 
 // After the run.
@@ -297,24 +352,6 @@ void VertexRun::prepare_commit() {
 void VertexRun::commit() {
   blame([this] { processor_->commit(); });
   is_committed_ = true;
-}
-
-void VertexRun::drop_tasks() noexcept {
-  shared_phases_.reset();
-  active_.clear();
-  for (const Input& input : inputs_) input.edge->close();
-  for (EdgeRun* edge : outputs_) {
-    while (edge->idle_writers().take()) {
-    }
-  }
-}
-
-void VertexRun::abort() noexcept {
-  try {
-    if (!is_released_) processor_->release();
-  } catch (...) {  // The failure that led here is the one to report.
-  }
-  if (!is_committed_) processor_->abort();
 }
 
 VertexReport VertexRun::take_report(CounterValues& totals) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -27,12 +27,14 @@ class VertexRun {
 
   // Before the run.
   static void connect(VertexRun& producer, EdgeRun& edge, VertexRun& consumer);
-  void fix_task_count(std::size_t tasks) { set_layout({.tasks = tasks}); }
+  void fix_task_count(std::size_t tasks) { set_layout(layout_.emplace(tasks)); }
   /// The vertex gets the layout that the SCATTER_GATHER inputs of `chooser`, maybe itself, call for.
   void follow(VertexRun& chooser);
-  void make_processor(const Registry::ProcessorFactory& factory, const std::string& payload);
+  void set_processor(Registry::ProcessorFactory factory, std::string payload);
 
   void want_all_tasks();
+  /// Asks for all tasks if it has no outputs.
+  void start_if_sink();
   [[nodiscard]] VertexProgress progress() const;
 
   // For its tasks.
@@ -44,7 +46,8 @@ class VertexRun {
   /// The number of drivers that a task should have for all threads to be busy.
   [[nodiscard]] std::size_t threads_per_task() const;
   /// A writer for one driver. Those of shared phases have no outputs.
-  [[nodiscard]] OutputWriter make_writer(TaskId task) const;
+  [[nodiscard]] OutputWriter make_writer(TaskId task, AttemptOutput& attempt) const;
+  [[nodiscard]] const EdgeRun& input_edge(std::size_t input) const { return *inputs_[input].edge; }
   /// Sends the writer's pages on their way.
   void deliver(OutputWriter& writer, TaskRun* task);
   /// Starts the producer if need be. Throws kInvalid if the task may not read that input.
@@ -67,20 +70,33 @@ class VertexRun {
     count_work(task, start);
   }
 
+  // After a failure, while no job runs.
+  [[nodiscard]] std::string title() const { return "vertex '" + context_.name + "'"; }
+  [[nodiscard]] VertexRun& producer(std::size_t input) const { return *inputs_[input].producer; }
+  /// The vertices that must be rerun if this one is.
+  [[nodiscard]] std::vector<VertexRun*> dependents() const;
+  /// Destroys a failed attempt and its jobs, and starts another. False if the vertex must be rerun instead.
+  [[nodiscard]] bool retry(TaskRun& failed);
+  /// The steps of a rerun, after drop_tasks() and abort(). All its vertices take each before the next.
+  void reset();
+  void reconnect();
+  void resume();
+
   // After the run.
   [[nodiscard]] bool is_done() const { return state_ == State::kDone; }
   void prepare_commit();
   void commit();
-  /// Destroys what a failed run left of the tasks.
-  void drop_tasks() noexcept;
+  /// Destroys the attempts that are running, whose jobs must be gone.
+  void drop_tasks();
   void abort() noexcept;
   [[nodiscard]] VertexReport take_report(CounterValues& totals);
 
  private:
   enum class State {
-    kIdle,     // Nobody has asked for its rows.
-    kSharing,  // Its shared phases run.
-    kSizing,   // It waits for its task count.
+    kIdle,      // Nobody has asked for its rows.
+    kAwaiting,  // The producers of its persisted inputs run.
+    kSharing,   // Its shared phases run.
+    kSizing,    // It waits for its task count.
     kRunning,
     kStopping,  // Nobody wants its rows any more; its tasks wind down.
     kEnding,    // Its last rows are sent, and its processor is released.
@@ -100,13 +116,19 @@ class VertexRun {
       rethrow_as_error(title());
     }
   }
-  [[nodiscard]] std::string title() const { return "vertex '" + context_.name + "'"; }
 
   void count_work(TaskRun* task, std::chrono::nanoseconds start);
 
+  void make_processor();
+  void add_urgent_job(std::function<void()> work);
+  void destroy_attempt(TaskRun& attempt, AttemptOutcome outcome);
+
   void start();
+  void begin_sharing_if_ready();
   void want_task(std::size_t task);
   void begin_sizing();
+  void count_input(const EdgeRun& edge);
+  void count_output(const EdgeRun& edge);
   void on_input_ended(const EdgeRun& edge);
   void choose_layout_if_known();
   void set_layout(const TaskLayout& layout);
@@ -127,6 +149,8 @@ class VertexRun {
   VertexLedger& ledger_;
   Counters counters_;
   VertexContext context_;
+  Registry::ProcessorFactory factory_;
+  std::string payload_;
   std::unique_ptr<Processor> processor_;
   bool is_released_ = false;
   bool is_committed_ = false;
@@ -135,12 +159,15 @@ class VertexRun {
   std::vector<EdgeRun*> outputs_;
   std::vector<VertexRun*> consumers_;
   std::size_t open_outputs_ = 0;
-  // The open outputs that are not ONE_TO_ONE: while there is one, every task is needed.
+  // The open outputs that do not feed task by task: while there is one, every task is needed.
   std::size_t open_wide_outputs_ = 0;
 
   VertexRun* chooser_ = nullptr;
   std::vector<VertexRun*> followers_;
+  // If it is fixed, or this vertex has chosen it.
+  std::optional<TaskLayout> layout_;
   std::size_t unended_shuffles_ = 0;
+  std::size_t unended_persisted_inputs_ = 0;
 
   State state_ = State::kIdle;
   std::unique_ptr<TaskRun> shared_phases_;
@@ -148,7 +175,7 @@ class VertexRun {
   std::unordered_map<std::size_t, std::unique_ptr<TaskRun>> active_;
   std::size_t unfinished_tasks_ = 0;
   // Tasks that a ONE_TO_ONE consumer waits for. They go before the others, which start in order.
-  std::deque<std::size_t> wanted_;
+  std::list<std::size_t> wanted_;
   bool wants_all_ = false;
   std::size_t next_task_ = 0;
 };

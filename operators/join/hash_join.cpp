@@ -130,6 +130,8 @@ class JoinStage final : public Stage {
                                       task.count == 1 ? std::move(shared_build_) : shared_build_);
   }
 
+  /// A sole task has taken the shared table with it.
+  bool discard(const TaskInfo& attempt) override { return !is_broadcast_ || attempt.count > 1; }
   void release() override { shared_build_.reset(); }
 
  private:

@@ -54,14 +54,16 @@ class ValuesSource final : public Operator {
 
 class ResultSink final : public Operator {
  public:
-  explicit ResultSink(const PipelineHost& host) : host_(host) {}
+  ResultSink(const PipelineHost& host, const VertexContext& vertex) : host_(host), vertex_(vertex) {}
   Demand push(const Batch& input, Emitter& /*out*/) override {
+    vertex_.forbid_retries();
     host_.on_result(input);
     return Demand::kMore;
   }
 
  private:
   const PipelineHost& host_;
+  const VertexContext& vertex_;
 };
 
 }  // namespace
@@ -103,8 +105,9 @@ std::unique_ptr<Stage> make_stage(const proto::Values& step, const StageContext&
 }
 
 std::unique_ptr<Stage> make_stage(const proto::Result& /*step*/, const StageContext& context) {
-  return make_streaming_stage(context.input,
-                              [&host = context.host] { return std::make_unique<ResultSink>(host); });
+  return make_streaming_stage(context.input, [&host = context.host, &vertex = context.vertex] {
+    return std::make_unique<ResultSink>(host, vertex);
+  });
 }
 
 }  // namespace jaldi

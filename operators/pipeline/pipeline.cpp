@@ -76,6 +76,9 @@ class PipelineProcessor final : public Processor {
   std::unique_ptr<Task> make_task(const TaskInfo& task) override {
     return std::make_unique<PipelineTask>(stages_, task, vertex_);
   }
+  bool discard(const TaskInfo& attempt) override {
+    return std::ranges::all_of(stages_, [&](const auto& stage) { return stage->discard(attempt); });
+  }
   void release() override { std::ranges::for_each(stages_, &Stage::release); }
   void prepare_commit() override { std::ranges::for_each(stages_, &Stage::prepare_commit); }
   void commit() override { std::ranges::for_each(stages_, &Stage::commit); }

@@ -75,7 +75,9 @@ class ScanTask final : public StageTask {
         shared_keys_(shared_keys),
         own_keys_(plan, /*broadcast=*/false, *vertex.resources.memory),
         task_(task),
-        vertex_(vertex) {}
+        vertex_{.name = vertex.name,
+                .resources = vertex.resources,
+                .counters = task.counters ? *task.counters : vertex.counters} {}
 
   std::optional<Round> next_preparation() override { return own_keys_.next_round(); }
 
@@ -95,7 +97,8 @@ class ScanTask final : public StageTask {
   const KeyGathering& shared_keys_;
   KeyGathering own_keys_;
   TaskInfo task_;
-  const VertexContext& vertex_;
+  /// With the attempt's counters, so that a failed one's rows do not count.
+  const VertexContext vertex_;
   std::optional<SplitQueue> splits_;
 };
 

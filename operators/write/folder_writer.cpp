@@ -24,6 +24,11 @@ FolderWriter::FolderWriter(WriteTarget& target, std::string folder, std::optiona
       file_number_(file_number),
       held_(*target.resources.memory) {}
 
+FolderWriter::~FolderWriter() {
+  target_.open_files -= files_.size();
+  set_held_bytes(0);
+}
+
 void FolderWriter::write(const Batch& batch) {
   std::unique_lock lock(mutex_);
   if (!files_.empty() && gathered_.rows() == 0 && batch.rows >= kPageRows)

@@ -36,6 +36,7 @@ class FolderWriter {
   /// With a `file_number` there is just that file. Without, drivers that would have to wait for one another
   /// get files of their own once there are many rows.
   FolderWriter(WriteTarget& target, std::string folder, std::optional<std::uint32_t> file_number);
+  ~FolderWriter();
 
   /// Thread-safe.
   void write(const Batch& batch);

@@ -31,7 +31,8 @@ std::string StagingArea::path_of(const std::string& folder) const {
 
 std::unique_ptr<OutputFile> StagingArea::create_file(const std::string& folder, std::uint32_t number) {
   const std::lock_guard lock(mutex_);
-  return files_.create(folders_[folder].emplace_back(next_staging_path(), number).path);
+  const std::string path = next_staging_path();
+  return files_.create(folders_[folder].emplace_back(path, number).path);
 }
 
 void StagingArea::add_folder(const std::string& folder) {
@@ -39,11 +40,20 @@ void StagingArea::add_folder(const std::string& folder) {
   folders_.try_emplace(folder);
 }
 
+void StagingArea::discard_files(std::uint32_t number) {
+  // The files themselves go with the staging folder, so that this cannot fail.
+  for (auto& [folder, staged_files] : folders_) {
+    std::erase_if(staged_files, [&](const StagedFile& file) { return file.number == number; });
+  }
+  std::erase_if(folders_, [](const auto& entry) { return entry.second.empty(); });
+}
+
 std::string StagingArea::next_staging_path() {
   if (staging_path_.empty()) {
     make_folder(table_path_);
-    staging_path_ = path_of(".jaldi-staging-" + unique_suffix());
-    files_.make_directories(staging_path_);
+    const std::string path = path_of(".jaldi-staging-" + unique_suffix());
+    files_.make_directories(path);
+    staging_path_ = path;
   }
   return staging_path_ + "/" + std::to_string(staged_names_++);
 }
@@ -81,16 +91,19 @@ void StagingArea::publish(const StagedFile& file, const std::string& folder_path
   }
 }
 
-std::vector<std::string> StagingArea::commit(bool overwrite) {
+void StagingArea::prepare_commit(bool overwrite) {
   make_folder(table_path_);
-  std::vector<std::string> committed;
   for (const auto& [folder, staged_files] : folders_) {
     const std::string path = path_of(folder);
     make_folder(path);
     if (overwrite) set_aside_contents(path);
     for (const StagedFile& file : staged_files) publish(file, path);
-    committed.push_back(folder);
   }
+}
+
+std::vector<std::string> StagingArea::commit() {
+  std::vector<std::string> committed;
+  for (const auto& [folder, staged_files] : folders_) committed.push_back(folder);
   // From here on there is no way back.
   moves_.clear();
   made_folders_.clear();

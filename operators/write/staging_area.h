@@ -16,15 +16,20 @@ class StagingArea {
  public:
   StagingArea(FileSystem& files, std::string table_path);
 
-  /// A file that commit() will name after `number`, as Hive names a bucket's. Thread-safe.
+  /// A file that prepare_commit() will name after `number`, as Hive names a bucket's. Thread-safe.
   std::unique_ptr<OutputFile> create_file(const std::string& folder, std::uint32_t number);
   /// Makes `folder` part of the commit even if it gets no file. Thread-safe.
   void add_folder(const std::string& folder);
 
-  /// Moves the files, which must be closed, and returns their folders. With `overwrite` they replace what
-  /// those folders held, hidden names aside; that is deleted only once every new file is in place.
-  std::vector<std::string> commit(bool overwrite);
-  /// Takes back all that was done, the moves of a commit that failed included, as far as the file system
+  /// Leaves the files of that number out of the commit, and the folders that have no others.
+  void discard_files(std::uint32_t number);
+
+  /// Moves the files, which must be closed. With `overwrite` they replace what their folders held, hidden
+  /// names aside, which is only set aside.
+  void prepare_commit(bool overwrite);
+  /// Deletes what was set aside, and returns the folders.
+  std::vector<std::string> commit();
+  /// Takes back all that was done, the moves of prepare_commit() included, as far as the file system
   /// allows.
   void abort() noexcept;
 

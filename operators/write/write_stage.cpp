@@ -150,7 +150,7 @@ class WriteStage final : public Stage {
       throw Error(ErrorCode::kInvalid, "a write of " + std::to_string(step_.buckets()) +
                                            " buckets needs as many tasks, not " + std::to_string(task.count));
     }
-    const bool own_files = step_.buckets() != 0 || step_.ordered();
+    const bool own_files = has_own_files();
     const auto file_number = own_files ? std::optional<std::uint32_t>(task.index) : std::nullopt;
     const std::lock_guard lock(groups_mutex_);
     std::unique_ptr<TaskGroup>& group = groups_[file_number];
@@ -161,12 +161,25 @@ class WriteStage final : public Stage {
     return std::make_unique<WriteTask>(*group, partition_columns_);
   }
 
-  void commit() override {
+  /// Rows cannot be taken out of files that tasks share. Those are all written again, which is rare, instead
+  /// of every write leaving a file for each task.
+  bool discard(const TaskInfo& attempt) override {
+    if (!has_own_files()) return false;
+    groups_.erase(attempt.index);
+    target_.staging.discard_files(attempt.index);
+    return true;
+  }
+
+  void prepare_commit() override {
     for (const auto& [file_number, group] : groups_) {
       if (group->folders.take_any()) internal_error("a write was committed before its tasks had ended");
     }
     if (partition_columns_.empty()) target_.staging.add_folder(step_.static_partition());
-    for (const std::string& folder : target_.staging.commit(step_.overwrite())) {
+    target_.staging.prepare_commit(step_.overwrite());
+  }
+
+  void commit() override {
+    for (const std::string& folder : target_.staging.commit()) {
       if (!folder.empty() && host_.on_partition_written) {
         host_.on_partition_written(target_.staging.path_of(folder), folder);
       }
@@ -179,6 +192,8 @@ class WriteStage final : public Stage {
   }
 
  private:
+  [[nodiscard]] bool has_own_files() const { return step_.buckets() != 0 || step_.ordered(); }
+
   proto::Write step_;
   const PipelineHost& host_;
   Schema partition_columns_;

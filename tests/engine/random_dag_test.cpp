@@ -1,14 +1,15 @@
 #include <atomic>
 #include <cstdlib>
-#include <deque>
 #include <numeric>
 #include <random>
 
 #include "engine/dag_graph.h"
 #include "tests/engine/test_dag.h"
+#include "tests/support/faulty_file_system.h"
 
 // Each vertex mixes its own salt into the values that it reads and passes them on. What reaches the sinks
-// then depends on neither task counts nor timing, and a sequential model can work it out.
+// then depends on neither task counts nor timing, and a sequential model can work it out. Only the rows
+// that a fickle vertex makes up differ from one attempt to the next; the model takes those of the last.
 
 namespace jaldi::testing {
 namespace {
@@ -44,6 +45,9 @@ struct VertexPlan {
   std::size_t padding;
   std::size_t outputs = 0;
   bool emits_to_each = false;
+  bool is_fickle = false;
+  bool can_discard = false;
+  bool is_doomed = false;
   // In the order of reading.
   std::vector<InputPlan> inputs;
 };
@@ -58,31 +62,103 @@ bool survives(Word value, const VertexPlan& plan) {
   return value % std::max<Word>(plan.inputs.size(), 2) < 2;
 }
 
-/// What a vertex's tasks share in one run, with the checks on how rows reach them.
+/// Deals out a limited number of faults. Thread-safe.
+class Saboteur {
+ public:
+  /// Counts down an attempt's calls to the one that fails.
+  using Fuse = std::shared_ptr<std::atomic<std::int64_t>>;
+
+  void arm(std::uint64_t seed, int faults) {
+    seed_ = seed;
+    faults_ = faults;
+  }
+
+  /// Whether to strike now, with a chance of one in `odds`.
+  bool strikes(Word odds) { return draw() % odds == 0 && faults_-- > 0; }
+
+  /// Null for most attempts. The others fail here, mid-way, or at their end.
+  Fuse light() {
+    if (!strikes(8)) return nullptr;
+    const Word calls = draw() % 8;
+    if (calls == 0) fail();
+    return std::make_shared<std::atomic<std::int64_t>>(calls > 5 ? INT64_MAX : calls);
+  }
+  static void burn(const Fuse& fuse) {
+    if (fuse && --*fuse == 0) fail();
+  }
+  static Demand finish(const Fuse& fuse) {
+    if (fuse) fail();
+    return Demand::kEnough;
+  }
+
+  void tamper_with(FaultyFileSystem& files) {
+    files.before = [this](std::string_view, const std::string&) {
+      if (strikes(200)) throw Error(ErrorCode::kIo, "a spill failed");
+    };
+    files.after_scratch_read = [this](std::span<char> bytes) {
+      if (strikes(60)) bytes[draw() % bytes.size()] ^= 1;
+      return !strikes(60);
+    };
+  }
+
+ private:
+  [[noreturn]] static void fail() { throw Error(ErrorCode::kTransient, "on purpose"); }
+  Word draw() { return mix(mix(++draws_, seed_), 1) >> 8; }
+
+  Word seed_ = 0;
+  std::atomic<Word> draws_ = 0;
+  std::atomic<int> faults_ = 0;
+};
+
+/// What the tasks of one processor share, with the checks on how rows reach them.
 class VertexState {
  public:
-  explicit VertexState(const VertexPlan& plan) : plan_(plan), salt_(plan.salt) {}
+  VertexState(const VertexPlan& plan, Saboteur& saboteur)
+      : plan_(plan), saboteur_(saboteur), salt_(plan.salt) {}
 
   Script script() {
     Script script{.task = [this](const TaskInfo& task) { return phases(task); }};
+    if (plan_.can_discard) script.on_discard = [this](const TaskInfo& task) { tally(task).reset(); };
+    const auto fuse = std::make_shared<Saboteur::Fuse>();
+    script.shared.push_back(
+        stepping([this, fuse](Outputs&) { return *fuse = saboteur_.light(), Demand::kEnough; }));
     for (const InputPlan& input : plan_.inputs) {
       if (input.use != Use::kShare) continue;
-      const auto add_to_salt = [this](const Batch& batch, Outputs&) {
+      const auto add_to_salt = [this, fuse](const Batch& batch, Outputs&) {
+        Saboteur::burn(*fuse);
         for (const Word value : numbers_of(batch, kValue)) salt_ += value;
         return Demand::kMore;
       };
       script.shared.push_back(reading(input.position, add_to_salt, input.max_drivers));
     }
+    script.shared.push_back(stepping([fuse](Outputs&) { return Saboteur::finish(*fuse); }));
     return script;
   }
 
-  std::atomic<Word> emitted_rows = 0;
-  std::atomic<Word> emitted_sum = 0;
+  /// The rows that the tasks have emitted, and their sum.
+  [[nodiscard]] std::pair<Word, Word> emitted() const {
+    std::pair<Word, Word> total;
+    for (const auto& [task, tally] : tallies_) total = {total.first + tally.rows, total.second + tally.sum};
+    return total;
+  }
+
+  /// What the latest attempt of its task mixes into one of the vertex's own rows.
+  [[nodiscard]] Word whim(Word row) const {
+    const auto found = tallies_.find(row % task_count_);
+    return found == tallies_.end() ? 0 : found->second.whim;
+  }
+
   std::atomic<std::size_t> misrouted_rows = 0;
   std::atomic<std::size_t> disordered_rows = 0;
-  std::function<void()> on_task;
 
  private:
+  struct Tally {
+    void reset() { rows = sum = 0; }
+
+    std::atomic<Word> rows = 0;
+    std::atomic<Word> sum = 0;
+    Word whim = 0;
+  };
   struct Backlog {
     std::mutex mutex;
     std::vector<Word> values;
@@ -95,17 +171,26 @@ class VertexState {
     std::map<std::int64_t, std::int64_t> last_sequence;
   };
 
+  Tally& tally(const TaskInfo& task) {
+    const std::lock_guard lock(mutex_);
+    task_count_ = task.count;
+    return tallies_[task.index];
+  }
+
   Phases phases(const TaskInfo& task) {
-    if (on_task) on_task();
+    if (plan_.is_doomed) throw Error(ErrorCode::kData, "on purpose");
+    const Saboteur::Fuse fuse = saboteur_.light();
+    const Word whim = tally(task).whim = plan_.is_fickle ? mix(task.attempt, 7) : 0;
     const auto backlog = std::make_shared<Backlog>();
     for (Word row = task.index; row < plan_.own_rows; row += task.count) {
-      backlog->values.push_back(mix(row, salt_));
+      backlog->values.push_back(mix(row + whim, salt_));
     }
     Phases phases;
     for (const InputPlan& input : plan_.inputs) {
       if (input.use == Use::kShare || input.use == Use::kIgnore) continue;
-      const auto push = [this, task, &input, backlog, cursor = Cursor()](const Batch& batch,
-                                                                         Outputs& out) mutable {
+      const auto push = [this, task, &input, backlog, fuse, cursor = Cursor()](const Batch& batch,
+                                                                               Outputs& out) mutable {
+        Saboteur::burn(fuse);
         if (cursor.pending.empty()) cursor.pending = accept(batch, input, task, cursor);
         if (input.use == Use::kAbandon) return Demand::kEnough;
         if (input.use == Use::kPassOn) emit(cursor.pending, task, cursor, out);
@@ -117,12 +202,14 @@ class VertexState {
       };
       phases.push_back(reading(input.position, push, input.max_drivers));
     }
-    const auto drain = [this, task, backlog, cursor = Cursor()](Outputs& out) mutable {
+    const auto drain = [this, task, backlog, fuse, cursor = Cursor()](Outputs& out) mutable {
+      Saboteur::burn(fuse);
       const std::lock_guard lock(backlog->mutex);
       emit(backlog->values, task, cursor, out);
       return backlog->values.empty() ? Demand::kEnough : Demand::kAgain;
     };
     phases.push_back(stepping(drain, kAnyDrivers));
+    if (fuse) phases.push_back(stepping([fuse](Outputs&) { return Saboteur::finish(fuse); }));
     return phases;
   }
 
@@ -159,14 +246,15 @@ class VertexState {
     const auto constant = [rows](std::int64_t number) {
       return Column::constant(TypeKind::kBigInt, Value::integer(number), rows);
     };
+    Tally& emitted = tally(task);
     const Buffer keys = Buffer::of<Word>(rows);
     const Buffer taken = Buffer::of<Word>(rows);
     for (std::size_t row = 0; row < rows; ++row, values.pop_back()) {
       keys.data<Word>()[row] = values.back() % kKeys;
       taken.data<Word>()[row] = values.back();
-      emitted_sum += values.back();
+      emitted.sum += values.back();
     }
-    emitted_rows += rows;
+    emitted.rows += rows;
     const Batch batch{
         {Column::flat(TypeKind::kBigInt, rows, {.values = keys}),
          Column::flat(TypeKind::kBigInt, rows, {.values = taken}), constant(task.index),
@@ -179,13 +267,20 @@ class VertexState {
   }
 
   const VertexPlan& plan_;
+  Saboteur& saboteur_;
   std::atomic<Word> salt_;
+  std::mutex mutex_;
+  std::map<std::size_t, Tally> tallies_;
+  std::size_t task_count_ = 1;
   std::atomic<std::int64_t> drivers_ = 0;
   std::array<std::atomic<std::size_t>, kKeys> owners_{};
 };
 
+/// Of the latest processor of each vertex.
+using States = std::vector<std::shared_ptr<VertexState>>;
+
 /// The values that each vertex emits if it runs to its end.
-std::vector<std::vector<Word>> model(const std::vector<VertexPlan>& plans) {
+std::vector<std::vector<Word>> model(const std::vector<VertexPlan>& plans, const States& states) {
   std::vector<std::vector<Word>> emitted;
   for (const VertexPlan& plan : plans) {
     Word salt = plan.salt;
@@ -194,7 +289,8 @@ std::vector<std::vector<Word>> model(const std::vector<VertexPlan>& plans) {
       for (const Word value : emitted[input.producer]) salt += value;
     }
     std::vector<Word> values;
-    for (Word row = 0; row < plan.own_rows; ++row) values.push_back(mix(row, salt));
+    for (Word row = 0; row < plan.own_rows; ++row)
+      values.push_back(mix(row + states[emitted.size()]->whim(row), salt));
     for (const InputPlan& input : plan.inputs) {
       if (input.use != Use::kPassOn && input.use != Use::kHold) continue;
       for (const Word value : emitted[input.producer]) {
@@ -208,34 +304,45 @@ std::vector<std::vector<Word>> model(const std::vector<VertexPlan>& plans) {
 
 class RandomDag {
  public:
-  explicit RandomDag(std::uint64_t seed) : random_(seed) {
+  RandomDag(std::uint64_t seed, bool has_faults) : random_(seed), has_faults_(has_faults) {
     for (std::size_t count = 2 + below(7); plans_.size() < count;) plan_vertex();
-    for (const VertexPlan& plan : plans_) {
-      Script script = states_.emplace_back(plan).script();
-      const std::size_t index = states_.size() - 1;
+    states_.resize(plans_.size());
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      const VertexPlan& plan = plans_[index];
       const bool inherits = std::ranges::count(plan.inputs, proto::ONE_TO_ONE, &InputPlan::kind) > 0;
-      dag_.vertex(name_of(index), inherits && below(2) ? 0 : plan.tasks.fixed, std::move(script));
+      dag_.scripted_vertex(name_of(index), inherits && below(2) ? 0 : plan.tasks.fixed,
+                           [this, index](const VertexContext&) {
+                             states_[index] = std::make_shared<VertexState>(plans_[index], saboteur_);
+                             return states_[index]->script();
+                           });
     }
   }
 
-  void check() {
-    const Resources resources =
+  /// Returns how many failures the run got over.
+  std::uint64_t check() {
+    const int faults = has_faults_ ? pick({1, 3, 12}) : 0;
+    Resources resources =
         resources_with(1 + below(16), {{"jaldi.batch.rows", pick<const char*>({"4", "32", "2048"})},
                                        {"jaldi.edge.buffer.pages", pick<const char*>({"1", "1", "4"})},
                                        {"jaldi.memory.limit", pick<const char*>({"1K", "200K", "1G", "1G"})},
-                                       {"jaldi.spill.force", below(10) == 0 ? "true" : "false"}});
-    if (below(16) == 0) return check_failure(resources);
-    dag_.run(resources);
-    const auto expected = model(plans_);
-    for (std::size_t index = 0; index < plans_.size(); ++index) {
-      const VertexState& state = states_[index];
-      CHECK(state.misrouted_rows == 0);
-      CHECK(state.disordered_rows == 0);
-      CHECK(dag_.calls(name_of(index)) == "release commit");
-      if (plans_[index].outputs > 0) continue;
-      CHECK(state.emitted_rows == expected[index].size());
-      CHECK(state.emitted_sum == std::accumulate(expected[index].begin(), expected[index].end(), Word{0}));
+                                       {"jaldi.spill.force", below(10) == 0 ? "true" : "false"},
+                                       {"hive.execution.engine", below(6) == 0 ? "mr" : "tez"},
+                                       {"hive.exec.compress.intermediate", below(6) == 0 ? "true" : "false"},
+                                       {"tez.am.task.max.failed.attempts", std::to_string(faults + 1)}});
+    const auto files = std::make_shared<FaultyFileSystem>();
+    resources.files = files;
+    saboteur_.arm(random_(), faults);
+    saboteur_.tamper_with(*files);
+    std::uint64_t failures = 0;
+    if (below(16) == 0) {
+      check_failure(resources);
+    } else {
+      const RunReport report = dag_.run(resources);
+      check_success(report);
+      failures = report.counters.find(kFailedTasks)->second;
     }
+    CHECK(files->open_scratch_files == 0);
+    return failures;
   }
 
  private:
@@ -252,7 +359,9 @@ class RandomDag {
                     .own_rows = pick<std::size_t>({0, 1, 30, 200}),
                     .emit_rows = pick<std::size_t>({3, 20, 500}),
                     .padding = pick<std::size_t>({0, 20, 900}),
-                    .emits_to_each = below(4) == 0};
+                    .emits_to_each = below(4) == 0,
+                    .is_fickle = has_faults_ && below(2),
+                    .can_discard = below(4) > 0};
     std::vector<std::size_t> producers;
     for (std::size_t producer = 0; producer < index; ++producer) {
       if (below(index + 2) < 2) producers.push_back(producer);
@@ -283,6 +392,7 @@ class RandomDag {
                     .max_drivers = pick<std::size_t>({1, 2, kAnyDrivers})};
     if (input.kind == proto::BROADCAST && below(2)) input.use = Use::kShare;
     proto::Edge& edge = dag_.edge(name_of(producer), name_of(plans_.size()), input.kind);
+    edge.set_persisted(below(4) < persisted_quarters_);
     ++plans_[producer].outputs;
     if (input.kind == proto::SCATTER_GATHER && below(5) > 0) {
       edge.add_keys(kKey);
@@ -293,29 +403,65 @@ class RandomDag {
     return input;
   }
 
+  /// Those before it must all have been released and aborted.
+  std::string calls_of_last_processor(std::size_t vertex) {
+    constexpr std::string_view kAborted = "release abort ";
+    std::string calls = dag_.calls(name_of(vertex));
+    while ((calls + " ").starts_with(kAborted)) calls.erase(0, kAborted.size());
+    return calls;
+  }
+
+  void check_success(const RunReport& report) {
+    const auto expected = model(plans_, states_);
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      const VertexState& state = *states_[index];
+      const VertexPlan& plan = plans_[index];
+      CHECK(state.misrouted_rows == 0);
+      CHECK(state.disordered_rows == 0);
+      CHECK(calls_of_last_processor(index) == "release commit");
+      const auto [rows, sum] = state.emitted();
+      CHECK(report.vertices[index].rows_out == rows * (plan.emits_to_each ? plan.outputs : 1));
+      if (plan.outputs > 0) continue;
+      CHECK(rows == expected[index].size());
+      CHECK(sum == std::accumulate(expected[index].begin(), expected[index].end(), Word{0}));
+    }
+  }
+
   /// The last vertex is a sink, and so is sure to run.
   void check_failure(const Resources& resources) {
-    states_.back().on_task = [] { throw Error(ErrorCode::kData, "on purpose"); };
+    plans_.back().is_doomed = true;
     CHECK(error_of([&] { dag_.run(resources); }).code() == ErrorCode::kData);
     CHECK(resources.memory->used() == 0);
     for (std::size_t index = 0; index < plans_.size(); ++index) {
-      CHECK(dag_.calls(name_of(index)) == "release abort");
+      CHECK(calls_of_last_processor(index).empty());
     }
   }
 
   std::mt19937_64 random_;
+  const bool has_faults_;
+  const std::size_t persisted_quarters_ = pick<std::size_t>({0, 0, 1, 2, 3});
+  Saboteur saboteur_;
   std::vector<VertexPlan> plans_;
-  std::deque<VertexState> states_;
+  States states_;
   TestDag dag_;
 };
 
-TEST_CASE("random DAGs match a sequential model") {
+/// Returns the failures that a DAG got over, on average.
+double check_random_dags(bool has_faults) {
   const char* wanted = std::getenv("JALDI_RANDOM_DAGS");
-  const std::uint64_t count = wanted ? std::stoull(wanted) : 300;
+  const std::uint64_t count = wanted ? std::stoull(wanted) : 200;
+  double failures = 0;
   for (std::uint64_t seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
-    RandomDag(seed).check();
+    failures += RandomDag(seed, has_faults).check();
   }
+  return failures / count;
+}
+
+TEST_CASE("random DAGs match a sequential model") { CHECK(check_random_dags(false) == 0); }
+
+TEST_CASE("random DAGs match it despite failed attempts and lost or damaged pages") {
+  CHECK(check_random_dags(true) > 1);
 }
 
 }  // namespace

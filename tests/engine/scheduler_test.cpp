@@ -153,15 +153,15 @@ TEST_CASE("a failure aborts every vertex and comes out as an Error") {
   CHECK(failure_of([] { throw 1; }).first == ErrorCode::kInternal);
 }
 
-TEST_CASE("a failed commit aborts the vertices that are not yet committed") {
+TEST_CASE("no vertex commits unless all are prepared") {
   TestDag dag;
   dag.vertex("first", {});
   dag.vertex("second", 1,
              Script{.task = [](const TaskInfo&) { return Phases{}; },
-                    .on_commit = [] { throw Error(ErrorCode::kIo, "disk full"); }});
+                    .on_prepare = [] { throw Error(ErrorCode::kIo, "disk full"); }});
   dag.vertex("third", {});
   CHECK(error_of([&] { dag.run(resources_with(1)); }).code() == ErrorCode::kIo);
-  CHECK(dag.calls("first") == "release commit");
+  CHECK(dag.calls("first") == "release abort");
   CHECK(dag.calls("second") == "release abort");
   CHECK(dag.calls("third") == "release abort");
 }

@@ -149,10 +149,14 @@ class TestDag::ScriptedProcessor final : public Processor {
     return std::make_unique<ScriptedTask>(script_.task(task));
   }
   void release() override { note("release"); }
-  void commit() override {
-    if (script_.on_commit) script_.on_commit();
-    note("commit");
+  bool discard(const TaskInfo& attempt) override {
+    if (script_.on_discard) script_.on_discard(attempt);
+    return script_.on_discard != nullptr;
   }
+  void prepare_commit() override {
+    if (script_.on_prepare) script_.on_prepare();
+  }
+  void commit() override { note("commit"); }
   void abort() noexcept override { note("abort"); }
 
  private:
@@ -172,14 +176,19 @@ TestDag::TestDag() {
   registry.partitioners["modulo"] = [](const std::string&) { return std::make_unique<ModuloPartitioner>(); };
 }
 
-void TestDag::vertex(const std::string& name, std::size_t tasks, Script script) {
+void TestDag::scripted_vertex(const std::string& name, std::size_t tasks,
+                              std::function<Script(const VertexContext&)> make_script) {
   proto::Vertex& vertex = *dag.add_vertices();
   vertex.set_name(name);
   vertex.set_tasks(tasks);
   vertex.mutable_processor()->set_name(name);
-  registry.processors[name] = [this, script](const std::string&, const VertexContext& context) {
-    return std::make_unique<ScriptedProcessor>(*this, context.name, script);
+  registry.processors[name] = [this, make_script](const std::string&, const VertexContext& context) {
+    return std::make_unique<ScriptedProcessor>(*this, context.name, make_script(context));
   };
+}
+
+void TestDag::vertex(const std::string& name, std::size_t tasks, Script script) {
+  scripted_vertex(name, tasks, [script](const VertexContext&) { return script; });
 }
 
 void TestDag::vertex(const std::string& name, std::size_t tasks, TaskScript task) {

@@ -25,7 +25,9 @@ inline constexpr std::size_t kAnyDrivers = std::numeric_limits<std::size_t>::max
 struct Script {
   TaskScript task;
   Phases shared;
-  std::function<void()> on_commit;
+  std::function<void()> on_prepare;
+  /// Without it, a failed task's vertex is made anew.
+  std::function<void(const TaskInfo&)> on_discard;
 };
 
 /// One BIGINT column: `rows` numbers from `first` up.
@@ -68,6 +70,9 @@ class TestDag {
   /// The partitioner "modulo" routes by the remainder of its one key.
   TestDag();
 
+  /// `make_script` is called for each processor that is made.
+  void scripted_vertex(const std::string& name, std::size_t tasks,
+                       std::function<Script(const VertexContext&)> make_script);
   void vertex(const std::string& name, std::size_t tasks, Script script);
   void vertex(const std::string& name, std::size_t tasks, TaskScript task);
   /// A vertex with one task of these phases.

@@ -37,6 +37,8 @@ const std::vector<Mode>& modes() {
       {"shuffle joins", {{kAutoConvertJoin.name, "false"}, {kReducers.name, "3"}}},
       {"bucket map joins", {{kBucketMapJoin.name, "true"}, {kMapJoinSize.name, "0"}}},
       {"spilling", {{kForceSpill.name, "true"}}},
+      {"mr", {{kEngine.name, "mr"}}},
+      {"compressed", {{kCompressIntermediate.name, "true"}, {kBytesPerReducer.name, "16"}}},
       {"through a DAG file", {}, true},
   };
   return all;

@@ -1,65 +1,15 @@
-#include <atomic>
 #include <map>
 
 #include "operators/operators.pb.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/operators/stage_harness.h"
+#include "tests/support/faulty_file_system.h"
 #include "tests/support/temporary_folder.h"
 
 namespace jaldi::testing {
 namespace {
 
 using Contents = std::map<std::string, std::string>;
-
-/// Local files, but for one step that fails. It also counts the files that are open for writing.
-class FaultyFileSystem final : public FileSystem {
- public:
-  std::unique_ptr<InputFile> open(const std::string& path) override { return step().open(path); }
-  std::unique_ptr<OutputFile> create(const std::string& path) override {
-    return std::make_unique<File>(*this, step().create(path));
-  }
-  std::unique_ptr<ScratchFile> create_scratch(const std::string& path) override {
-    return step().create_scratch(path);
-  }
-  std::optional<FileStatus> status(const std::string& path) override { return step().status(path); }
-  std::vector<FileStatus> list(const std::string& path) override { return step().list(path); }
-  void make_directories(const std::string& path) override { step().make_directories(path); }
-  bool rename_if_absent(const std::string& from, const std::string& to) override {
-    return step().rename_if_absent(from, to);
-  }
-  void remove(const std::string& path) override { step().remove(path); }
-
-  std::atomic<int> steps = 0;
-  int failing_step = -1;
-  std::atomic<int> most_open = 0;
-
- private:
-  struct File final : OutputFile {
-    File(FaultyFileSystem& system, std::unique_ptr<OutputFile> file) : system(system), file(std::move(file)) {
-      system.most_open = std::max<int>(system.most_open, ++system.open_);
-    }
-    ~File() override { --system.open_; }
-    void write(std::string_view bytes) override {
-      system.step();
-      file->write(bytes);
-    }
-    void close() override {
-      system.step();
-      file->close();
-    }
-
-    FaultyFileSystem& system;
-    std::unique_ptr<OutputFile> file;
-  };
-
-  FileSystem& step() {
-    if (steps++ == failing_step) throw Error(ErrorCode::kIo, "the disk is full");
-    return *local_;
-  }
-
-  std::shared_ptr<FileSystem> local_ = make_local_file_system();
-  std::atomic<int> open_ = 0;
-};
 
 Row row_of(int number, const char* text) {
   return {Value::integer(number), text ? Value::string(text) : Value()};
@@ -88,6 +38,7 @@ struct WriteFixture {
       harness.run_tasks(*stage, input);
       spilled_bytes = harness.counters.get(kSpilledBytes);
       CHECK(harness.resources.memory->used() == 0);
+      stage->prepare_commit();
       stage->commit();
     } catch (const Error&) {
       stage->abort();
@@ -192,7 +143,7 @@ TEST_CASE_FIXTURE(WriteFixture, "a failure at any step of an overwrite leaves th
         write({{row_of(1, "a"), row_of(2, "b")}});
         break;
       } catch (const Error& error) {
-        CHECK(error.what() == std::string("the disk is full"));
+        CHECK(error.what() == std::string("the disk hiccuped"));
         REQUIRE(contents() == before);
       }
     }
