@@ -1,8 +1,17 @@
 #include "engine/scheduler/job_queue.h"
 
+#include <boost/core/yield_primitives.hpp>
 #include <utility>
 
 namespace jaldi {
+namespace {
+
+// Jobs that follow each other faster than this take longer on two threads than on one: handing over the lock
+// and the cache lines costs more than the work.
+constexpr std::chrono::microseconds kWatchTime{6};
+constexpr std::uint32_t kTinyJobsPerWatch = 2;
+
+}  // namespace
 
 JobQueue::Unlocked::Unlocked(JobQueue& queue) : queue_(queue) {
   // Other threads are woken only here, so a job that adds its successor and returns hands it this thread.
@@ -36,15 +45,25 @@ void JobQueue::post_runners() {
   }
 }
 
+void JobQueue::wait_while_jobs_are_tiny(Clock::time_point deadline) {
+  for (auto now = Clock::now(); now < deadline;) {
+    const std::uint32_t before = started_jobs_;
+    for (const auto end = now + kWatchTime; now < end; now = Clock::now()) boost::core::sp_thread_pause();
+    if (started_jobs_ - before < kTinyJobsPerWatch) return;
+  }
+}
+
 void JobQueue::serve() {
+  const auto deadline = Clock::now() + kTimeSlice;
+  wait_while_jobs_are_tiny(deadline);
   const std::lock_guard lock(mutex_);
   --posted_runners_;
-  const auto deadline = Clock::now() + kTimeSlice;
   Owner owner;
   try {
     while (!has_failed() && !ready_.empty()) {
       const Job job = std::move(ready_.front());
       ready_.pop_front();
+      started_jobs_.store(started_jobs_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
       owner = job.owner;
       job.work();
       if (Clock::now() >= deadline) break;

@@ -73,6 +73,8 @@ class JobQueue {
  private:
   void post_runners();
   void serve();
+  /// Called by a runner that is about to join others.
+  void wait_while_jobs_are_tiny(Clock::time_point deadline);
   void record(Failure failure);
 
   ThreadPool& pool_;
@@ -82,6 +84,7 @@ class JobQueue {
   std::size_t runners_ = 0;
   // Those of them that are still waiting for a thread.
   std::size_t posted_runners_ = 0;
+  std::atomic<std::uint32_t> started_jobs_ = 0;
   std::vector<Failure> failures_;
   std::atomic<bool> has_failed_ = false;
 };
