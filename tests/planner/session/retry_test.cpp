@@ -1,6 +1,8 @@
 #include <thread>
 
+#include "engine/run_report.h"
 #include "operators/functions/function_registry.h"
+#include "planner/dag_file/dag_file.h"
 #include "tests/planner/session/session_fixture.h"
 #include "tests/support/faulty_file_system.h"
 
@@ -85,6 +87,57 @@ TEST_CASE_FIXTURE(FaultySession, "an insert whose commit fails leaves the table 
   CHECK_THROWS_WITH(run("INSERT OVERWRITE TABLE numbers VALUES (9)"), doctest::Contains("the disk hiccuped"));
   CHECK(run("SELECT sum(n) FROM numbers") == "21\n");
   CHECK(count_entries("numbers") == 2);
+}
+
+TEST_CASE_FIXTURE(FaultySession, "one sink's failed commit takes back the other's") {
+  folder.write("a/old", "7\n");
+  folder.write("b/old", "8\n");
+  std::string text = R"(vertex { name: "in" step { scan { location: ")" + warehouse +
+                     R"(/numbers" format: "tsv" column: "n int" } } })";
+  for (const std::string sink : {"a", "b"}) {
+    text += "vertex { name: '" + sink + "' step { read: 'in' } step { write { path: '" + folder.path() + "/" +
+            sink + "' format: 'tsv' overwrite: true } } } edge { from: 'in' to: '" + sink +
+            "' kind: ONE_TO_ONE }";
+  }
+  const proto::DagFile dag = load_dag_file(text, session.functions(), session.resources());
+  // Each sink sets one file aside and moves one in.
+  fail_at("rename", 3);
+  Transcript transcript;
+  CHECK_THROWS_WITH(session.run_dag(dag, transcript), "the disk hiccuped");
+  for (const std::string sink : {"/a", "/b"}) {
+    const auto entries = files->list(folder.path() + sink);
+    REQUIRE(entries.size() == 1);
+    CHECK(entries[0].path.ends_with("/old"));
+  }
+}
+
+TEST_CASE_FIXTURE(FaultySession, "a scan of any format gets over a failed read") {
+  for (const std::string format : {"ORC", "PARQUET"}) {
+    run("CREATE TABLE t STORED AS " + format + " AS SELECT n FROM numbers");
+    fail_at("read", 0);
+    CHECK(run("SELECT sum(n * n) FROM t; DROP TABLE t") == "91\n");
+    CHECK(has_failed);
+  }
+}
+
+TEST_CASE_FIXTURE(FaultySession, "a query gets over any one damaged page that it has spilled") {
+  run("SET jaldi.spill.force=true; SET jaldi.threads=1");
+  for (const std::string engine : {"tez", "mr"}) {
+    run("SET hive.execution.engine=" + engine);
+    int damaged = 0;
+    do {
+      CAPTURE(damaged);
+      steps = 0;
+      files->after_scratch_read = [&](std::span<char> bytes) {
+        if (steps++ == damaged) bytes.front() ^= 1;
+        return true;
+      };
+      CHECK(run("SELECT sum(top) FROM (SELECT max(b.n) AS top FROM numbers a JOIN numbers b ON a.n = b.n "
+                "GROUP BY a.n % 3 ORDER BY top DESC LIMIT 2) t") == "11\n");
+      CHECK(files->open_scratch_files == 0);
+    } while (++damaged < steps);
+    CHECK(damaged > 2);
+  }
 }
 
 TEST_CASE_FIXTURE(FaultySession, "a query is retried only until rows have reached the client") {
