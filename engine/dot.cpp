@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "engine/dag.pb.h"
 #include "engine/dot_label.h"
@@ -25,6 +26,7 @@ constexpr std::size_t kEdgeWidth = 32;
 constexpr std::size_t kTitleWidth = 100;
 
 constexpr int kMostSteps = 60;
+constexpr std::size_t kMostSideBySide = 5;
 constexpr std::string_view kFaint = "#555555";
 constexpr std::string_view kCritical = "#a61c1c";
 constexpr std::string_view kInk = "#333333";
@@ -140,7 +142,7 @@ std::string draw_edge(const proto::Edge& edge, const EdgeFigures& figures) {
   return attributes + ", " + caption(proto::EdgeKind_Name(edge.kind()), {figures.routing, figures.traffic});
 }
 
-/// One row under the vertex `last`, with a sample of each look that is in the drawing.
+/// One rank after the vertex `last`, with a sample of each look that is in the drawing.
 std::string draw_legend(const proto::Dag& dag, const DagFigures& figures, std::size_t last) {
   std::map<std::string, EdgeLook> looks;
   const auto add = [&](const EdgeLook& look) { looks.emplace(look.name, look); };
@@ -164,10 +166,29 @@ std::string draw_legend(const proto::Dag& dag, const DagFigures& figures, std::s
          " [style=invis, minlen=2];\n";
 }
 
+// The whole.
+
 std::string draw_title(const std::string& name, const std::string& total) {
-  if (name.empty() && total.empty()) return "";
-  return "  label=<" + (name.empty() ? "" : bold(text(name, kTitleWidth))) +
-         (total.empty() ? "" : text(total, kTitleWidth)) + text("", kTitleWidth) + ">;\n";
+  std::string rows = name.empty() ? "" : row(cell("", bold(text(name, kTitleWidth))));
+  if (!total.empty()) rows += row(cell("", text(total, kTitleWidth)));
+  return rows.empty() ? ""
+                      : "  label=<" + table(R"(border="0" cellspacing="3" cellpadding="0")", rows) + ">;\n";
+}
+
+/// Boxes are wider than high, so many that would stand side by side are better stacked, with rows flowing
+/// right.
+bool is_too_wide(const DagGraph& graph) {
+  // Graphviz keeps a vertex close to its consumers, so levels count from the sinks.
+  std::vector<std::size_t> levels(graph.order().size());
+  std::map<std::size_t, std::size_t> level_sizes;
+  for (const std::size_t vertex : graph.order() | std::views::reverse) {
+    for (const std::size_t edge : graph.vertex(vertex).outputs) {
+      levels[vertex] = std::max(levels[vertex], levels[graph.edge(edge).to] + 1);
+    }
+    ++level_sizes[levels[vertex]];
+  }
+  const std::size_t widest = std::ranges::max(level_sizes | std::views::values);
+  return widest > kMostSideBySide && 2 * widest > 3 * level_sizes.size();
 }
 
 }  // namespace
@@ -176,6 +197,7 @@ std::string to_dot(const proto::Dag& dag, const RunReport* report) {
   const DagGraph graph(dag);
   const DagFigures figures = describe_figures(dag, graph, report);
   std::string dot = "digraph {\n" + std::string(kLayout) + draw_title(dag.name(), figures.total);
+  if (is_too_wide(graph)) dot += "  rankdir=LR; nodesep=0.25;\n";
   // Nodes are numbered, so that names appear only as escaped text.
   for (const std::size_t index : graph.order()) {
     dot += "  v" + std::to_string(index) + " [" + draw_vertex(dag.vertices(index), figures.vertices[index]) +

@@ -100,7 +100,7 @@ std::string describe_traffic(const EdgeReport& report) {
 }
 
 EdgeFigures describe_edge(const proto::Edge& edge, const EdgeReport* report) {
-  const bool is_persisted = report ? report->is_persisted : edge.persisted();
+  const bool is_persisted = edge.persisted() || (report && report->is_persisted);
   std::vector<std::string> parts;
   if (!edge.description().empty()) parts.push_back(visible(edge.description()));
   // An edge that was made in code may have no description.

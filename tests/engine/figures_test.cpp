@@ -104,6 +104,19 @@ TEST_CASE("a drawing has the same figures, and a legend of only the kinds in it"
   CHECK(to_dot(parse(kTotals)).find("critical") == std::string::npos);
 }
 
+TEST_CASE("a drawing turns on its side when many vertices would stand side by side") {
+  const auto turns = [](int sources) {
+    std::string text = "vertices {name: 'sink'}";
+    for (int source = 0; source < sources; ++source) {
+      const std::string name = "'s" + std::to_string(source) + "'";
+      text += "vertices {name: " + name + "} edges {from: " + name + " to: 'sink' kind: BROADCAST}";
+    }
+    return to_dot(parse(text)).find("rankdir=LR") != std::string::npos;
+  };
+  CHECK_FALSE(turns(3));
+  CHECK(turns(9));
+}
+
 TEST_CASE("a trace gives attempts that overlap different tracks, and reuses those that are free") {
   Trace trace;
   trace.add_run(parse(kTotals), totals_report(), 1500ns);

@@ -17,15 +17,21 @@ constexpr std::size_t kNarrowestName = 12;
 using Cells = std::array<std::string, 6>;
 constexpr std::array<std::size_t, 6> kCellWidths{9, 10, 15, 15, 10, 8};
 
-std::string status_of(const VertexProgress& vertex) {
-  if (vertex.status == VertexStatus::kWaiting) return "waiting";
-  return vertex.status == VertexStatus::kRunning ? "running" : "done";
+/// A task that has started but has had nothing to do yet is still waiting, to whoever watches.
+VertexStatus status_of(const VertexProgress& vertex) {
+  const bool is_idle = vertex.rows_in == 0 && vertex.busy_time < std::chrono::milliseconds(5);
+  return vertex.status == VertexStatus::kRunning && is_idle ? VertexStatus::kWaiting : vertex.status;
+}
+
+std::string name_of(VertexStatus status) {
+  if (status == VertexStatus::kWaiting) return "waiting";
+  return status == VertexStatus::kRunning ? "running" : "done";
 }
 
 Cells cells_of(const VertexProgress& vertex) {
   const auto scanned = vertex.counters.find(kRowsRead);
   return {
-      status_of(vertex),
+      name_of(status_of(vertex)),
       std::to_string(vertex.finished_tasks) + "/" + (vertex.tasks > 0 ? std::to_string(vertex.tasks) : "?"),
       format_count(vertex.rows_in + (scanned == vertex.counters.end() ? 0 : scanned->second)),
       format_count(vertex.rows_out),
@@ -52,7 +58,7 @@ std::vector<const VertexProgress*> choose_vertices(std::span<const VertexProgres
   std::vector<const VertexProgress*> chosen;
   for (const VertexStatus status : {VertexStatus::kRunning, VertexStatus::kWaiting, VertexStatus::kDone}) {
     for (const VertexProgress& vertex : vertices) {
-      if (vertex.status == status && chosen.size() < room) chosen.push_back(&vertex);
+      if (status_of(vertex) == status && chosen.size() < room) chosen.push_back(&vertex);
     }
   }
   std::ranges::sort(chosen);
