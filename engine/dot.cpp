@@ -30,7 +30,6 @@ constexpr std::size_t kMostSideBySide = 5;
 constexpr std::string_view kFaint = "#555555";
 constexpr std::string_view kCritical = "#a61c1c";
 constexpr std::string_view kInk = "#333333";
-constexpr std::string_view kPersistedStyle = "dir=both, arrowtail=box";
 constexpr std::string_view kLayout =
     R"(  graph [fontname=Helvetica, fontsize=12, labelloc=t, ranksep=0.3, nodesep=0.4, pad=0.15];
   node [fontname=Helvetica, fontsize=10, shape=plain];
@@ -103,24 +102,24 @@ std::string draw_vertex(const proto::Vertex& vertex, const VertexFigures& figure
 struct EdgeLook {
   std::string name;
   std::string meaning;
-  std::string style;
+  std::string line;
+  std::string head;
   bool is_double = false;
 
   [[nodiscard]] std::string attributes(bool is_critical) const {
     const std::string colour = pen(is_critical) + (is_double ? ":invis:" + pen(is_critical) : "");
     // The weight keeps the critical path straight.
-    return style + ", color=\"" + colour + "\"" + (is_critical ? ", penwidth=2.2, weight=4" : "");
+    return "style=" + line + ", arrowhead=" + head + ", color=\"" + colour + "\"" +
+           (is_critical ? ", penwidth=2.2, weight=4" : "");
   }
 };
 
 EdgeLook look_of(const proto::Edge& edge) {
   const std::string& kind = proto::EdgeKind_Name(edge.kind());
-  if (edge.description() == kKeyFilterOnly)
-    return {"KEY_FILTER", "lets a scan skip rows", "style=dotted, arrowhead=odot"};
-  if (edge.kind() == proto::BROADCAST)
-    return {kind, "all rows to every task", "style=dashed, arrowhead=empty"};
-  if (edge.kind() == proto::ONE_TO_ONE) return {kind, "task i feeds task i", "style=solid, arrowhead=vee"};
-  return {kind, "each row to one task", "style=solid, arrowhead=normal", true};
+  if (edge.description() == kKeyFilterOnly) return {"KEY_FILTER", "lets a scan skip rows", "dotted", "odot"};
+  if (edge.kind() == proto::BROADCAST) return {kind, "all rows to every task", "dashed", "onormal"};
+  if (edge.kind() == proto::ONE_TO_ONE) return {kind, "task i feeds task i", "solid", "vee"};
+  return {kind, "each row to one task", "solid", "normal", true};
 }
 
 /// A heading over lines of text, with room at its sides.
@@ -137,9 +136,11 @@ std::string caption(const std::string& heading, const std::vector<std::string>& 
 }
 
 std::string draw_edge(const proto::Edge& edge, const EdgeFigures& figures) {
-  std::string attributes = look_of(edge).attributes(figures.is_critical);
-  if (figures.is_persisted) attributes += ", " + std::string(kPersistedStyle);
-  return attributes + ", " + caption(proto::EdgeKind_Name(edge.kind()), {figures.routing, figures.traffic});
+  EdgeLook look = look_of(edge);
+  // Not at the tail, which on a double line takes the colour of the gap.
+  if (figures.is_persisted) look.head += "box";
+  return look.attributes(figures.is_critical) + ", " +
+         caption(proto::EdgeKind_Name(edge.kind()), {figures.routing, figures.traffic});
 }
 
 /// One rank after the vertex `last`, with a sample of each look that is in the drawing.
@@ -148,10 +149,10 @@ std::string draw_legend(const proto::Dag& dag, const DagFigures& figures, std::s
   const auto add = [&](const EdgeLook& look) { looks.emplace(look.name, look); };
   for (const proto::Edge& edge : dag.edges()) add(look_of(edge));
   if (std::ranges::any_of(figures.edges, &EdgeFigures::is_persisted)) {
-    add({"persisted", "kept for a rerun", "arrowhead=none, " + std::string(kPersistedStyle)});
+    add({"persisted", "kept for a rerun", "solid", "box"});
   }
   const std::string thick = "thick";
-  if (!figures.critical_path.empty()) add({thick, "the critical path", "arrowhead=none"});
+  if (!figures.critical_path.empty()) add({thick, "the critical path", "solid", "none"});
   if (looks.empty()) return "";
 
   const auto node = [](std::size_t number) { return "legend" + std::to_string(number); };

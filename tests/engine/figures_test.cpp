@@ -97,9 +97,9 @@ total 2.60 s, busy 200.0 ms, 6 tasks, 768 B spilled, 1 failed attempt
 TEST_CASE("a drawing has the same figures, and a legend of only the kinds in it") {
   const RunReport report = totals_report();
   const std::string dot = to_dot(parse(kTotals), &report);
-  check_holds(dot,
-              {"by region", "x &lt; 1", "1,000 rows in", "skew 1.5x", "1 failed attempt", "300 B compressed",
-               "v2 -> v0 [style=dashed", "arrowtail=box", "each row to one task", "the critical path"});
+  check_holds(
+      dot, {"by region", "x &lt; 1", "1,000 rows in", "skew 1.5x", "1 failed attempt", "300 B compressed",
+            "v2 -> v0 [style=dashed", "arrowhead=onormalbox", "each row to one task", "the critical path"});
   CHECK(dot.find("ONE_TO_ONE") == std::string::npos);
   CHECK(to_dot(parse(kTotals)).find("critical") == std::string::npos);
 }
