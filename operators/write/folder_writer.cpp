@@ -61,7 +61,13 @@ void FolderWriter::write_page(const Batch& page, std::unique_lock<std::mutex> lo
   OpenFile& file = choose_file(file_lock);
   lock.unlock();
   if (!file_lock) file_lock = std::unique_lock(file.mutex);
-  write_to(file, page);
+  if (file.failure) std::rethrow_exception(file.failure);
+  try {
+    write_to(file, page);
+  } catch (...) {
+    file.failure = std::current_exception();
+    throw;
+  }
 }
 
 /// Locks the file if that takes no waiting.

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <exception>
 #include <mutex>
 #include <optional>
 
@@ -53,6 +54,8 @@ class FolderWriter {
     std::unique_ptr<FormatWriter> writer;
     Reservation reservation;
     std::size_t rows_since_flush = 0;
+    /// A writer that has thrown is in no known state, and other drivers may come before the run notices.
+    std::exception_ptr failure;
   };
 
   void write_gathered_if_full(std::unique_lock<std::mutex> lock);
