@@ -43,6 +43,7 @@ class PrimitiveKeys final : public KeyStore::KeyColumn {
     const ColumnView<T> view(key);
     const T* stored = values_.data<T>();
     if (!view.has_nulls() && is_valid_.empty()) {
+      if constexpr (std::is_same_v<T, StringRef>) rows = unsure_rows(view, rows, groups);
       for (const RowId row : rows) {
         if (!is_equal(view[row], stored[groups[row]])) [[unlikely]] {
           mismatches.push_back(row);
@@ -73,6 +74,24 @@ class PrimitiveKeys final : public KeyStore::KeyColumn {
   }
 
  private:
+  /// Those of `rows` whose 16 bytes are not their group's, which is all that hold long strings. Setting them
+  /// aside without a branch, and fetching their bytes early, lets the cache misses of many rows overlap.
+  RowIds unsure_rows(const ColumnView<T> view, RowIds rows, const GroupId* groups) const {
+    constexpr std::size_t kAhead = 24;
+    const T* stored = values_.data<T>();
+    RowId* unsure = unsure_.get(rows.size() + 1);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      __builtin_prefetch(&stored[groups[rows[std::min(i + kAhead, rows.size() - 1)]]]);
+      const T& given = view[rows[i]];
+      const T& held = stored[groups[rows[i]]];
+      unsure[count] = rows[i];
+      count += ((given.head() ^ held.head()) | (given.tail() ^ held.tail())) != 0;
+    }
+    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(stored[groups[unsure[i]]].data());
+    return {unsure, count};
+  }
+
   static bool is_equal(const T& left, const T& right) {
     if constexpr (std::is_floating_point_v<T>) {
       return left == right || (left != left && right != right);
@@ -97,6 +116,7 @@ class PrimitiveKeys final : public KeyStore::KeyColumn {
   // Empty until a NULL may have come.
   std::vector<std::uint8_t> is_valid_;
   StringArena arena_;
+  mutable Scratch<RowId> unsure_;
 };
 
 /// Keeps what each call appends as a column of its own, since nested values can be compared only there.
