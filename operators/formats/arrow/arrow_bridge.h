@@ -29,7 +29,7 @@ Type from_arrow(const arrow::DataType& type);
 /// A column of the type above, which owns its bytes. Dictionary arrays become dictionary columns.
 Column from_arrow(const arrow::Array& array);
 
-/// Timestamps become nanoseconds. Throws kUnsupported for intervals.
+/// Timestamps and day-to-second intervals become nanoseconds.
 std::shared_ptr<arrow::DataType> to_arrow(const Type& type);
 std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
 /// Throws kData for a timestamp outside the years 1677 to 2262, which is all that Arrow's nanoseconds hold.

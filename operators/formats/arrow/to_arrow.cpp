@@ -69,7 +69,9 @@ Buffer nanoseconds_of(const Column& flat) {
   const Column narrow = tabulate_column<std::int64_t>(flat.type(), flat.size(), {}, [&](std::size_t row) {
     const Int128 nanos = flat.values<Int128>()[row];
     if (nanos != static_cast<std::int64_t>(nanos) && !flat.is_null(row)) {
-      throw Error(ErrorCode::kData, "Arrow's nanosecond timestamps hold only the years 1677 to 2262");
+      throw Error(ErrorCode::kData, flat.type().kind() == TypeKind::kIntervalDayTime
+                                        ? "Arrow's nanosecond durations hold only 292 years"
+                                        : "Arrow's nanosecond timestamps hold only the years 1677 to 2262");
     }
     return nanos;
   });
@@ -107,12 +109,14 @@ std::shared_ptr<arrow::DataType> to_arrow(const Type& type) {
     case TypeKind::kDate: return arrow::date32();
     case TypeKind::kTimestamp: return arrow::timestamp(arrow::TimeUnit::NANO);
     case TypeKind::kTimestampLocalTz: return arrow::timestamp(arrow::TimeUnit::NANO, "UTC");
+    case TypeKind::kIntervalYearMonth: return arrow::month_interval();
+    case TypeKind::kIntervalDayTime: return arrow::duration(arrow::TimeUnit::NANO);
     case TypeKind::kArray: return arrow::list(to_arrow(type.element()));
     case TypeKind::kMap:
       return arrow::map(to_arrow(type.element().fields()[0].type), to_arrow(type.element().fields()[1].type));
     case TypeKind::kStruct: return arrow::struct_(to_arrow_fields(type.fields()));
-    default: throw Error(ErrorCode::kUnsupported, type.to_string() + " cannot be converted to Arrow");
   }
+  internal_error("a type of no known kind");
 }
 
 std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema) {
