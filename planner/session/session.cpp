@@ -79,6 +79,7 @@ void run_statement(ScriptStatement statement, SessionState& session, StatementLi
 void run_statements(const SourceText& script, std::span<const Span> spans, SessionState& session,
                     StatementListener& listener) {
   session.cancellation.reset();
+  listener.on_start();
   for (const Span span : spans) {
     const auto start = std::chrono::steady_clock::now();
     try {
@@ -100,6 +101,8 @@ Session::Session(Settings settings, const FunctionRegistry& functions, std::shar
     : state_(std::make_unique<SessionState>(std::move(settings), functions, std::move(files))) {}
 
 Session::~Session() = default;
+
+void Session::set(std::string_view name, std::string_view value) { state_->settings.set(name, value); }
 
 void Session::set_variable(std::string name, std::string value) {
   state_->hive_variables[std::move(name)] = std::move(value);
@@ -131,12 +134,15 @@ proto::DagFile Session::plan_script(const SourceText& script, StatementListener&
 
 RunReport Session::run_dag(const proto::DagFile& dag, StatementListener& listener) {
   state_->cancellation.reset();
+  listener.on_start();
   return execute_with_own_settings(dag, *state_, listener);
 }
 
 void Session::cancel() { state_->cancellation.request(); }
 
 bool Session::is_changing_data() const { return state_->cancellation.is_watching(); }
+
+std::vector<VertexProgress> Session::progress() const { return state_->cancellation.progress(); }
 
 const Settings& Session::settings() const { return state_->settings; }
 

@@ -26,6 +26,8 @@ class DagFile;
 class StatementListener {
  public:
   virtual ~StatementListener() = default;
+  /// A script or a DAG begins, and from now on Session::cancel() reaches it.
+  virtual void on_start() {}
   /// Comes before the rows of a statement that yields a result.
   virtual void on_schema(const Schema& /*schema*/) {}
   virtual void on_rows(const Batch& /*rows*/) {}
@@ -59,6 +61,8 @@ class Session {
           std::shared_ptr<FileSystem> files = make_local_file_system());
   ~Session();
 
+  /// Throws kInvalid if the value does not suit the setting.
+  void set(std::string_view name, std::string_view value);
   /// As SET hivevar:name=value.
   void set_variable(std::string name, std::string value);
   /// `text` with its ${variables} replaced.
@@ -81,6 +85,8 @@ class Session {
   /// Thread-safe. If this is false after cancel(), the process may exit at once and leaves nothing half done.
   /// That helps during planning, which notices cancel() only when it is over.
   [[nodiscard]] bool is_changing_data() const;
+  /// Thread-safe. The DAG that is running, or else the last one of the latest script or run.
+  [[nodiscard]] std::vector<VertexProgress> progress() const;
 
   [[nodiscard]] const Settings& settings() const;
   /// Valid until the next statement.

@@ -46,6 +46,7 @@ void Cancellation::request() {
 void Cancellation::reset() {
   const std::lock_guard lock(mutex_);
   requested_ = false;
+  last_progress_.clear();
 }
 
 void Cancellation::check() {
@@ -58,6 +59,11 @@ bool Cancellation::is_watching() {
   return is_watching_;
 }
 
+std::vector<VertexProgress> Cancellation::progress() {
+  const std::lock_guard lock(mutex_);
+  return run_ ? run_->progress() : last_progress_;
+}
+
 Cancellation::Watch::Watch(Cancellation& cancellation, DagRun* run) : cancellation_(cancellation) {
   const std::lock_guard lock(cancellation.mutex_);
   if (cancellation.requested_) throw cancelled();
@@ -67,6 +73,7 @@ Cancellation::Watch::Watch(Cancellation& cancellation, DagRun* run) : cancellati
 
 Cancellation::Watch::~Watch() {
   const std::lock_guard lock(cancellation_.mutex_);
+  if (cancellation_.run_) cancellation_.last_progress_ = cancellation_.run_->progress();
   cancellation_.is_watching_ = false;
   cancellation_.run_ = nullptr;
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "engine/run_report.h"
 #include "planner/binder/binder.h"
 #include "runtime/resources.h"
 
@@ -10,7 +11,7 @@ namespace jaldi {
 
 class DagRun;
 
-/// Lets one thread stop the work of another.
+/// Lets one thread watch and stop the work of another.
 class Cancellation {
  public:
   void request();
@@ -18,6 +19,8 @@ class Cancellation {
   /// Throws kCancelled after a request.
   void check();
   [[nodiscard]] bool is_watching();
+  /// Of the run that is being watched, or else of the last one since reset().
+  [[nodiscard]] std::vector<VertexProgress> progress();
 
   /// Spans work that may change files or the metastore. While it lives, a request cancels the run, if there
   /// is one. After a request, making one throws kCancelled.
@@ -36,6 +39,7 @@ class Cancellation {
   bool requested_ = false;
   bool is_watching_ = false;
   DagRun* run_ = nullptr;
+  std::vector<VertexProgress> last_progress_;
 };
 
 /// What statements read and change.
