@@ -38,4 +38,8 @@ class DagSource {
   google::protobuf::TextFormat::ParseInfoTree locations_;
 };
 
+/// Binds and checks a DAG file that is already parsed, or was built in code. Its errors are FieldErrors.
+proto::DagFile bind_dag_file(proto::DagFile file, const FunctionRegistry& functions,
+                             const Resources& resources, const DagFileOptions& options);
+
 }  // namespace jaldi

@@ -37,24 +37,28 @@ void bind_and_check(proto::DagFile& file, const FunctionRegistry& functions, con
 
 }  // namespace
 
-proto::DagFile load_dag_file(std::string_view content, const FunctionRegistry& functions,
+proto::DagFile bind_dag_file(proto::DagFile file, const FunctionRegistry& functions,
                              const Resources& resources, const DagFileOptions& options) {
-  const bool substitutes = resources.settings.get(settings::kSubstituteVariables);
-  const DagSource source(content, substitutes ? options.substitute : nullptr);
-  proto::DagFile file = source.file();
   SqlLists lists;
-  try {
-    lists.take_apart(file);
-  } catch (const FieldError& error) {
-    throw source.locate(error);
-  }
+  lists.take_apart(file);
   try {
     check_settings(file);
     bind_and_check(file, functions, resources, options.paths_must_exist);
   } catch (const FieldError& error) {
-    throw source.locate(lists.as_written(error));
+    throw lists.as_written(error);
   }
   return file;
+}
+
+proto::DagFile load_dag_file(std::string_view content, const FunctionRegistry& functions,
+                             const Resources& resources, const DagFileOptions& options) {
+  const bool substitutes = resources.settings.get(settings::kSubstituteVariables);
+  const DagSource source(content, substitutes ? options.substitute : nullptr);
+  try {
+    return bind_dag_file(source.file(), functions, resources, options);
+  } catch (const FieldError& error) {
+    throw source.locate(error);
+  }
 }
 
 }  // namespace jaldi

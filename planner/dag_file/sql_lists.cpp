@@ -288,6 +288,14 @@ void join_sql_lists(Message& message) {
   }
 }
 
+Schema parse_columns(std::string_view sql) {
+  Repeated<proto::Field> columns;
+  for (const Span part : parts_of<proto::Field>(sql)) {
+    read_part(std::string(sql.substr(part.begin, part.end - part.begin)), *columns.Add());
+  }
+  return from_proto(columns);
+}
+
 std::string direction_text(const proto::Sort::Key& key) {
   std::string text = key.descending() ? " DESC" : "";
   // Hive's default is that NULL is largest.

@@ -4,6 +4,7 @@
 
 #include "planner/dag_file/dag_file.pb.h"
 #include "planner/dag_file/field_path.h"
+#include "runtime/types/type.h"
 
 // The SQL texts that are more than one expression: lists, columns, sort keys and join keys.
 
@@ -34,6 +35,9 @@ class SqlLists {
 
 /// The reverse, for a message whose expressions are SQL text wherever they can be.
 void join_sql_lists(google::protobuf::Message& message);
+
+/// Reads columns as in CREATE TABLE: "id int, name string".
+Schema parse_columns(std::string_view sql);
 
 /// What follows a sort key's expression, such as " DESC".
 std::string direction_text(const proto::Sort::Key& key);
