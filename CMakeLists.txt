@@ -17,6 +17,7 @@ add_subdirectory(engine)
 add_subdirectory(operators)
 add_subdirectory(planner)
 add_subdirectory(tools)
+include(cmake/install.cmake)
 
 enable_testing()
 add_subdirectory(tests)

@@ -2,6 +2,7 @@
 PRESET ?= release
 TARGET ?= jaldi
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
 BENCH_DIR ?= $(CURDIR)/build/bench
 
 export JALDI_ENV ?= $(CURDIR)/.env
@@ -14,13 +15,17 @@ BUILD := build/$(PRESET)
 ENV_STAMP := $(JALDI_ENV)/environment.yml
 SOURCES = $(shell find runtime engine operators planner tools tests examples -name '*.h' -o -name '*.cpp')
 
-.PHONY: build demo test lint format bench env clean
+.PHONY: build demo install test lint format bench env clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target $(TARGET) -j $(JOBS)
 
 demo: build
 	$(BUILD)/jaldi -S --warehouse build/demo -i examples/star_schema.hql -f examples/joins.hql
+
+install: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target jaldi jaldi_api -j $(JOBS)
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 test: $(BUILD)/build.ninja
 	cmake --build $(BUILD) -j $(JOBS)

@@ -25,6 +25,9 @@ jaldi_layer_tests(engine)
 # The format libraries are the oracles for our own decoders.
 jaldi_layer_tests(operators Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY})
 jaldi_layer_tests(planner)
+# Arrow's own library reads the streams.
+jaldi_layer_tests(api Arrow::arrow_shared)
+set_target_properties(api_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 file(GLOB sql_runner CONFIGURE_DEPENDS sql_runner/*.cpp)
 add_executable(sql_tests ${sql_runner})
@@ -38,3 +41,11 @@ foreach(script IN LISTS command_tests)
   add_test(NAME ${name} COMMAND Python::Interpreter ${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT JALDI=$<TARGET_FILE:jaldi>)
 endforeach()
+
+add_test(NAME package COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/api/test_package.py)
+set_tests_properties(package PROPERTIES ENVIRONMENT
+  "JALDI_BUILD=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};CXX=${CMAKE_CXX_COMPILER};CMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+# A sanitized library needs a sanitized program.
+if(JALDI_SANITIZE)
+  set_tests_properties(package PROPERTIES DISABLED ON)
+endif()

@@ -10,3 +10,5 @@ target_link_libraries(jaldi PRIVATE jaldi_planner)
 if(NOT JALDI_SANITIZE)
   target_link_libraries(jaldi PRIVATE mimalloc)
 endif()
+
+add_subdirectory(api)

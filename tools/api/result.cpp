@@ -1,0 +1,105 @@
+#include "engine/dot.h"
+#include "tools/api/errors.h"
+#include "tools/api/exchange.h"
+#include "tools/api/rows/arrow.h"
+#include "tools/api/rows/cells.h"
+
+namespace jaldi::api {
+namespace {
+
+class ResultStream final : public BatchStream {
+ public:
+  explicit ResultStream(std::shared_ptr<const Result::Data> result) : result_(std::move(result)) {}
+
+  Schema schema() override { return *result_->schema; }
+  std::optional<Batch> next() override {
+    if (next_ == result_->batches.size()) return std::nullopt;
+    return result_->batches[next_++];
+  }
+
+ private:
+  std::shared_ptr<const Result::Data> result_;
+  std::size_t next_ = 0;
+};
+
+class RunStream final : public BatchStream {
+ public:
+  explicit RunStream(std::shared_ptr<Run::State> run) : run_(std::move(run)) {}
+  ~RunStream() override { run_->exchange->cancel(); }
+
+  Schema schema() override { return run_->exchange->schema(); }
+  std::optional<Batch> next() override { return run_->exchange->next(); }
+
+ private:
+  std::shared_ptr<Run::State> run_;
+};
+
+}  // namespace
+
+std::vector<Column> Result::columns() const { return public_columns(*data_->schema); }
+
+const std::vector<Batch>& Result::batches() const { return data_->batches; }
+
+void Result::check_owning(const detail::Shape& row) const {
+  if (borrows(row))
+    throw Error(ErrorCode::kType, "these rows outlive the result, so use std::string in them");
+  publicly([&] { check_shape(row, *data_->schema); });
+}
+
+std::string Result::text() const {
+  std::string text;
+  for (const Batch& batch : data_->batches) text += batch.text();
+  return text;
+}
+
+void Result::to_arrow(ArrowArrayStream* stream) const {
+  export_stream(std::make_unique<ResultStream>(data_), stream);
+}
+
+const std::vector<std::string>& Result::warnings() const { return data_->warnings; }
+
+std::vector<VertexFigures> Result::vertices() const {
+  std::vector<VertexFigures> vertices;
+  for (const VertexReport& report : data_->report.vertices) {
+    vertices.push_back({.name = data_->dag.vertices(static_cast<int>(vertices.size())).name(),
+                        .tasks = report.tasks,
+                        .attempts = report.attempts.size(),
+                        .rows_in = report.rows_in,
+                        .rows_out = report.rows_out,
+                        .busy_time = report.busy_time,
+                        .wall_time = report.wall_time,
+                        .counters = {report.counters.begin(), report.counters.end()}});
+  }
+  return vertices;
+}
+
+std::string Result::dot() const {
+  if (data_->dag.vertices().empty()) return {};
+  return publicly([&] { return to_dot(data_->dag, &data_->report); });
+}
+
+std::vector<Column> Run::columns() const { return public_columns(state_->exchange->schema()); }
+
+std::optional<Batch> Run::next() const { return state_->exchange->next(); }
+
+Result Run::wait() const { return state_->exchange->wait(); }
+
+bool Run::wait_for(std::chrono::milliseconds time) const { return state_->exchange->wait_for(time); }
+
+void Run::to_arrow(ArrowArrayStream* stream) const {
+  export_stream(std::make_unique<RunStream>(state_), stream);
+}
+
+std::vector<VertexProgress> Run::progress() const {
+  std::vector<VertexProgress> vertices;
+  for (const jaldi::VertexProgress& vertex : state_->exchange->progress()) {
+    vertices.push_back({vertex.name, static_cast<VertexProgress::Status>(vertex.status), vertex.tasks,
+                        vertex.running_tasks, vertex.finished_tasks, vertex.failed_attempts, vertex.rows_in,
+                        vertex.rows_out});
+  }
+  return vertices;
+}
+
+void Run::cancel() const { state_->exchange->cancel(); }
+
+}  // namespace jaldi::api

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "tools/api/rows/batch_data.h"
+
+namespace jaldi {
+
+/// What an exported Arrow stream reads. It is destroyed when the stream is released.
+class BatchStream {
+ public:
+  virtual ~BatchStream() = default;
+  virtual Schema schema() = 0;
+  virtual std::optional<api::Batch> next() = 0;
+};
+
+void export_stream(std::unique_ptr<BatchStream> batches, ArrowArrayStream* stream);
+/// Takes the stream over. Long arrays come in several batches.
+std::unique_ptr<BatchStream> import_stream(ArrowArrayStream* stream);
+
+}  // namespace jaldi

@@ -1,0 +1,166 @@
+#include "jaldi/session.h"
+
+#include "operators/functions/function_registry.h"
+#include "planner/dag_file/explain.h"
+#include "planner/sql/script.h"
+#include "tools/api/binding.h"
+#include "tools/api/errors.h"
+#include "tools/api/exchange.h"
+
+namespace jaldi::api {
+
+/// What a session shares with its runs.
+class Session::State : public std::enable_shared_from_this<State> {
+ public:
+  explicit State(Settings settings)
+      : functions_(FunctionRegistry::builtin()), session(std::move(settings), functions_) {
+    functions_.extensions = &code;
+  }
+
+  /// Calls `action` once no run needs the session any more.
+  template <typename Action>
+  decltype(auto) use(const Action& action) {
+    if (const auto exchange = current(); exchange && !exchange->let_go()) {
+      throw Error(ErrorCode::kInvalid,
+                  "the session has a run that was neither read to its end nor cancelled");
+    }
+    try {
+      return action();
+    } catch (...) {
+      throw code.scope().explain_failure();
+    }
+  }
+
+  /// Does `work` on a thread of its own.
+  Run launch(std::size_t statements, std::function<void(StatementListener&)> work) {
+    const auto exchange = std::make_shared<Exchange>(session, statements);
+    const auto run = std::make_shared<Run::State>(exchange, [self = shared_from_this(), exchange, work] {
+      std::optional<Error> failure;
+      try {
+        work(*exchange);
+      } catch (...) {
+        failure = self->code.scope().explain_failure();
+        self->code.scope().abort();
+      }
+      exchange->end(std::move(failure));
+    });
+    const std::scoped_lock lock(mutex_);
+    current_ = exchange;
+    return Run(run);
+  }
+
+  std::shared_ptr<Exchange> current() {
+    const std::scoped_lock lock(mutex_);
+    return current_.lock();
+  }
+
+  std::string render(const Dag& dag, PlanFormat format) {
+    return use([&] {
+      const BoundDag bound = bind_dag(dag.data(), BindFor::kLooking, session, code);
+      return render_plan(bound.file, format, functions_, session.resources());
+    });
+  }
+
+  Dag load(const SourceText& source) {
+    Dag dag;
+    code.begin();
+    const DagFileOptions options{[&](std::string_view variable) { return session.substitute(variable); }};
+    try {
+      dag.data().file = load_dag_file(source.text, functions_, session.resources(), options);
+    } catch (const jaldi::Error& error) {
+      throw jaldi::Error(error.code(), render_error(error, source));
+    }
+    return dag;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::weak_ptr<Exchange> current_;
+  FunctionRegistry functions_;
+
+ public:
+  UserCode code;
+  jaldi::Session session;
+};
+
+Session::Session(const Properties& settings) {
+  publicly([&] {
+    Settings initial;
+    for (const auto& [name, value] : settings) initial.set(name, value);
+    state_ = std::make_shared<State>(std::move(initial));
+  });
+}
+
+void Session::set(const std::string& name, const std::string& value) {
+  state_->use([&] { state_->session.set(name, value); });
+}
+
+void Session::set_variable(const std::string& name, const std::string& value) {
+  state_->use([&] { state_->session.set_variable(name, value); });
+}
+
+Run Session::start_sql(std::string script) {
+  return state_->use([&] {
+    state_->code.begin();
+    const std::size_t statements = split_statements(script).size();
+    return state_->launch(statements, [&session = state_->session, script](StatementListener& listener) {
+      session.run_script({"", script}, listener);
+    });
+  });
+}
+
+Run Session::start(const Dag& dag) {
+  return state_->use([&] {
+    const auto bound = std::make_shared<const BoundDag>(
+        bind_dag(dag.data(), BindFor::kRunning, state_->session, state_->code));
+    return state_->launch(1, [&session = state_->session, bound](StatementListener& listener) {
+      session.run_dag(bound->file, listener);
+    });
+  });
+}
+
+void Session::cancel() {
+  if (const auto exchange = state_->current()) exchange->cancel();
+}
+
+std::vector<Column> Session::check(const Dag& dag) {
+  return state_->use([&] {
+    return public_columns(bind_dag(dag.data(), BindFor::kRunning, state_->session, state_->code).result);
+  });
+}
+
+std::string Session::dot(const Dag& dag) { return state_->render(dag, PlanFormat::kDot); }
+
+std::string Session::dag_file(const Dag& dag) {
+  if (!dag.data().code.steps.empty() || !dag.data().code.partitioners.empty()) {
+    throw Error(ErrorCode::kUnsupported, "a DAG file cannot hold C++ code; register that by name");
+  }
+  return state_->render(dag, PlanFormat::kDag);
+}
+
+Dag Session::load(const std::string& path) {
+  return state_->use(
+      [&] { return state_->load({path, read_whole_file(*state_->session.resources().files, path)}); });
+}
+
+Dag Session::parse(std::string_view content) {
+  return state_->use([&] { return state_->load({"", content}); });
+}
+
+void Session::register_processor(const std::string& name, const Steps& step) {
+  register_processor_factory(name, [step](const std::string& /*payload*/) { return step; });
+}
+
+void Session::register_processor_factory(const std::string& name, UserCode::StepFactory make) {
+  state_->use([&] { state_->code.add(name, std::move(make)); });
+}
+
+void Session::register_partitioner(const std::string& name, const Partitioner& partitioner) {
+  register_partitioner_factory(name, [partitioner](const std::string& /*payload*/) { return partitioner; });
+}
+
+void Session::register_partitioner_factory(const std::string& name, UserCode::PartitionerFactory make) {
+  state_->use([&] { state_->code.add(name, std::move(make)); });
+}
+
+}  // namespace jaldi::api
