@@ -15,7 +15,7 @@ BUILD := build/$(PRESET)
 ENV_STAMP := $(JALDI_ENV)/environment.yml
 SOURCES = $(shell find runtime engine operators planner tools tests examples -name '*.h' -o -name '*.cpp')
 
-.PHONY: build demo install test lint format bench env clean
+.PHONY: build demo install test lint format bench bench-engine env clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target $(TARGET) -j $(JOBS)
@@ -46,6 +46,11 @@ format: env
 bench: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/python
 	PYTHONPATH=tools $(BENCH_DIR)/peers/bin/python -m bench --jaldi $(BUILD)/jaldi --data $(BENCH_DIR) \
 	  --query-python $(BENCH_DIR)/queries/bin/python $(BENCH_ARGS)
+
+bench-engine: $(BUILD)/build.ninja $(BENCH_DIR)/peers/requirements.txt
+	cmake --build $(BUILD) --target jaldi engine_bench word_count zipf_text -j $(JOBS)
+	$(BUILD)/engine_bench
+	PYTHONPATH=tools $(BENCH_DIR)/peers/bin/python -m bench.word_count --build $(BUILD) --data $(BENCH_DIR) $(BENCH_ARGS)
 
 $(BENCH_DIR)/peers/requirements.txt: tools/bench/requirements.txt | env
 	python -m venv $(@D)

@@ -12,3 +12,4 @@ if(NOT JALDI_SANITIZE)
 endif()
 
 add_subdirectory(api)
+add_subdirectory(bench)

@@ -54,6 +54,16 @@ def _run(command: Sequence[str | Path], text: str = "") -> _Process:
         return _Process(output.read().decode(), seconds, usage.ru_maxrss * 1024)
 
 
+def measure_command(command: Sequence[str | Path], runs: int) -> Measurement:
+    """Times a program that prints rows, from its start to its exit."""
+    processes = [_run(command) for _ in range(runs)]
+    return Measurement(
+        statistics.median(process.seconds for process in processes),
+        max(process.peak_bytes for process in processes),
+        [line.split("\t") for line in processes[-1].output.splitlines()],
+    )
+
+
 class Jaldi:
     """Each run is a new process, timed from its start to its exit."""
 
@@ -68,17 +78,16 @@ class Jaldi:
         if through_dag_file:
             self._dag_file.write_text(_run([self._program, "plan", *self._options, "-e", sql]).output)
             command = [self._program, "run", *self._options, self._dag_file]
-        processes = [_run(command) for _ in range(runs)]
-        return Measurement(
-            statistics.median(process.seconds for process in processes),
-            max(process.peak_bytes for process in processes),
-            [line.split("\t") for line in processes[-1].output.splitlines()],
-        )
+        return measure_command(command, runs)
 
 
 def measure_peer(peer: str, dataset: Dataset, sql: str, threads: int, runs: int) -> Measurement:
-    """Only the query is timed: not the start of Python, the import or the declaration of the tables."""
     files = {table: str(dataset.parquet_file(table).resolve()) for table in TABLES}
+    return measure_peer_on_files(peer, files, sql, threads, runs)
+
+
+def measure_peer_on_files(peer: str, files: dict[str, str], sql: str, threads: int, runs: int) -> Measurement:
+    """Only the query is timed: not the start of Python, the import or the declaration of the tables."""
     request = {"peer": peer, "files": files, "sql": sql, "threads": threads, "runs": runs}
     process = _run([sys.executable, "-m", f"{__package__}.peer"], json.dumps(request))
     reply = json.loads(process.output)
