@@ -5,6 +5,11 @@ include(CMakePackageConfigHelpers)
 # They are linked that way from the start, or CMake would pad the path with entries that mean the current folder.
 set_target_properties(jaldi jaldi_api PROPERTIES INSTALL_RPATH "${CMAKE_BUILD_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
 
+# A linker with a sysroot of its own does not follow that path.
+foreach(folder IN LISTS CMAKE_BUILD_RPATH)
+  target_link_options(jaldi_api INTERFACE "$<INSTALL_INTERFACE:LINKER:-rpath-link,${folder}>")
+endforeach()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/jaldi)
 install(TARGETS jaldi)
 install(TARGETS jaldi_api EXPORT jaldi FILE_SET HEADERS)

@@ -123,6 +123,32 @@ TEST_CASE("groups, ranges and persisted edges carry all rows") {
   CHECK(small_session().run(dag).rows<Int>() == expected);
 }
 
+TEST_CASE("files that one DAG writes, another scans and joins in each way") {
+  const TemporaryFolder folder;
+  Session session = small_session();
+  session.run(one_vertex(numbers(100)
+                             .project({"n AS m", "n % 2 AS odd"})
+                             .write(folder.path(), {.format = "orc", .partition_columns = 1})));
+  const Steps evens = scan(folder.path(), {.filter = "odd = 0", .select = {"m"}});
+  std::vector<Int> odds;
+  for (Int n = 1; n < 100; n += 2) odds.push_back(n);
+
+  const auto unmatched = [&](auto join, const auto& left_edge, const auto& right_edge) {
+    Dag dag;
+    const Vertex left = dag.vertex("left", numbers(100));
+    const Vertex right = dag.vertex("right", evens);
+    const Steps joined = (read(left).*join)(right, {"n = m"}, {.type = JoinType::kLeftAnti});
+    const Vertex both = dag.vertex("both", joined.result(), 4);
+    dag.connect(left, both, left_edge);
+    dag.connect(right, both, right_edge);
+    return sorted_rows<Int>(session.run(dag));
+  };
+  CHECK(unmatched(&Steps::hash_join, ScatterGather{.partition_by = "n"}, Broadcast{}) == odds);
+  CHECK(unmatched(&Steps::hash_join, ScatterGather{.keys = {"n"}, .hive_buckets = 8},
+                  ScatterGather{.keys = {"m"}, .hive_buckets = 8}) == odds);
+  CHECK(unmatched(&Steps::merge_join, ScatterGather{{"n"}, {"n"}}, ScatterGather{{"m"}, {"m"}}) == odds);
+}
+
 TEST_CASE("a bad DAG is refused before anything runs, naming the place") {
   std::atomic<Int> made = 0;
   const Steps rows = numbers(9, &made);

@@ -57,7 +57,7 @@ TEST_CASE("one processor sees all of a task's rows, however many threads bring t
   const Steps counting = Steps().process([](const Task&) { return std::make_unique<RowCounter>(); }).result();
   const Result result = small_session().run(two_vertices(numbers(5000), Broadcast{}, counting, 4, 2));
   CHECK(result.rows<Int>() == std::vector<Int>(4, 5000));
-  CHECK(result.vertices().at(1).counters.at("SEEN") == 10000);
+  CHECK(result.figures().vertices.at(1).counters.at("SEEN") == 10000);
 }
 
 struct Place {
@@ -124,7 +124,7 @@ TEST_CASE("a combiner shrinks the shuffle, and loses nothing when memory is shor
   for (const std::string memory : {"1G", "1K"}) {
     const Result result = small_session(3, {{"jaldi.memory.limit", memory}}).run(dag);
     CHECK(sorted_rows<std::pair<Int, Int>>(result) == expected);
-    CHECK((result.vertices()[0].rows_out == 7) == (memory == "1G"));
+    CHECK((result.figures().edges.at(0).rows == 7) == (memory == "1G"));
   }
 }
 
@@ -170,7 +170,10 @@ TEST_CASE("a sink commits once, with one attempt of each task") {
   for (const bool persisted : {false, true}) {
     for (const std::size_t failures : {0, 2}) {
       Books books;
-      small_session().run(keeping(books, failures, persisted, books.committer()));
+      RunFigures figures =
+          small_session().run(keeping(books, failures, persisted, books.committer())).figures();
+      CHECK(figures.counters["NUM_FAILED_TASKS"] == failures);
+      if (persisted) CHECK(figures.vertices.at(0).attempts == 2);
       CHECK(books.total == 999 * 1000 / 2);
       CHECK(books.committed == 3);
       CHECK(books.aborted == books.opened - 3);
@@ -220,6 +223,8 @@ TEST_CASE("what the user's code throws reaches the caller, with the vertex") {
   CHECK(failure(
             one_vertex(numbers(1).flat_map([](Int n, Output<Int>& out) { out.to("x").emit(n); }).result())) ==
         Contains("no edge leads to 'x'"));
+  const auto nobody = [](const Task&) { return std::unique_ptr<RowCounter>(); };
+  CHECK(failure(one_vertex(numbers(1).process(nobody).result())) == Contains("null pointer"));
   const auto mistyped = [](Output<Batch>& out) { out.emit(Batch::of(std::vector{1})); };
   CHECK(failure(one_vertex(source(mistyped, {"s string"}).result())) ==
         Contains("its output is struct<s:string>"));

@@ -86,7 +86,9 @@ BoundDag bind_dag(const api::Dag::Data& dag, BindFor purpose, Session& session, 
     if (purpose == BindFor::kRunning) place_partitioners(bound.file, walk, code);
     return bound;
   } catch (const FieldError& error) {
-    throw Error(error.code(), place_of(error.path(), dag.file) + error.what(), {}, error.hint());
+    const bool names_its_vertex = std::string_view(error.what()).starts_with("vertex '");
+    const std::string place = names_its_vertex ? "" : place_of(error.path(), dag.file);
+    throw Error(error.code(), place + error.what(), {}, error.hint());
   }
 }
 

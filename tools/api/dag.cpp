@@ -68,6 +68,10 @@ void Dag::connect(const Producer& from, const Vertex& to, const ScatterGather& e
   if (edge.partitioner) {
     refer_to(*edge.partitioner, "partitioner", data_->code.partitioners, *message.mutable_partitioner());
   }
+  if (edge.hive_buckets > 0) {
+    message.mutable_hive_bucket()->set_version(2);
+    message.mutable_hive_bucket()->set_buckets(edge.hive_buckets);
+  }
   if (!edge.partition_by.empty()) message.mutable_partition_by()->set_sql(edge.partition_by);
   if (edge.by_range) message.mutable_range();
 }

@@ -58,19 +58,26 @@ void Result::to_arrow(ArrowArrayStream* stream) const {
 
 const std::vector<std::string>& Result::warnings() const { return data_->warnings; }
 
-std::vector<VertexFigures> Result::vertices() const {
-  std::vector<VertexFigures> vertices;
-  for (const VertexReport& report : data_->report.vertices) {
-    vertices.push_back({.name = data_->dag.vertices(static_cast<int>(vertices.size())).name(),
-                        .tasks = report.tasks,
-                        .attempts = report.attempts.size(),
-                        .rows_in = report.rows_in,
-                        .rows_out = report.rows_out,
-                        .busy_time = report.busy_time,
-                        .wall_time = report.wall_time,
-                        .counters = {report.counters.begin(), report.counters.end()}});
+RunFigures Result::figures() const {
+  const RunReport& run = data_->report;
+  RunFigures figures{.wall_time = run.wall_time, .counters = {run.counters.begin(), run.counters.end()}};
+  for (const proto::Vertex& vertex : data_->dag.vertices()) {
+    const VertexReport& report = run.vertices[figures.vertices.size()];
+    figures.vertices.push_back({.name = vertex.name(),
+                                .tasks = report.tasks,
+                                .attempts = report.attempts.size(),
+                                .rows_in = report.rows_in,
+                                .rows_out = report.rows_out,
+                                .busy_time = report.busy_time,
+                                .wall_time = report.wall_time,
+                                .counters = {report.counters.begin(), report.counters.end()}});
   }
-  return vertices;
+  for (const proto::Edge& edge : data_->dag.edges()) {
+    const EdgeReport& report = run.edges[figures.edges.size()];
+    figures.edges.push_back({edge.from(), edge.to(), report.rows, report.bytes, report.physical_bytes,
+                             report.spilled_bytes, report.is_persisted});
+  }
+  return figures;
 }
 
 std::string Result::dot() const {

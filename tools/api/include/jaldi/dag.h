@@ -49,12 +49,14 @@ struct OneToOne {
   bool persisted = false;
 };
 
-/// Each row goes to one task: by the hash of its keys, unless one of the three fields after `sort` says
+/// Each row goes to one task: by the hash of its keys, unless one of the four fields after `sort` says
 /// otherwise. Without keys, any task may get it.
 struct ScatterGather {
   Names keys = {};
   Expressions sort = {};
   std::optional<Partitioner> partitioner = {};
+  /// If not 0, the keys route as in a Hive table of that many buckets, with bucketing_version 2.
+  std::uint32_t hive_buckets = 0;
   /// In place of keys: an integer expression, which modulo the task count is the task.
   std::string partition_by = {};
   /// In place of keys: each task gets a range of `sort`, and task 0 the first.

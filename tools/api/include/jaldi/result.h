@@ -32,6 +32,26 @@ struct VertexFigures {
   std::map<std::string, std::uint64_t> counters;
 };
 
+struct EdgeFigures {
+  std::string from;
+  std::string to;
+  /// A broadcast row counts once.
+  std::uint64_t rows = 0;
+  /// The size of the values, and of the pages as they travelled, which may have been compressed.
+  std::uint64_t bytes = 0;
+  std::uint64_t physical_bytes = 0;
+  std::uint64_t spilled_bytes = 0;
+  bool is_persisted = false;
+};
+
+struct RunFigures {
+  std::vector<VertexFigures> vertices;
+  std::vector<EdgeFigures> edges;
+  std::chrono::nanoseconds wall_time{};
+  /// TOTAL_LAUNCHED_TASKS, NUM_SUCCEEDED_TASKS, NUM_FAILED_TASKS and NUM_KILLED_TASKS.
+  std::map<std::string, std::uint64_t> counters;
+};
+
 /// What a finished DAG or script gave, in memory.
 class JALDI_API Result {
  public:
@@ -59,7 +79,7 @@ class JALDI_API Result {
 
   [[nodiscard]] const std::vector<std::string>& warnings() const;
   /// These two are about the last DAG that ran, and are empty if none did.
-  [[nodiscard]] std::vector<VertexFigures> vertices() const;
+  [[nodiscard]] RunFigures figures() const;
   /// The DAG with its figures, in Graphviz's language.
   [[nodiscard]] std::string dot() const;
 

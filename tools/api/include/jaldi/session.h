@@ -7,7 +7,8 @@ namespace jaldi::api {
 
 /// Settings, variables, a current database, and the threads and memory that runs use. It does one thing at a
 /// time: while a Run of it has been neither read to its end nor cancelled, all but cancel() throw kInvalid.
-/// Sessions share nothing, so use one for each thread. A Run may outlive its session.
+/// Sessions share nothing, so use one for each thread, and another inside your own steps. A Run may outlive
+/// its session.
 class JALDI_API Session {
  public:
   class State;

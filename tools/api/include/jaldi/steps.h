@@ -190,7 +190,8 @@ class JALDI_API [[nodiscard]] Steps {
                        .takes_rows = !std::same_as<Row, Batch>,
                        .make_worker =
                            [make](detail::Outlet& outlet) {
-                             return std::make_unique<detail::SinkWorker<Row>>(make(outlet.task()));
+                             return std::make_unique<detail::SinkWorker<Row>>(
+                                 detail::made_by(make, outlet.task()));
                            },
                        .committer = std::move(committer)}));
   }

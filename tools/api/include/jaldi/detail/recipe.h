@@ -157,6 +157,13 @@ class SourceWorker final : public Worker {
 template <typename Factory>
 using Made = typename std::invoke_result_t<const Factory&, const Task&>::element_type;
 
+template <typename Factory>
+auto made_by(const Factory& make, const Task& task) {
+  auto made = make(task);
+  if (!made) throw Error(ErrorCode::kInvalid, "its factory returned a null pointer");
+  return made;
+}
+
 template <typename Row>
 class ProcessorWorker final : public Worker {
  public:
@@ -179,7 +186,7 @@ Recipe processor_recipe(Factory make, Names columns) {
           .output = shape_or_batch<Row>(),
           .columns = std::move(columns),
           .make_worker = [make = std::move(make)](Outlet& outlet) {
-            return std::make_unique<ProcessorWorker<Row>>(make(outlet.task()), outlet);
+            return std::make_unique<ProcessorWorker<Row>>(made_by(make, outlet.task()), outlet);
           }};
 }
 
