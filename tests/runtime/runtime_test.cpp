@@ -42,6 +42,17 @@ TEST_CASE("settings have types, defaults and old names") {
   CHECK_THROWS_AS(values.set("jaldi.memory.limit", "99999999999T"), Error);
 }
 
+TEST_CASE("the manual lists every setting as the table declares it") {
+  const std::string page = read_whole_file(*make_local_file_system(), "docs/settings.md");
+  const auto code = [](std::string_view text) { return text.empty() ? "" : "`" + std::string(text) + "`"; };
+  for (const SettingInfo& setting : known_settings()) {
+    const std::string row = "| " + code(setting.name) +
+                            (setting.alias.empty() ? "" : ", " + code(setting.alias)) + " | " +
+                            code(setting.default_value) + " | " + std::string(setting.help) + " |\n";
+    CHECK_MESSAGE(page.find(row) != std::string::npos, "docs/settings.md lacks\n", row);
+  }
+}
+
 TEST_CASE("a reservation evicts what it can, then fails without waiting") {
   struct Cache final : Evictable {
     explicit Cache(MemoryBudget& budget) : held(budget) { held.resize(600); }
