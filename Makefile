@@ -63,7 +63,7 @@ $(BENCH_DIR)/queries/bin/python:
 
 env:
 	@test -n "$(CONDA)" || { echo "jaldi needs micromamba, mamba or conda on the PATH" >&2; exit 1; }
-	@cmp -s environment.yml $(ENV_STAMP) || { rm -rf $(CURDIR)/.env && \
+	@cmp -s environment.yml $(ENV_STAMP) || { rm -rf .env && \
 	  $(CONDA) env create --yes --quiet --prefix $(JALDI_ENV) --file environment.yml && \
 	  cp environment.yml $(ENV_STAMP); }
 

@@ -1,6 +1,7 @@
 name: jaldi
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   # Build
   - gxx=14

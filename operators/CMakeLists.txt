@@ -3,3 +3,8 @@ target_link_libraries(jaldi_operators
   PUBLIC jaldi_engine
   PRIVATE Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} hwy::hwy hwy::hwy_contrib
           PkgConfig::lz4 PkgConfig::zstd PkgConfig::deflate PkgConfig::pcre2 PkgConfig::utf8proc)
+
+# For these kernels, the Highway targets left out would compile to the same code as their neighbours.
+set_source_files_properties(expression/simd_kernels.cpp formats/text/mark_finder.cpp formats/parquet/bit_unpacking.cpp
+  PROPERTIES COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {
@@ -11,14 +12,8 @@ namespace {
 // How much of a long line is shown on each side of the place.
 constexpr std::size_t kContextBytes = 100;
 
-bool is_continuation_byte(char byte) { return (byte & 0xC0) == 0x80; }
-
-std::size_t count_characters(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, is_continuation_byte);
-}
-
 std::size_t character_start(std::string_view text, std::size_t offset) {
-  while (offset > 0 && offset < text.size() && is_continuation_byte(text[offset])) --offset;
+  while (offset > 0 && offset < text.size() && !starts_character(text[offset])) --offset;
   return offset;
 }
 

@@ -6,9 +6,9 @@
 #include "operators/expression/simd_kernels.h"
 #include "operators/expression/text_parsing.h"
 #include "operators/expression/text_printing.h"
-#include "operators/expression/utf8.h"
 #include "operators/expression/value_text.h"
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {

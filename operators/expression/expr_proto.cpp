@@ -4,8 +4,8 @@
 #include "operators/expression/logic.h"
 #include "operators/expression/text_parsing.h"
 #include "operators/expression/text_printing.h"
-#include "operators/expression/utf8.h"
 #include "operators/functions/function_registry.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {

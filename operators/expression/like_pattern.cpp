@@ -1,7 +1,7 @@
 #include "operators/expression/like_pattern.h"
 
 #include "operators/expression/selection.h"
-#include "operators/expression/utf8.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {

@@ -6,7 +6,7 @@
 #include "operators/expression/calendar.h"
 #include "operators/expression/decimal.h"
 #include "operators/expression/text_parsing.h"
-#include "operators/expression/utf8.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {

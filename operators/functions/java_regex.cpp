@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "operators/expression/utf8.h"
 #include "runtime/error.h"
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {

@@ -3,8 +3,8 @@
 #include "operators/expression/cast.h"
 #include "operators/expression/coercion.h"
 #include "operators/expression/logic.h"
-#include "operators/expression/utf8.h"
 #include "operators/functions/families.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {

@@ -4,6 +4,7 @@
 #include "operators/expression/expr_text.h"
 #include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/step_expressions.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {
@@ -29,7 +30,7 @@ std::string names_of(const Repeated<std::string>& names) {
 std::string cut_short(std::string text) {
   if (text.size() <= kMostExpressionBytes) return text;
   std::size_t end = kMostExpressionBytes;
-  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;  // Not in the middle of a character.
+  while (end > 0 && !starts_character(text[end])) --end;
   return text.substr(0, end) + "...";
 }
 

@@ -7,6 +7,7 @@
 
 #include "operators/expression/text_parsing.h"
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {
@@ -165,7 +166,7 @@ class Lexer {
       throw Error(ErrorCode::kUnknownName, "variable " + std::string(text_to(close + 1)) + " has no value",
                   span_to(close + 1), "set it with --hivevar name=value or SET hivevar:name=value");
     }
-    const std::size_t end = skip(at_ + 1, [](char c) { return (c & 0xC0) == 0x80; });
+    const std::size_t end = next_character(sql_, at_);
     if (text_to(end) == "\u00A0") {
       throw Error(ErrorCode::kSyntax, "unexpected no-break space (U+00A0)", span_to(end),
                   "replace it with a plain space");

@@ -1,10 +1,10 @@
 #include "operators/formats/orc/orc_vector_converter.h"
 
-#include "operators/expression/utf8.h"
 #include "operators/formats/column_parts.h"
 #include "operators/formats/conform.h"
 #include "operators/formats/hybrid_calendar.h"
 #include "runtime/columns/column_builder.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {

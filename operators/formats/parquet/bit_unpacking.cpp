@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-// The later AVX-512 targets would compile to the same code.
-#define HWY_DISABLED_TARGETS (HWY_SSE2 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "operators/formats/parquet/bit_unpacking.cpp"
 #include <hwy/foreach_target.h>

@@ -1,7 +1,5 @@
 #include "operators/formats/text/mark_finder.h"
 
-// The later AVX-512 targets would compile to the same code.
-#define HWY_DISABLED_TARGETS (HWY_SSE2 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "operators/formats/text/mark_finder.cpp"
 #include <hwy/foreach_target.h>

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "operators/expression/text_parsing.h"
-#include "operators/expression/utf8.h"
 #include "operators/formats/properties.h"
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {
