@@ -78,6 +78,27 @@ TEST_CASE("a driver that has had enough gets no more of a group") {
   }
 }
 
+TEST_CASE("a retried task gets its group's rows again, once and in order") {
+  for (const bool is_persisted : {false, true}) {
+    TestDag test;
+    Received received;
+    add_group(test, 5000, proto::SCATTER_GATHER, true);
+    for (proto::Edge& edge : *test.dag.mutable_edges()) edge.set_persisted(is_persisted);
+    const auto fail = [](const Batch& /*input*/, Outputs& /*out*/) -> Demand {
+      throw Error(ErrorCode::kTransient, "on purpose");
+    };
+    test.vertex("c", 1,
+                Script{.task =
+                           [&](const TaskInfo& task) {
+                             return Phases{task.attempt == 0 ? reading(0, fail) : received.phase(0, task)};
+                           },
+                       .on_discard = [](const TaskInfo& /*task*/) {}});
+    const RunReport report = test.run(resources_with(3));
+    CHECK(report.vertices.back().attempts.size() == 2);
+    CHECK((received.by_task[0] == twice_descending(5000)));
+  }
+}
+
 TEST_CASE("the edges of a group must be alike") {
   TestDag test;
   add_group(test, 1, proto::BROADCAST, true);
