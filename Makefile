@@ -37,7 +37,8 @@ lint: build
 	ruff format --check
 	ruff check
 	mypy
-	run-clang-tidy -p $(BUILD) -j $(JOBS) -quiet -hide-progress -source-filter '(?!.*\.pb\.cc$$).*'
+	run-clang-tidy -p $(BUILD) -j $(JOBS) -quiet -hide-progress -extra-arg=-idirafter$(JALDI_ENV)/include \
+	  -source-filter '(?!.*\.pb\.cc$$).*'
 
 format: env
 	@clang-format -i $(SOURCES)

@@ -19,10 +19,6 @@ std::string format_number(double number, int decimals) {
   return text;
 }
 
-std::string count_of(std::uint64_t count, const std::string& noun) {
-  return format_count(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 std::uint64_t counter(const CounterValues& counters, std::string_view name) {
   const auto found = counters.find(name);
   return found == counters.end() ? 0 : found->second;
@@ -160,12 +156,6 @@ DagFigures describe_figures(const proto::Dag& dag, const DagGraph& graph, const 
         {.tasks = count.chooser ? "tasks by input size" : count_of(count.fixed, "task")});
   }
   return figures;
-}
-
-std::string format_count(std::uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-  return digits;
 }
 
 std::string format_duration(Time duration) {

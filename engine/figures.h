@@ -48,8 +48,6 @@ struct DagFigures {
 /// Without a `report`, only what is known before a run.
 DagFigures describe_figures(const proto::Dag& dag, const DagGraph& graph, const RunReport* report);
 
-/// Such as "1,234".
-std::string format_count(std::uint64_t count);
 std::string format_duration(std::chrono::nanoseconds duration);
 
 }  // namespace jaldi

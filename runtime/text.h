@@ -17,6 +17,11 @@ std::string_view trim(std::string_view text);
 
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
+/// Such as "1,024".
+std::string format_count(std::uint64_t count);
+/// Such as "1 row" or "1,024 rows".
+std::string count_of(std::uint64_t count, const std::string& noun);
+
 /// Such as "512 B" or "1.5 MiB".
 std::string format_bytes(std::uint64_t bytes);
 

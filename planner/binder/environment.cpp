@@ -66,8 +66,4 @@ void rename_columns(Relation& relation, std::span<const ast::Identifier> names) 
   for (std::size_t i = 0; i < names.size(); ++i) relation.columns[i].name = names[i].text;
 }
 
-std::string count_of(std::size_t count, std::string_view noun) {
-  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
-}
-
 }  // namespace jaldi::binding

@@ -5,6 +5,7 @@
 
 #include "planner/binder/binder.h"
 #include "planner/sql/limits.h"
+#include "runtime/text.h"
 
 namespace jaldi::binding {
 
@@ -86,8 +87,5 @@ auto at_span(Span span, Work work) {
     throw error.located(span);
   }
 }
-
-/// Such as "1 column" or "2 columns".
-std::string count_of(std::size_t count, std::string_view noun);
 
 }  // namespace jaldi::binding

@@ -4,6 +4,7 @@
 #include "operators/expression/expr_text.h"
 #include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/step_expressions.h"
+#include "runtime/text.h"
 #include "runtime/utf8.h"
 
 namespace jaldi {
@@ -32,10 +33,6 @@ std::string cut_short(std::string text) {
   std::size_t end = kMostExpressionBytes;
   while (end > 0 && !starts_character(text[end])) --end;
   return text.substr(0, end) + "...";
-}
-
-std::string count_of(std::uint64_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 std::string with_name(const std::string& text, const std::string& name) {

@@ -6,6 +6,7 @@
 #include "engine/display_text.h"
 #include "engine/figures.h"
 #include "operators/scan/scan_plan.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
