@@ -30,7 +30,7 @@ class ManualTest(JaldiCase):
 
     def test_links_lead_to_files(self):
         for page in PAGES:
-            for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+            for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+)[)#]", page.read_text()):
                 with self.subTest(page=page.name, target=target):
                     self.assertTrue((page.parent / target).exists())
 

@@ -9,7 +9,8 @@ namespace {
 /// Producers a and b of the numbers below `rows`, as one input of c.
 void add_group(TestDag& test, std::int64_t rows, proto::EdgeKind kind, bool is_sorted) {
   for (const char* member : {"a", "b"}) {
-    test.vertex(member, {counting(rows, 100, kAnyDrivers)});
+    test.vertex(member, 1,
+                [rows](const TaskInfo& /*task*/) { return Phases{counting(rows, 100, kAnyDrivers)}; });
     proto::Edge& edge = test.edge(member, "c", kind);
     edge.set_group("both");
     if (is_sorted) edge.add_sort()->set_descending(true);
