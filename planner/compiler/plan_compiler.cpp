@@ -109,25 +109,33 @@ RowStream compile_limit(const Plan& plan, const plan::Limit& limit, const Column
   return stream;
 }
 
-RowStream compile_union(const Plan& plan, const plan::UnionAll& all, Compilation& compilation) {
-  DagBuilder& builder = compilation.builder;
+std::vector<RowStream> compile_union_inputs(const Plan& plan, const plan::UnionAll& all,
+                                            Compilation& compilation) {
+  if (all.shared_as && compilation.shared.contains(*all.shared_as)) return compilation.shared[*all.shared_as];
   std::vector<RowStream> inputs;
   for (const ColumnIds& ids : all.input_columns) {
     inputs.push_back(compile_plan(plan.input(inputs.size()), {ids.begin(), ids.end()}, compilation));
     std::vector<plan::Assignment> columns;
     for (const ColumnId id : ids)
       columns.push_back({all.columns[columns.size()], compilation.columns.reference(id)});
-    builder.project(inputs.back(), columns);
+    compilation.builder.project(inputs.back(), columns);
   }
-  RowStream stream = builder.add_vertex("union");
+  if (all.shared_as) compilation.shared[*all.shared_as] = inputs;
+  return inputs;
+}
+
+RowStream compile_union(const Plan& plan, const plan::UnionAll& all, Compilation& compilation) {
+  DagBuilder& builder = compilation.builder;
+  const std::vector<RowStream> inputs = compile_union_inputs(plan, all, compilation);
+  RowStream stream = builder.add_vertex(all.shared_as ? "shared" : "union");
   builder.vertex(stream).set_tasks(1);
   for (const StreamColumn& column : inputs.front().columns)
-    stream.columns.push_back({column.id, column.name});
+    stream.columns.push_back({all.columns[stream.columns.size()], column.name});
   proto::Read& read = *builder.add_step(stream).mutable_read();
   for (const RowStream& input : inputs) {
     read.add_from(builder.vertex(input).name());
     builder.connect(input, stream, proto::SCATTER_GATHER);
-    for (std::size_t i = 0; i < stream.columns.size(); ++i) {
+    for (std::size_t i = 0; i < stream.columns.size() && !all.shared_as; ++i) {
       std::ranges::copy(input.columns[i].origins, std::back_inserter(stream.columns[i].origins));
     }
   }

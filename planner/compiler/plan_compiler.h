@@ -14,6 +14,8 @@ struct Compilation {
   const Resources& resources;
   DagBuilder builder{columns};
   KeyFilters key_filters;
+  /// The inputs of each UnionAll label, once they are compiled.
+  std::map<ColumnId, std::vector<RowStream>> shared;
 
   /// The task count of a vertex that reads a shuffle; 0 leaves it to the engine.
   [[nodiscard]] std::uint32_t shuffle_tasks() const;

@@ -21,20 +21,30 @@ struct Unnested {
   ColumnMap copies;
 };
 
-bool has_limit(const Plan& plan) {
-  return plan.as<plan::Limit>() || std::ranges::any_of(plan.inputs(), has_limit);
+// A LIMIT may pick other rows the next time, and threads may add floating-point numbers in another order.
+bool depends_on_timing(const Plan& plan) {
+  const auto* aggregate = plan.as<plan::Aggregate>();
+  const auto varies = [](const plan::Measure& measure) {
+    return measure.call.type.is_floating() || measure.call.type.is_nested();
+  };
+  return plan.as<plan::Limit>() || (aggregate && std::ranges::any_of(aggregate->measures, varies)) ||
+         std::ranges::any_of(plan.inputs(), depends_on_timing);
 }
 
-// Whether computing it twice gives the same rows.
-bool is_repeatable(const Plan& plan) { return is_deterministic(plan) && !has_limit(plan); }
+// The same rows and columns, in a node whose copies are sure to yield those rows too.
+Plan repeatable(const Plan& plan, ColumnTable& columns) {
+  if (is_deterministic(plan) && !depends_on_timing(plan)) return plan;
+  ColumnMap renamed;
+  const Plan input = copy_with_new_columns(plan, columns, renamed);
+  return Plan(plan::UnionAll{plan.outputs(), {input.outputs()}, columns.add("shared", TypeKind::kVoid)},
+              {input});
+}
 
 class DomainPusher {
  public:
   DomainPusher(const Plan& left, const Plan& right, ColumnTable& columns) : columns_(columns) {
-    for (const ColumnId id : left.outputs()) {
-      if (plan_names_any(right, {id})) outer_.insert(id);
-    }
-    source_ = domain_source(left);
+    std::ranges::set_intersection(output_set(left), used_columns(right), std::inserter(outer_, outer_.end()));
+    source_ = before_subqueries(left);
   }
 
   Unnested push(const Plan& plan) {
@@ -70,22 +80,13 @@ class DomainPusher {
   }
 
  private:
-  // The domain may hold more values than the left input does, so it leaves out what it cannot repeat.
-  [[nodiscard]] Plan domain_source(const Plan& left) const {
+  // Earlier subqueries only add columns, and each would double the size of the copy.
+  [[nodiscard]] const Plan& before_subqueries(const Plan& left) const {
     const auto* join = left.as<plan::Join>();
-    const bool keeps_or_drops_rows =
-        join ? join->type != JoinType::kFull : !left.as<plan::Aggregate>() && !left.as<plan::UnionAll>();
     const bool is_subquery = join && (join->type == JoinType::kMark || join->type == JoinType::kSingle);
-    if (is_repeatable(left) && !is_subquery) return left;
-    for (std::size_t i = 0; keeps_or_drops_rows && i < left.inputs().size(); ++i) {
-      const bool may_add_nulls = i > 0 && join->type != JoinType::kInner;
-      if (!may_add_nulls && std::ranges::includes(output_set(left.input(i)), outer_))
-        return domain_source(left.input(i));
-    }
-    if (is_repeatable(left)) return left;
-    throw Error(
-        ErrorCode::kUnsupported,
-        "this subquery cannot name outer columns that depend on a LIMIT or on a function such as rand()");
+    return is_subquery && std::ranges::includes(output_set(left.input(0)), outer_)
+               ? before_subqueries(left.input(0))
+               : left;
   }
 
   Unnested domain() {
@@ -176,10 +177,11 @@ class DomainPusher {
 }  // namespace
 
 Plan join_over_domain(plan::Join join, const Plan& left, const Plan& right, ColumnTable& columns) {
-  DomainPusher pusher(left, right, columns);
+  const Plan outer = repeatable(left, columns);
+  DomainPusher pusher(outer, right, columns);
   const Unnested unnested = pusher.push(right);
   join.condition = pusher.matching({}, unnested.copies, join.condition);
-  return Plan(std::move(join), {left, unnested.plan});
+  return Plan(std::move(join), {outer, unnested.plan});
 }
 
 }  // namespace jaldi

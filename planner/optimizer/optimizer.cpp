@@ -13,9 +13,9 @@ struct Rule {
 
 constexpr Rule kRules[] = {
     {simplify_expressions},
-    // Before decorrelation, which may copy a subquery's outer rows: they should be joined and filtered by
-    // then.
+    // Decorrelation may copy or share a subquery's outer rows, which should be few and narrow by then.
     {push_filters},
+    {prune_columns},
     {decorrelate, true},
     {split_distinct_aggregates, true},
     {push_filters},

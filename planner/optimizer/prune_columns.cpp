@@ -27,7 +27,7 @@ Plan prune(const Plan& plan, const ColumnSet& needed) {
   } else if (auto* expand = std::get_if<plan::Expand>(&node)) {
     prune_positions(expand->columns, expand->projections, needed);
   } else if (auto* all = std::get_if<plan::UnionAll>(&node)) {
-    prune_positions(all->columns, all->input_columns, needed);
+    if (!all->shared_as) prune_positions(all->columns, all->input_columns, needed);
   } else if (auto* aggregate = std::get_if<plan::Aggregate>(&node)) {
     std::erase_if(aggregate->measures, is_unused);
     if (aggregate->keys.empty() && aggregate->measures.empty()) return Plan(plan::Values{.rows = {{}}});
@@ -39,7 +39,9 @@ Plan prune(const Plan& plan, const ColumnSet& needed) {
       return prune(plan.input(0), needed);
   }
 
-  const ColumnSet used = used_columns(node);
+  ColumnSet used = used_columns(node);
+  if (const auto* join = plan.as<plan::Join>(); join && join->lateral)
+    used.merge(used_columns(plan.input(1)));
   const bool passes_columns = !plan.as<plan::Aggregate>() && !plan.as<plan::UnionAll>();
   std::vector<Plan> inputs;
   for (const Plan& input : plan.inputs()) {

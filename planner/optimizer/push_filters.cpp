@@ -228,7 +228,8 @@ Plan push(const Plan& plan, Terms terms) {
   }
   if (const auto* aggregate = plan.as<plan::Aggregate>())
     return push_into_aggregate(plan, *aggregate, std::move(terms));
-  if (const auto* all = plan.as<plan::UnionAll>()) return push_into_union(plan, *all, terms);
+  if (const auto* all = plan.as<plan::UnionAll>(); all && !all->shared_as)
+    return push_into_union(plan, *all, terms);
   if (plan.as<plan::Join>()) return JoinPusher(plan, std::move(terms)).push_all();
   if (plan.as<plan::Sort>()) return keep_above(plan, std::move(terms), {});
   return with_filter(map_inputs(plan, [](const Plan& input) { return push(input, {}); }), std::move(terms));

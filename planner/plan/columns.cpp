@@ -95,6 +95,12 @@ ColumnSet used_columns(const Plan::Node& node) {
   return used;
 }
 
+ColumnSet used_columns(const Plan& plan) {
+  ColumnSet used = used_columns(plan.node());
+  for (const Plan& input : plan.inputs()) used.merge(used_columns(input));
+  return used;
+}
+
 bool plan_names_any(const Plan& plan, const ColumnSet& columns) {
   return std::ranges::any_of(used_columns(plan.node()), [&](ColumnId id) { return columns.contains(id); }) ||
          std::ranges::any_of(plan.inputs(),

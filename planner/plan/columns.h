@@ -23,6 +23,8 @@ bool names_only(const Expr& expr, const ColumnSet& columns);
 
 /// The columns that the node itself reads, from its inputs or from an enclosing query.
 ColumnSet used_columns(const Plan::Node& node);
+/// The same for all nodes of the plan.
+ColumnSet used_columns(const Plan& plan);
 /// Whether any node of the plan reads one of `columns`.
 bool plan_names_any(const Plan& plan, const ColumnSet& columns);
 

@@ -174,6 +174,9 @@ struct UnionAll {
   ColumnIds columns;
   /// For each input, the columns that become `columns`; they have the same types.
   std::vector<ColumnIds> input_columns;
+  /// All nodes with one such label yield the very same rows: only one's inputs are computed. So no rule may
+  /// change what it yields for the sake of one consumer.
+  std::optional<ColumnId> shared_as;
 };
 
 }  // namespace plan
