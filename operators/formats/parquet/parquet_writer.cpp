@@ -157,7 +157,7 @@ class LeafWriter {
     UInt128* next = big_endian_.get(leaf.values.size());
     const int width = out.descr()->type_length();
     write_as<parquet::FLBAType, Native>(leaf, out, [&](Int128 unscaled) {
-      *next++ = __builtin_bswap128(unscaled);
+      *next++ = UInt128{__builtin_bswap64(unscaled)} << 64 | __builtin_bswap64(unscaled >> 64);
       return parquet::FLBA(reinterpret_cast<const std::uint8_t*>(next) - width);
     });
   }
