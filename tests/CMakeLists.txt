@@ -25,6 +25,9 @@ jaldi_layer_tests(engine)
 # The format libraries are the oracles for our own decoders.
 jaldi_layer_tests(operators Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY})
 jaldi_layer_tests(planner)
+# With these checks, GCC cannot evaluate a constant in the Abseil table that MessageDifferencer holds.
+set_source_files_properties(planner/dag_file/load_test.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
 # Arrow's own library reads the streams.
 jaldi_layer_tests(api Arrow::arrow_shared)
 set_target_properties(api_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
