@@ -5,8 +5,8 @@
 
 #include "operators/expression/calendar.h"
 
-// Parsers for the plainest spellings only, which take eight bytes at a time and so need text that is padded as a
-// Buffer is. False means that the full parser must decide.
+// Parsers for the plainest spellings only, which take eight bytes at a time and so need text that is padded
+// as a Buffer is. False means that the full parser must decide.
 
 namespace jaldi {
 
@@ -38,7 +38,8 @@ inline bool quick_digits(const char* text, std::uint32_t size, std::uint64_t& ou
     return quick_short_digits(text, size, out);
   }
   std::uint64_t high = 0;
-  if (size - 1 >= 16 || !quick_short_digits(text, size - 8, high) || !quick_short_digits(text + size - 8, 8, out)) {
+  if (size - 1 >= 16 || !quick_short_digits(text, size - 8, high) ||
+      !quick_short_digits(text + size - 8, 8, out)) {
     return false;
   }
   out += high * 100'000'000;
