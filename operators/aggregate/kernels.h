@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "operators/aggregate/accumulator.h"
+#include "runtime/columns/tabulate.h"
 
 // The loops and bookkeeping that accumulators and group tables share.
 
@@ -11,17 +12,6 @@ namespace jaldi {
 template <typename... T>
 std::size_t bytes_of(const std::vector<T>&... vectors) {
   return ((vectors.capacity() * sizeof(T)) + ...);
-}
-
-/// The flat column whose row i is `value_at(i)`. T may be int64 for a type that is held as Int128.
-template <typename T, typename ValueAt>
-Column column_from(const Type& type, std::size_t rows, Buffer validity, ValueAt value_at) {
-  Buffer values = Buffer::of<T>(rows);
-  T* out = values.data<T>();
-  for (std::size_t row = 0; row < rows; ++row) out[row] = value_at(row);
-  const bool narrow = type.storage() == Storage::kInt128 && sizeof(T) < sizeof(Int128);
-  return Column::flat(type, rows,
-                      {.values = std::move(values), .validity = std::move(validity), .narrow = narrow});
 }
 
 /// A validity bitmap, or none if every row is valid.

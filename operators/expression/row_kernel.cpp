@@ -1,5 +1,7 @@
 #include "operators/expression/row_kernel.h"
 
+#include "runtime/columns/tabulate.h"
+
 namespace jaldi {
 namespace {
 
@@ -45,17 +47,6 @@ void share_string_data(const Column& source, FlatParts& parts) {
 
 void check_text_size(std::size_t bytes) {
   if (bytes > std::size_t{1} << 30) throw Error(ErrorCode::kLimit, "a computed string is longer than 1 GiB");
-}
-
-Column narrowest_column(const Type& type, std::size_t rows, FlatParts parts) {
-  const std::span<const Int128> wide(parts.values.data<Int128>(), rows);
-  if (std::all_of(wide.begin(), wide.end(), [](Int128 value) { return fits_int64(value); })) {
-    Buffer narrow = Buffer::of<std::int64_t>(rows);
-    std::copy(wide.begin(), wide.end(), narrow.data<std::int64_t>());
-    parts.values = std::move(narrow);
-    parts.narrow = type.storage() == Storage::kInt128;
-  }
-  return Column::flat(type, rows, std::move(parts));
 }
 
 namespace row_kernel {

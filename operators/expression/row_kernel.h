@@ -50,8 +50,6 @@ Buffer combined_validity(std::span<const Column> columns, std::size_t rows);
 void share_string_data(const Column& source, FlatParts& parts);
 /// Throws kLimit for a computed string of more than 1 GiB.
 void check_text_size(std::size_t bytes);
-/// The column of these Int128 values, as int64 if the type asks for that or all of them fit.
-Column narrowest_column(const Type& type, std::size_t rows, FlatParts parts);
 
 /// Reads a column that is flat or constant. T is the type of its storage.
 template <typename T>

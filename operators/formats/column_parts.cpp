@@ -1,17 +1,6 @@
 #include "operators/formats/column_parts.h"
 
-#include <algorithm>
-
 namespace jaldi {
-
-Column narrowed_if_possible(const Column& wide) {
-  if (wide.storage() != Storage::kInt128) return wide;
-  const auto* values = wide.values<Int128>();
-  const auto fits = [](Int128 value) { return value == static_cast<std::int64_t>(value); };
-  if (!std::all_of(values, values + wide.size(), fits)) return wide;
-  return tabulate_column<std::int64_t>(wide.type(), wide.size(), wide.parts().validity,
-                                       [&](std::size_t row) { return values[row]; });
-}
 
 Column make_list_column(const Type& type, std::size_t rows, Buffer ranges, Buffer validity,
                         const Column& elements) {

@@ -127,8 +127,8 @@ class ExactSum final : public Accumulator {
                            .validity = std::move(validity),
                            .narrow = true});
     }
-    return column_from<Int128>(type_, range.count, std::move(validity),
-                               [&](std::size_t row) { return total(range.first + row); });
+    return tabulate_column<Int128>(type_, range.count, std::move(validity),
+                                   [&](std::size_t row) { return total(range.first + row); });
   }
 
   [[nodiscard]] std::size_t allocated_bytes() const override {
@@ -250,8 +250,8 @@ Column decimal_results(const Column& sums, const Type& type, ValueAt value_at) {
   });
   const auto at = [&](std::size_t row) { return values[row]; };
   return std::ranges::all_of(values, fits_int64)
-             ? column_from<std::int64_t>(type, sums.size(), std::move(validity), at)
-             : column_from<Int128>(type, sums.size(), std::move(validity), at);
+             ? tabulate_column<std::int64_t>(type, sums.size(), std::move(validity), at)
+             : tabulate_column<Int128>(type, sums.size(), std::move(validity), at);
 }
 
 Column finish_sum(std::span<const Column> states, const Type& type) {
@@ -261,8 +261,8 @@ Column finish_sum(std::span<const Column> states, const Type& type) {
     return sums.with_type(type);
   }
   if (type.is_integer()) {
-    return column_from<std::int64_t>(type, sums.size(), sums.parts().validity,
-                                     [&](std::size_t row) { return sums.values<Int128>()[row]; });
+    return tabulate_column<std::int64_t>(type, sums.size(), sums.parts().validity,
+                                         [&](std::size_t row) { return sums.values<Int128>()[row]; });
   }
   return decimal_results(sums, type, [](Int128 sum, std::size_t /*row*/) { return sum; });
 }
@@ -276,7 +276,7 @@ Column finish_avg(std::span<const Column> states, const Type& type) {
     });
   }
   const auto divide = [&](const auto* values) {
-    return column_from<double>(type, sums.size(), sums.parts().validity, [&](std::size_t row) {
+    return tabulate_column<double>(type, sums.size(), sums.parts().validity, [&](std::size_t row) {
       return static_cast<double>(values[row]) / static_cast<double>(counts[row]);
     });
   };

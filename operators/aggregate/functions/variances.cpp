@@ -55,8 +55,8 @@ class MomentsAccumulator final : public Accumulator {
 
   Column states(GroupRange range) override {
     const auto field = [&](double Moments::* member) {
-      return column_from<double>(TypeKind::kDouble, range.count, {},
-                                 [&](std::size_t row) { return moments_[range.first + row].*member; });
+      return tabulate_column<double>(TypeKind::kDouble, range.count, {},
+                                     [&](std::size_t row) { return moments_[range.first + row].*member; });
     };
     return struct_of(state_type(), std::array{field(&Moments::count), field(&Moments::sum),
                                               field(&Moments::squared_distances)});
@@ -85,7 +85,7 @@ template <int kUsedUp>
 Column finish_variance(std::span<const Column> states, const Type& type) {
   const std::size_t rows = states[0].size();
   const auto is_defined = [&](std::size_t row) { return Moments::at(states[0], row).count > kUsedUp; };
-  return column_from<double>(type, rows, validity_from(rows, is_defined), [&](std::size_t row) {
+  return tabulate_column<double>(type, rows, validity_from(rows, is_defined), [&](std::size_t row) {
     const Moments moments = Moments::at(states[0], row);
     return moments.squared_distances / (moments.count - kUsedUp);
   });
@@ -94,8 +94,8 @@ Column finish_variance(std::span<const Column> states, const Type& type) {
 template <int kUsedUp>
 Column finish_deviation(std::span<const Column> states, const Type& type) {
   const Column variances = finish_variance<kUsedUp>(states, type);
-  return column_from<double>(type, variances.size(), variances.parts().validity,
-                             [&](std::size_t row) { return std::sqrt(variances.values<double>()[row]); });
+  return tabulate_column<double>(type, variances.size(), variances.parts().validity,
+                                 [&](std::size_t row) { return std::sqrt(variances.values<double>()[row]); });
 }
 
 }  // namespace
