@@ -28,6 +28,11 @@ dependencies:
   - pcre2
   - libutf8proc
   - xxhash
+  - simdjson
+  - pugixml
+  - libedit
+  - openssl
+  - tzdata
   # Tests and checks
   - doctest
   - clang-format=22.1
@@ -35,6 +40,9 @@ dependencies:
   - clang-22  # the headers that clang-tidy needs
   - graphviz
   - python=3.12
+  - python-duckdb
+  - pyarrow-core=25
+  - minio-server
   - pip
   - ruff
   - mypy

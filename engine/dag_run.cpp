@@ -7,6 +7,7 @@
 #include "engine/dag_graph.h"
 #include "engine/gathered_inputs.h"
 #include "engine/scheduler/recovery.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {

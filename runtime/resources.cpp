@@ -1,5 +1,7 @@
 #include "runtime/resources.h"
 
+#include "runtime/setting_names.h"
+
 #include <cstdlib>
 
 namespace jaldi {

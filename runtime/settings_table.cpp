@@ -1,4 +1,4 @@
-#include "runtime/settings.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -1,6 +1,7 @@
 #include "engine/edges/page.h"
 
 #include "runtime/io/page_codec.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

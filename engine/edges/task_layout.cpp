@@ -1,5 +1,7 @@
 #include "engine/edges/task_layout.h"
 
+#include "runtime/setting_names.h"
+
 #include <algorithm>
 #include <bit>
 #include <numeric>

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "engine/scheduler/task_run.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

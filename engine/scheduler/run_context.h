@@ -5,6 +5,7 @@
 #include "engine/scheduler/job_queue.h"
 #include "engine/scheduler/timeline.h"
 #include "runtime/resources.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 

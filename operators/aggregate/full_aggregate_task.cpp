@@ -4,6 +4,7 @@
 
 #include "operators/aggregate/partition_merger.h"
 #include "operators/aggregate/reducer.h"
+#include "runtime/setting_names.h"
 
 // Each driver reduces its rows into a table of its own. If only one did, or all tables are small, the results
 // come from one table. Otherwise all states go to partitions, which drivers then merge side by side.

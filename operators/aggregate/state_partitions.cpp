@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "runtime/columns/hash.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 

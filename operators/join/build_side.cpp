@@ -1,6 +1,7 @@
 #include "operators/join/build_side.h"
 
 #include "operators/expression/evaluator.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -7,6 +7,7 @@
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
 #include "operators/pipeline/stage.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {

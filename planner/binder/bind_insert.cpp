@@ -5,6 +5,7 @@
 #include "operators/write/partition_path.h"
 #include "planner/binder/expression_binder.h"
 #include "planner/catalog/location.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {

@@ -2,6 +2,8 @@
 
 #include "planner/binder/expression_binder.h"
 
+#include "runtime/setting_names.h"
+
 namespace jaldi::binding {
 namespace {
 

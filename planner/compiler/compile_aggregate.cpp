@@ -2,6 +2,7 @@
 
 #include "operators/aggregate/aggregate_proto.h"
 #include "planner/compiler/plan_compiler.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

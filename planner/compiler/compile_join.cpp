@@ -4,6 +4,7 @@
 #include "operators/expression/logic.h"
 #include "planner/compiler/bucket_join.h"
 #include "planner/statistics/join_cost.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -4,6 +4,7 @@
 #include "planner/compiler/plan_compiler.h"
 #include "planner/compiler/share_vertices.h"
 #include "planner/optimizer/optimizer.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "operators/expression/expr_proto.h"
 #include "runtime/overloaded.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -7,6 +7,7 @@
 #include "planner/dag_file/order_checks.h"
 #include "planner/dag_file/sql_lists.h"
 #include "planner/dag_file/wiring_checks.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -1,6 +1,7 @@
 #include "planner/optimizer/optimizer.h"
 
 #include "planner/optimizer/rules.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -12,6 +12,7 @@
 #include "planner/session/statements.h"
 #include "planner/session/table_definition.h"
 #include "planner/sql/parser.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -8,6 +8,7 @@
 #include "planner/sql/parser.h"
 #include "planner/sql/script.h"
 #include "planner/sql/substitution.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {

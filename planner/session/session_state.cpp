@@ -5,6 +5,7 @@
 #include "engine/dag_run.h"
 #include "operators/functions/function_registry.h"
 #include "planner/catalog/location.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

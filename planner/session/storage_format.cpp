@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/setting_names.h"
 #include "runtime/sort/row_order.h"
 
 namespace jaldi {

@@ -1,4 +1,5 @@
 #include "runtime/resources.h"
+#include "runtime/setting_names.h"
 #include "tests/support/rows.h"
 #include "tests/support/temporary_folder.h"
 

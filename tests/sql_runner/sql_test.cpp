@@ -10,6 +10,7 @@
 #include "operators/expression/value_text.h"
 #include "planner/dag_file/dag_file.h"
 #include "planner/session/session.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 #include "tests/sql_runner/test_file.h"
 #include "tests/support/temporary_folder.h"

@@ -13,6 +13,7 @@
 
 #include "engine/dag.pb.h"
 #include "engine/dag_run.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "operators/expression/value_text.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {

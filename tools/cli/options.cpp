@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/error.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {

@@ -1,5 +1,6 @@
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
+#include "runtime/setting_names.h"
 #include "tests/operators/join/join_case.h"
 
 namespace jaldi::testing {

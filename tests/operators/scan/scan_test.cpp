@@ -3,6 +3,7 @@
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
 #include "operators/scan/scan_plan.h"
+#include "runtime/setting_names.h"
 #include "tests/operators/parquet/parquet_files.h"
 #include "tests/operators/stage_harness.h"
 #include "tests/support/temporary_folder.h"

@@ -3,6 +3,7 @@
 
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
+#include "runtime/setting_names.h"
 #include "tests/operators/stage_harness.h"
 
 namespace jaldi::testing {

@@ -4,6 +4,7 @@
 
 #include "operators/expression/value_text.h"
 #include "planner/session/session.h"
+#include "runtime/setting_names.h"
 #include "tests/support/temporary_folder.h"
 
 namespace jaldi::testing {

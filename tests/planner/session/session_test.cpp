@@ -1,5 +1,6 @@
 #include "engine/run_report.h"
 #include "planner/dag_file/dag_file.pb.h"
+#include "runtime/setting_names.h"
 #include "tests/planner/session/session_fixture.h"
 
 namespace jaldi::testing {
