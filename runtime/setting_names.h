@@ -28,6 +28,7 @@ inline constexpr Setting<bool> kSubstituteVariables{"hive.variable.substitute"};
 inline constexpr Setting<std::string> kDynamicPartitionMode{"hive.exec.dynamic.partition.mode"};
 inline constexpr Setting<bool> kDynamicPartitions{"hive.exec.dynamic.partition"};
 inline constexpr Setting<bool> kPrintHeader{"hive.cli.print.header"};
+inline constexpr Setting<bool> kIgnoreErrors{"hive.cli.errors.ignore"};
 inline constexpr Setting<std::string> kEngine{"hive.execution.engine"};
 inline constexpr Setting<bool> kCompressIntermediate{"hive.exec.compress.intermediate"};
 inline constexpr Setting<bool> kCompressMapOutput{"mapreduce.map.output.compress"};

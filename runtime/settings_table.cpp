@@ -39,6 +39,8 @@ constexpr SettingInfo kSettings[] = {
     {kDynamicPartitions.name, kBoolean, "true", "Whether an insert may take partition values from its rows."},
     {kDynamicPartitionMode.name, kText, "nonstrict", "If strict, such an insert must fix the first value."},
     {kPrintHeader.name, kBoolean, "false", "Whether column names are printed above the rows."},
+    {kIgnoreErrors.name, kBoolean, "false",
+     "Whether a script goes on after an error; its last statement gives the exit status."},
     {.name = kEngine.name,
      .type = kText,
      .default_value = "tez",

@@ -48,6 +48,13 @@ class CommandTest(JaldiCase):
         data.parent.rmdir()
         self.assertIn("warehouse/t: no such file or folder", self.error("-e", "SELECT * FROM t"))
 
+    def test_with_errors_ignored_the_last_statement_gives_the_status(self):
+        ignoring = "SET hive.cli.errors.ignore=true; SELECT a; SELECT 1"
+        for script, status in (ignoring, 0), (ignoring + "; SELECT b", 1):
+            result = self.run_jaldi("-e", script)
+            self.assertEqual((result.stdout, result.returncode), ("1\n", status))
+            self.assertIn("unknown column 'a'", result.stderr)
+
     def test_a_plan_runs_and_draws_in_another_process(self):
         script = "CREATE TABLE t AS SELECT 2 AS x; SELECT 'not in the plan'; SELECT sum(x) * 21 FROM t"
         (self.folder / "q.dag").write_text(self.output("plan", "-e", script))

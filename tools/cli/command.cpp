@@ -32,7 +32,7 @@ int Command::run() {
       use_sql(console, files);
     }
     files.write();
-    return 0;
+    return console.has_failed() ? 1 : 0;
   } catch (const Error& error) {
     return report_failure(render_error(error, {}));
   } catch (const std::exception& error) {

@@ -78,9 +78,17 @@ void Console::on_dag_end(const proto::Dag& dag, const RunReport& report) {
 void Console::on_end(std::chrono::duration<double> elapsed) {
   const std::string fetched = rows_ ? ", Fetched: " + std::to_string(*rows_) + " row(s)" : "";
   rows_.reset();
+  has_failed_ = false;
   char seconds[32];
   std::snprintf(seconds, sizeof seconds, "%.3f", elapsed.count());
   if (style_.prints_times) print_message("Time taken: " + std::string(seconds) + " seconds" + fetched);
+}
+
+void Console::on_error(const Error& error) {
+  rows_.reset();
+  if (error.code() == ErrorCode::kCancelled || !session_.settings().get(settings::kIgnoreErrors)) throw error;
+  print_message(error.what());
+  has_failed_ = true;
 }
 
 }  // namespace jaldi

@@ -34,6 +34,10 @@ class Console final : public StatementListener {
   void on_dag_end(const proto::Dag& dag, const RunReport& report) override;
   void on_warning(const std::string& text) override { print_message(text); }
   void on_end(std::chrono::duration<double> elapsed) override;
+  void on_error(const Error& error) override;
+
+  /// Whether the latest statement failed, and that was ignored.
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
 
  private:
   const Session& session_;
@@ -46,6 +50,7 @@ class Console final : public StatementListener {
   std::chrono::nanoseconds pause_after_output_;
   std::optional<std::size_t> rows_;
   std::string text_;
+  bool has_failed_ = false;
 };
 
 }  // namespace jaldi
