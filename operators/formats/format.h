@@ -76,13 +76,19 @@ class Format {
                                                          const Schema& declared,
                                                          const FormatProperties& properties) const = 0;
   /// The file's own columns. Throws kInvalid for a format that does not record them.
-  [[nodiscard]] virtual Schema infer_schema(std::unique_ptr<InputFile> file) const = 0;
+  [[nodiscard]] virtual Schema infer_schema(std::unique_ptr<InputFile> file) const;
+  /// The columns of a table made of `data`, which is not empty: by default those of its first file with any
+  /// bytes. A format that has to guess adds to `properties` what its readers must know of the guess.
+  [[nodiscard]] virtual Schema infer_table(FileSystem& files, std::span<const FileStatus> data,
+                                           FormatProperties& properties) const;
   [[nodiscard]] virtual std::unique_ptr<FormatWriter> create(std::unique_ptr<OutputFile> file,
                                                              const Schema& schema,
                                                              const FormatProperties& properties) const = 0;
+  /// How the name of a file that create() writes must end, such as ".gz". It follows any "_copy_1".
+  [[nodiscard]] virtual std::string file_suffix(const FormatProperties& /*properties*/) const { return {}; }
 };
 
-/// "parquet", "orc" or "text". Throws kUnsupported for any other name.
+/// Such as "parquet", "orc" or "text". Throws kUnsupported, listing the formats, for an unknown name.
 const Format& find_format(std::string_view name);
 
 const Format& parquet_format();

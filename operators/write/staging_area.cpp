@@ -20,8 +20,8 @@ bool is_hidden(const std::string& path) {
 
 }  // namespace
 
-StagingArea::StagingArea(FileSystem& files, std::string table_path)
-    : files_(files), table_path_(std::move(table_path)) {
+StagingArea::StagingArea(FileSystem& files, std::string table_path, std::string file_suffix)
+    : files_(files), table_path_(std::move(table_path)), file_suffix_(std::move(file_suffix)) {
   while (table_path_.size() > 1 && table_path_.ends_with('/')) table_path_.pop_back();
 }
 
@@ -86,7 +86,7 @@ void StagingArea::set_aside_contents(const std::string& folder_path) {
 void StagingArea::publish(const StagedFile& file, const std::string& folder_path) {
   const std::string path = folder_path + "/" + bucket_file_name(file.number);
   for (std::uint64_t copy = 0;
-       !try_move(file.path, copy == 0 ? path : path + "_copy_" + std::to_string(copy));) {
+       !try_move(file.path, (copy == 0 ? path : path + "_copy_" + std::to_string(copy)) + file_suffix_);) {
     ++copy;
   }
 }

@@ -14,7 +14,8 @@ namespace jaldi {
 /// Folders are named relative to the table's: "" is that one itself. It touches nothing until it is used.
 class StagingArea {
  public:
-  StagingArea(FileSystem& files, std::string table_path);
+  /// The files' final names end in `file_suffix`.
+  StagingArea(FileSystem& files, std::string table_path, std::string file_suffix = {});
 
   /// A file that prepare_commit() will name after `number`, as Hive names a bucket's. Thread-safe.
   std::unique_ptr<OutputFile> create_file(const std::string& folder, std::uint32_t number);
@@ -53,6 +54,7 @@ class StagingArea {
 
   FileSystem& files_;
   std::string table_path_;
+  std::string file_suffix_;
   std::mutex mutex_;
   std::string staging_path_;
   std::uint64_t staged_names_ = 0;

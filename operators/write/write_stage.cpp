@@ -129,6 +129,10 @@ void check_step(const proto::Write& step, const Schema& input) {
   }
 }
 
+std::string file_suffix_of(const proto::FileFormat& format) {
+  return find_format(format.name()).file_suffix({format.properties().begin(), format.properties().end()});
+}
+
 class WriteStage final : public Stage {
  public:
   WriteStage(const proto::Write& step, const StageContext& context)
@@ -140,7 +144,7 @@ class WriteStage final : public Stage {
                 .schema = {context.input.begin(), context.input.end() - step.partition_columns()},
                 .resources = context.vertex.resources,
                 .counters = context.vertex.counters,
-                .staging = {*context.vertex.resources.files, step.path()},
+                .staging = {*context.vertex.resources.files, step.path(), file_suffix_of(step.format())},
                 .spill_file = context.vertex.resources.make_spill_file()} {}
 
   [[nodiscard]] const Schema& schema() const override { return no_columns_; }

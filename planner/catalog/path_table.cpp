@@ -68,8 +68,7 @@ PathTable describe_path(const std::string& format, std::string_view path, FileSy
       .name = std::string(path), .format = format, .location = absolute_location(path), .external = true};
   const std::vector<FileStatus> data = list_data_files(files, table.location);
   if (data.empty()) throw Error(ErrorCode::kIo, "there are no data files under '" + table.location + "'");
-  const auto filled = std::ranges::find_if(data, [](const FileStatus& file) { return file.size > 0; });
-  table.columns = reader.infer_schema(files.open((filled == data.end() ? data.front() : *filled).path));
+  table.columns = reader.infer_table(files, data, table.properties);
   for (Field& column : table.columns) column.name = to_lower(column.name);
 
   std::set<std::string> names;

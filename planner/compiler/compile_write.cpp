@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "planner/compiler/plan_compiler.h"
+#include "planner/compiler/write_properties.h"
 
 namespace jaldi {
 namespace {
@@ -50,7 +51,10 @@ void write_stream(RowStream stream, const InsertTarget& target, Compilation& com
   proto::Write& step = *compilation.builder.add_step(stream).mutable_write();
   step.set_table(table.database + "." + table.name);
   step.set_path(table.location);
-  *step.mutable_format() = file_format_of(table);
+  const FormatProperties properties =
+      write_properties(table.format, table.properties, compilation.resources.settings);
+  step.mutable_format()->set_name(table.format);
+  step.mutable_format()->mutable_properties()->insert(properties.begin(), properties.end());
   step.set_overwrite(target.overwrite);
   step.set_partition_columns(static_cast<std::uint32_t>(partition_columns.size()));
   step.set_static_partition(target.static_partition);

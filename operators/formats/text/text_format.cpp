@@ -132,11 +132,6 @@ class TextFormat final : public Format {
     return std::make_unique<TextFile>(std::move(file), declared, properties);
   }
 
-  [[nodiscard]] Schema infer_schema(std::unique_ptr<InputFile> file) const override {
-    throw Error(ErrorCode::kInvalid,
-                "the text file '" + file->path() + "' does not record its columns: declare them");
-  }
-
   [[nodiscard]] std::unique_ptr<FormatWriter> create(std::unique_ptr<OutputFile> file, const Schema& schema,
                                                      const FormatProperties& properties) const override {
     return make_text_writer(std::move(file), TextOptions(properties, schema));
