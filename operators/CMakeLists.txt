@@ -3,7 +3,7 @@ target_link_libraries(jaldi_operators
   PUBLIC jaldi_engine
   PRIVATE Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} hwy::hwy hwy::hwy_contrib
           PkgConfig::lz4 PkgConfig::zstd PkgConfig::deflate PkgConfig::pcre2 PkgConfig::utf8proc
-          simdjson::simdjson OpenSSL::Crypto)
+          simdjson::simdjson OpenSSL::Crypto pugixml::pugixml)
 
 # For these kernels, the Highway targets left out would compile to the same code as their neighbours.
 set_source_files_properties(expression/simd_kernels.cpp formats/text/mark_finder.cpp formats/parquet/bit_unpacking.cpp

@@ -28,6 +28,12 @@ inline constexpr Setting<bool> kConvertBucketMapJoin{"hive.convert.join.bucket.m
 inline constexpr Setting<std::int64_t> kReducers{"mapreduce.job.reduces"};
 inline constexpr Setting<bool> kMapAggregation{"hive.map.aggr"};
 inline constexpr Setting<bool> kNullsLast{"hive.default.nulls.last"};
+inline constexpr Setting<std::string> kTimeZone{"hive.local.time.zone"};
+inline constexpr Setting<std::string> kDateFormatter{"hive.datetime.formatter"};
+inline constexpr Setting<std::string> kDateResolverStyle{"hive.datetime.formatter.resolver.style"};
+inline constexpr Setting<bool> kIntegerTimesInSeconds{"hive.int.timestamp.conversion.in.seconds"};
+inline constexpr Setting<bool> kStrictTimestampCasts{"hive.strict.timestamp.conversion"};
+inline constexpr Setting<std::string> kMaskingHash{"hive.masking.algo"};
 inline constexpr Setting<bool> kGroupByPosition{"hive.groupby.position.alias"};
 inline constexpr Setting<bool> kOrderByPosition{"hive.orderby.position.alias"};
 inline constexpr Setting<bool> kSubstituteVariables{"hive.variable.substitute"};

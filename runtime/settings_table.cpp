@@ -8,6 +8,9 @@ using namespace settings;  // NOLINT(google-build-using-namespace)
 
 constexpr std::string_view kEngines[] = {"tez", "mr", "spark"};
 
+constexpr std::string_view kDateFormatters[] = {"DATETIME", "SIMPLE"};
+constexpr std::string_view kResolverStyles[] = {"SMART", "STRICT", "LENIENT"};
+
 constexpr SettingInfo kSettings[] = {
     {kThreads.name, kInteger, "0", "Threads that run tasks; 0 for one a core.", 0, 4096},
     {kMemoryLimit.name, kBytes, "0", "Memory for rows, past which they spill; 0 for 70% of the machine's.",
@@ -52,6 +55,21 @@ constexpr SettingInfo kSettings[] = {
      100'000, "mapred.reduce.tasks"},
     {kMapAggregation.name, kBoolean, "true", "Whether rows are aggregated before they are shuffled."},
     {kNullsLast.name, kBoolean, "true", "Whether NULL sorts as the largest value."},
+    {kTimeZone.name, kText, "LOCAL", "The time zone of date functions; LOCAL for the machine's."},
+    {.name = kDateFormatter.name,
+     .type = kText,
+     .default_value = "DATETIME",
+     .help = "With SIMPLE, date patterns are SimpleDateFormat's, as before Hive 4.",
+     .choices = kDateFormatters},
+    {.name = kDateResolverStyle.name,
+     .type = kText,
+     .default_value = "SMART",
+     .help = "How a pattern reads February 30: SMART as the last day, STRICT as NULL, LENIENT as in March.",
+     .choices = kResolverStyles},
+    {kIntegerTimesInSeconds.name, kBoolean, "false",
+     "Whether an integer cast to TIMESTAMP counts seconds instead of milliseconds."},
+    {kStrictTimestampCasts.name, kBoolean, "false", "Whether casts between numbers and times are refused."},
+    {kMaskingHash.name, kText, "sha256", "The digest of mask_hash: sha256 or sha512."},
     {kGroupByPosition.name, kBoolean, "false", "Whether GROUP BY 2 means the second selected column."},
     {kOrderByPosition.name, kBoolean, "true", "Whether ORDER BY 2 means the second selected column."},
     {kSubstituteVariables.name, kBoolean, "true", "Whether ${variables} in statements are replaced."},

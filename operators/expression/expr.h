@@ -27,7 +27,7 @@ inline constexpr std::string_view kCase = "case", kCoalesce = "coalesce", kCast 
 inline constexpr std::string_view kAdd = "+", kSubtract = "-", kMultiply = "*", kDivide = "/", kModulo = "%";
 inline constexpr std::string_view kNegate = "negative";
 /// x[i], and x.name with the name as a string literal.
-inline constexpr std::string_view kSubscript = "index", kField = "field";
+inline constexpr std::string_view kSubscript = "index", kField = "struct_field";
 }  // namespace calls
 
 /// A typed scalar expression. Immutable and shared, so it is cheap to copy.
@@ -42,6 +42,8 @@ class Expr {
   Expr() = default;
   static Expr column(std::uint32_t id, Type type);
   static Expr literal(Value value, Type type);
+  static Expr string(std::string text) { return literal(Value::string(std::move(text)), TypeKind::kString); }
+  static Expr integer(std::int32_t value) { return literal(Value::integer(value), TypeKind::kInt); }
   static Expr boolean(bool value) { return literal(Value::boolean(value), TypeKind::kBoolean); }
   /// Checks only the depth. To build calls, use FunctionRegistry::call or the helpers in logic.h.
   static Expr call(std::shared_ptr<const ScalarFunction> function, std::vector<Expr> arguments, Type type);

@@ -283,7 +283,7 @@ void register_collection_functions(FunctionRegistry& registry) {
                "map_values(map): an array of the values.");
   registry.add({.name = "index", .resolve = resolve_index, .kernel = subscript},
                "a[i]: an array's element, counted from 0, or a map's value; NULL if there is none.");
-  registry.add({.name = "field", .resolve = resolve_field, .kernel = field},
+  registry.add({.name = std::string(calls::kField), .resolve = resolve_field, .kernel = field},
                "a.name: a field of a struct, or of each struct in an array.");
 }
 

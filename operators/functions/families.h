@@ -5,6 +5,8 @@
 
 namespace jaldi {
 
+using Arguments = std::vector<Expr>;
+
 template <auto kFunction>
 void FunctionRegistry::add(std::string_view name, std::string_view help) {
   using Shape = decltype(row_kernel::shape_of(kFunction));
@@ -18,6 +20,9 @@ void register_math_functions(FunctionRegistry& registry);
 void register_string_functions(FunctionRegistry& registry);
 void register_pattern_functions(FunctionRegistry& registry);
 void register_date_functions(FunctionRegistry& registry);
+void register_context_functions(FunctionRegistry& registry);
 void register_collection_functions(FunctionRegistry& registry);
+/// Aggregate, window and table functions.
+void describe_other_kinds(FunctionRegistry& registry);
 
 }  // namespace jaldi

@@ -3,7 +3,9 @@
 #include "operators/expression/coercion.h"
 #include "operators/expression/logic.h"
 #include "operators/functions/families.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
+#include "runtime/types/time_zone.h"
 
 namespace jaldi {
 namespace {
@@ -52,12 +54,18 @@ std::string describe_types(std::span<const Expr> arguments) {
 
 }  // namespace
 
+std::string CallContext::time_zone() const {
+  const std::string zone = settings.get(settings::kTimeZone);
+  return trim(zone).empty() || equals_ignoring_case(zone, "LOCAL") ? "" : TimeZone::named(zone).id();
+}
+
 const FunctionRegistry& FunctionRegistry::builtin() {
   static const FunctionRegistry registry = [] {
     FunctionRegistry functions;
     for (const auto family :
          {register_logic, register_arithmetic, register_math_functions, register_string_functions,
-          register_pattern_functions, register_date_functions, register_collection_functions}) {
+          register_pattern_functions, register_date_functions, register_context_functions,
+          register_collection_functions, describe_other_kinds}) {
       family(functions);
     }
     return functions;
@@ -65,34 +73,66 @@ const FunctionRegistry& FunctionRegistry::builtin() {
   return registry;
 }
 
-bool FunctionRegistry::contains(std::string_view name) const { return entries_.contains(name); }
+bool FunctionRegistry::contains(std::string_view name) const {
+  const FunctionInfo* found = info(name);
+  return found && found->kind == FunctionKind::kScalar;
+}
+
+const FunctionInfo* FunctionRegistry::info(std::string_view name) const {
+  const auto found = entries_.find(name);
+  return found == entries_.end() ? nullptr : &found->second->info;
+}
 
 std::vector<std::string> FunctionRegistry::names() const {
   std::vector<std::string> names;
-  for (const auto& [name, entry] : entries_) names.push_back(name);
+  for (const auto& [name, entry] : entries_) {
+    if (!entry->info.is_internal) names.push_back(name);
+  }
   return names;
 }
 
-const std::string& FunctionRegistry::help(std::string_view name) const { return find(name).help; }
+std::vector<std::string> FunctionRegistry::synonyms(std::string_view name) const {
+  const auto original = [&](std::string_view spelling) {
+    const std::string& other = find(spelling).info.alias_of;
+    return other.empty() ? spelling : other;
+  };
+  std::vector<std::string> others = names();
+  std::erase_if(others,
+                [&](std::string_view other) { return other == name || original(other) != original(name); });
+  return others;
+}
 
 const FunctionRegistry::Entry& FunctionRegistry::find(std::string_view name) const {
-  if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
+  if (const auto found = entries_.find(name); found != entries_.end()) return *found->second;
   throw Error(ErrorCode::kUnknownName, "unknown function '" + std::string(name) + "'", {},
               suggest_closest(name, names()));
 }
 
 Expr FunctionRegistry::call(std::string_view name, std::vector<Expr> arguments) const {
   const Entry& entry = find(name);
-  if (Expr rewritten = entry.rewrite ? entry.rewrite(arguments) : Expr()) return rewritten;
+  for (const ContextRewrite& rewrite : entry.rewrites) {
+    if (Expr rewritten = rewrite(arguments, context)) return rewritten;
+  }
   if (Expr resolved = resolve_overloads(entry.overloads, arguments)) return resolved;
   throw Error(ErrorCode::kType,
               "'" + std::string(name) + "' cannot be applied to " + describe_types(arguments), {},
-              entry.help);
+              entry.info.help);
+}
+
+Expr FunctionRegistry::cast(Expr value, const Type& type) const {
+  return make_cast(std::move(value), type.in_time_zone(context.time_zone()));
+}
+
+FunctionRegistry::Entry& FunctionRegistry::entry_to_change(std::string_view name, std::string_view help) {
+  std::shared_ptr<Entry>& entry = entries_[std::string(name)];
+  if (entry.use_count() != 1) entry = std::make_shared<Entry>(entry ? *entry : Entry());
+  if (entry->info.help.empty()) entry->info.help = help;
+  entry->info.is_internal = entry->info.help.empty();
+  return *entry;
 }
 
 void FunctionRegistry::add(ScalarFunction function, std::string_view help) {
-  Entry& entry = entries_[function.name];
-  if (entry.help.empty()) entry.help = help;
+  Entry& entry = entry_to_change(function.name, help);
   entry.overloads.push_back(std::make_shared<const ScalarFunction>(std::move(function)));
 }
 
@@ -107,13 +147,24 @@ void FunctionRegistry::add_signature(std::string_view name, std::span<const Type
 }
 
 void FunctionRegistry::add_rewrite(std::string_view name, Rewrite rewrite, std::string_view help) {
-  Entry& entry = entries_[std::string(name)];
-  if (entry.help.empty()) entry.help = help;
-  entry.rewrite = rewrite;
+  add_rewrite(
+      name,
+      [rewrite = std::move(rewrite)](Arguments& arguments, const CallContext&) { return rewrite(arguments); },
+      help);
+}
+
+void FunctionRegistry::add_rewrite(std::string_view name, ContextRewrite rewrite, std::string_view help) {
+  entry_to_change(name, help).rewrites.push_back(std::move(rewrite));
 }
 
 void FunctionRegistry::add_alias(std::string_view alias, std::string_view name) {
-  entries_[std::string(alias)] = find(name);
+  (entry_to_change(alias, {}) = find(name)).info.alias_of = name;
 }
+
+void FunctionRegistry::describe(std::string_view name, FunctionKind kind, std::string_view help) {
+  entry_to_change(name, help).info.kind = kind;
+}
+
+void FunctionRegistry::remove(std::string_view name) { entries_.erase(std::string(name)); }
 
 }  // namespace jaldi

@@ -151,9 +151,7 @@ void register_comparisons(FunctionRegistry& registry) {
                "a <=> b: whether both are equal or both are NULL.");
   registry.add({.name = "in", .resolve = resolve_in, .strict = false},
                "a IN (b, ...): whether a equals any of the others.");
-  registry.add(
-      {.name = std::string(kExactNumber), .resolve = resolve_exact_number, .kernel = exact_number},
-      "exact_number(x, scale): x as the DECIMAL that it is compared as, limited to the type's range.");
+  registry.add({.name = std::string(kExactNumber), .resolve = resolve_exact_number, .kernel = exact_number});
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <ctime>
-
 #include "operators/expression/cast.h"
 #include "planner/binder/expression_binder.h"
 
@@ -9,29 +7,7 @@ namespace {
 constexpr int kNanoDigits = 9;
 constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
 
-/// To the millisecond, as in Hive.
-Value wall_clock(std::chrono::system_clock::time_point time) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm local{};
-  localtime_r(&seconds, &local);
-  const auto shifted =
-      std::chrono::floor<std::chrono::milliseconds>(time) + std::chrono::seconds(local.tm_gmtoff);
-  return Value::integer(std::chrono::nanoseconds(shifted.time_since_epoch()).count());
-}
-
 }  // namespace
-
-std::optional<Expr> statement_constant(std::string_view function, const Environment& environment) {
-  if (function == "current_timestamp" || function == "current_date") {
-    const Type type = function == "current_date" ? TypeKind::kDate : TypeKind::kTimestamp;
-    return Expr::literal(cast_value(wall_clock(environment.statement.start_time), TypeKind::kTimestamp, type),
-                         type);
-  }
-  if (function == "current_database" && environment.context) {
-    return Expr::literal(Value::string(environment.context->database), TypeKind::kString);
-  }
-  return std::nullopt;
-}
 
 Expr interval_literal(const Expr& amount, const ast::Interval& interval) {
   if (!amount.is_literal()) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <unordered_map>
 
 #include "planner/binder/binder.h"
@@ -36,7 +35,6 @@ class StatementState {
   ColumnId column_for(const Expr& value, const std::string& name, std::vector<plan::Assignment>& added);
 
   ColumnTable columns;
-  std::chrono::system_clock::time_point start_time = std::chrono::system_clock::now();
   std::size_t query_depth = 0;
   std::size_t expression_depth = 0;
 

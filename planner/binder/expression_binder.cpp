@@ -21,10 +21,8 @@ Expr folded(const Expr& call) {
   if (std::ranges::find(kTableFunctions, name.text) != kTableFunctions.end()) {
     throw Error(ErrorCode::kUnsupported, "table function '" + name.text + "' is not supported", name.span);
   }
-  std::vector<std::string> known = functions.names();
-  std::ranges::move(aggregate_function_names(), std::back_inserter(known));
   throw Error(ErrorCode::kUnknownName, "unknown function '" + name.text + "'", name.span,
-              suggest_closest(name.text, known));
+              suggest_closest(name.text, functions.names()));
 }
 
 }  // namespace
@@ -88,9 +86,6 @@ Expr ExpressionBinder::bind_node(const ast::Literal& literal, const ast::Express
 Expr ExpressionBinder::bind_node(const ast::Call& call, const ast::Expression& expression) {
   const std::string& name = call.name.text;
   if (is_aggregate_function(name)) return bind_aggregate(call, expression);
-  if (expression.operands.empty()) {
-    if (std::optional<Expr> constant = statement_constant(name, environment_)) return *constant;
-  }
   if (!environment_.functions.contains(name)) reject_unknown_function(call.name, environment_.functions);
   if (call.distinct)
     throw Error(ErrorCode::kInvalid, "DISTINCT needs an aggregate, and '" + name + "' is none");
@@ -113,7 +108,7 @@ Expr ExpressionBinder::bind_aggregate(const ast::Call& call, const ast::Expressi
 
 Expr ExpressionBinder::bind_node(const ast::Cast& cast, const ast::Expression& expression) {
   const Expr operand = bind_tree(expression.operands.front());
-  Expr result = folded(make_cast(operand, cast.type));
+  Expr result = folded(environment_.functions.cast(operand, cast.type));
   if (cast.is_literal && (!result.is_literal() || result.value().is_null())) {
     throw Error(ErrorCode::kInvalid, "this is not a valid " + cast.type.to_string());
   }

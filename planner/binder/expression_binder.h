@@ -83,9 +83,6 @@ class ExpressionBinder {
   bool used_aliases_ = false;
 };
 
-/// The value of current_date, current_timestamp or current_database(), which is one throughout a statement.
-std::optional<Expr> statement_constant(std::string_view function, const Environment& environment);
-
 /// `amount` times the interval's unit. Throws unless it is a constant that gives a whole result.
 Expr interval_literal(const Expr& amount, const ast::Interval& interval);
 

@@ -1,3 +1,4 @@
+#include "operators/functions/function_registry.h"
 #include "planner/dag_file/bind.h"
 #include "planner/dag_file/bind_edges.h"
 #include "planner/dag_file/bind_files.h"
@@ -12,10 +13,11 @@
 namespace jaldi {
 namespace {
 
-void check_settings(const proto::DagFile& file) {
+FunctionRegistry with_settings_of(const proto::DagFile& file, FunctionRegistry functions) {
   within({{"setting"}}, [&] {
-    for (const auto& [name, value] : file.setting()) Settings().set(name, value);
+    for (const auto& [name, value] : file.setting()) functions.context.settings.set(name, value);
   });
+  return functions;
 }
 
 void bind_and_check(proto::DagFile& file, const FunctionRegistry& functions, const Resources& resources,
@@ -43,8 +45,7 @@ proto::DagFile bind_dag_file(proto::DagFile file, const FunctionRegistry& functi
   SqlLists lists;
   lists.take_apart(file);
   try {
-    check_settings(file);
-    bind_and_check(file, functions, resources, options.paths_must_exist);
+    bind_and_check(file, with_settings_of(file, functions), resources, options.paths_must_exist);
   } catch (const FieldError& error) {
     throw lists.as_written(error);
   }

@@ -69,6 +69,7 @@ void run_statement(ScriptStatement statement, SessionState& session, StatementLi
                        warning.hint());
     listener.on_warning(statement.rendered(marked).what());
   };
+  session.renew_call_context();
   const StatementContext context{session, listener, warn};
   statement.with_syntax(session, [&](const ast::Statement& syntax) {
     std::optional<Cancellation::Watch> watch;
@@ -125,6 +126,7 @@ proto::DagFile Session::plan_script(const SourceText& script, StatementListener&
   if (!spans.empty()) {
     run_statements(script, std::span(spans).first(spans.size() - 1), *state_, listener);
     ScriptStatement(script, spans.back()).with_syntax(*state_, [&](const ast::Statement& statement) {
+      state_->renew_call_context();
       dag = plan_statement(statement, *state_);
     });
   }
@@ -149,6 +151,9 @@ const Settings& Session::settings() const { return state_->settings; }
 
 const Resources& Session::resources() { return state_->resources(); }
 
-const FunctionRegistry& Session::functions() const { return state_->functions; }
+const FunctionRegistry& Session::functions() const {
+  state_->renew_call_context();
+  return state_->functions;
+}
 
 }  // namespace jaldi

@@ -56,7 +56,6 @@ class StatementListener {
 class Session {
  public:
   explicit Session(Settings settings);
-  /// `functions` must outlive it.
   Session(Settings settings, const FunctionRegistry& functions,
           std::shared_ptr<FileSystem> files = make_local_file_system());
   ~Session();

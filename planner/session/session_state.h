@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "engine/run_report.h"
+#include "operators/functions/function_registry.h"
 #include "planner/binder/binder.h"
 #include "runtime/resources.h"
 
@@ -53,13 +54,16 @@ class SessionState {
   Catalog& catalog();
   const Resources& resources();
 
+  /// Gives `functions` the time, settings and database of a statement or DAG file that begins now.
+  void renew_call_context() { functions.context = {settings, database}; }
+
   FileSystem& files() { return *files_; }
   BindContext bind_context() { return {catalog(), files(), functions, settings, database}; }
   [[nodiscard]] std::string warehouse() const;
   /// The value of ${name}.
   [[nodiscard]] std::optional<std::string> variable(std::string_view name) const;
 
-  const FunctionRegistry& functions;
+  FunctionRegistry functions;
   /// What RESET goes back to.
   const Settings initial_settings;
   Settings settings;

@@ -77,6 +77,10 @@ void execute(const ast::ShowTables& show, const StatementContext& context) {
   context.yield_column("tab_name", matching(catalog.table_names(database), show.pattern));
 }
 
+void execute(const ast::ShowFunctions& show, const StatementContext& context) {
+  context.yield_column("tab_name", matching(context.session.functions.names(), show.pattern));
+}
+
 void execute(const ast::Describe& describe, const StatementContext& context) {
   const Table table = require_table(context.session.catalog(), describe.table, context.session.database);
   Rows rows;

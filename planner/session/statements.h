@@ -53,6 +53,10 @@ void execute(const ast::ShowPartitions& show, const StatementContext& context);
 void execute(const ast::ShowDatabases& show, const StatementContext& context);
 void execute(const ast::ShowTables& show, const StatementContext& context);
 void execute(const ast::Describe& describe, const StatementContext& context);
+void execute(const ast::ShowFunctions& show, const StatementContext& context);
+
+// function_statements.cpp
+void execute(const ast::DescribeFunction& describe, const StatementContext& context);
 
 // setting_statements.cpp
 void execute(const ast::Set& set, const StatementContext& context);

@@ -141,6 +141,15 @@ struct Describe {
   TableName table;
 };
 
+struct ShowFunctions {
+  std::optional<Text> pattern;
+};
+
+struct DescribeFunction {
+  std::string name;
+  bool extended = false;
+};
+
 /// Without a value it shows one, and without a key all that were set.
 struct Set {
   std::string key;
@@ -164,7 +173,7 @@ struct Explain {
 struct Statement {
   std::variant<QueryPointer, Insert, Explain, CreateTable, CreateView, DropTable, CreateDatabase,
                DropDatabase, Use, AddPartitions, RepairTable, ShowDatabases, ShowTables, ShowPartitions,
-               Describe, Set, Reset>
+               Describe, ShowFunctions, DescribeFunction, Set, Reset>
       node;
 };
 

@@ -97,23 +97,30 @@ std::optional<ast::Text> name_pattern(TokenStream& in) {
 ast::Statement show(TokenStream& in) {
   if (in.accept_any({"databases", "schemas"})) return {ast::ShowDatabases{name_pattern(in)}};
   if (in.accept("partitions")) return {ast::ShowPartitions{table_name(in), partition_clause(in)}};
+  if (in.accept("functions")) return {ast::ShowFunctions{name_pattern(in)}};
   if (in.accept("tables")) {
     ast::ShowTables node;
     if (in.accept_any({"in", "from"})) node.database = in.name("a database name");
     node.pattern = name_pattern(in);
     return {node};
   }
-  in.refuse(
-      {"create table", "create database", "columns", "functions", "views", "tblproperties", "table extended",
-       "locks", "conf", "compactions", "transactions", "materialized views", "grant", "roles"},
-      "SHOW " + to_upper(in.peek().text));
+  in.refuse({"create table", "create database", "columns", "views", "tblproperties", "table extended",
+             "locks", "conf", "compactions", "transactions", "materialized views", "grant", "roles"},
+            "SHOW " + to_upper(in.peek().text));
   in.fail("TABLES, DATABASES or PARTITIONS");
 }
 
+/// The name may be a keyword or an operator.
+ast::Statement describe_function(TokenStream& in) {
+  const bool extended = in.accept("extended");
+  if (in.peek().kind == TokenKind::kEnd) in.fail("a function's name");
+  return {ast::DescribeFunction{to_lower(in.next().text), extended}};
+}
+
 ast::Statement describe(TokenStream& in) {
+  if (in.accept("function")) return describe_function(in);
   if (in.peek(1).kind != TokenKind::kEnd && !in.at(".", 1)) {
-    in.refuse({"formatted", "extended", "database", "schema", "function"},
-              "DESCRIBE " + to_upper(in.peek().text));
+    in.refuse({"formatted", "extended", "database", "schema"}, "DESCRIBE " + to_upper(in.peek().text));
   }
   return {ast::Describe{table_name(in)}};
 }

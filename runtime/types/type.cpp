@@ -75,6 +75,7 @@ class TypeParser {
       case TypeKind::kDecimal: return parse_decimal();
       case TypeKind::kVarchar: return Type::varchar(parse_length());
       case TypeKind::kChar: return Type::fixed_char(parse_length());
+      case TypeKind::kTimestampLocalTz: return Type(kind).in_time_zone(parse_zone());
       case TypeKind::kArray:
       case TypeKind::kMap:
       case TypeKind::kStruct: {
@@ -118,6 +119,15 @@ class TypeParser {
     const int scale = accept(',') ? parse_number() : 0;
     expect(')');
     return Type::decimal(precision, scale);
+  }
+
+  std::string parse_zone() {
+    if (!accept('(')) return {};
+    expect('\'');
+    const std::string_view zone = take_until("'");
+    expect('\'');
+    expect(')');
+    return std::string(zone);
   }
 
   int parse_length() {
@@ -221,6 +231,20 @@ Type Type::structure(std::vector<Field> fields) {
 const Type& Type::element() const { return fields_->front().type; }
 const std::vector<Field>& Type::fields() const { return *fields_; }
 
+std::string Type::time_zone() const { return fields_ ? fields_->front().name : ""; }
+
+Type Type::in_time_zone(const std::string& zone) const {
+  Type type = *this;
+  if (kind_ == TypeKind::kTimestampLocalTz) {
+    type.fields_ = zone.empty() ? nullptr : structure({{zone, {}}}).fields_;
+  } else if (is_nested()) {
+    std::vector<Field> members = fields();
+    for (Field& member : members) member.type = member.type.in_time_zone(zone);
+    type.fields_ = structure(std::move(members)).fields_;
+  }
+  return type;
+}
+
 Storage Type::storage() const {
   return kind_ == TypeKind::kDecimal && size_ <= kMaxInt64Precision ? Storage::kInt64 : info(kind_).storage;
 }
@@ -231,6 +255,7 @@ std::string Type::to_string() const {
     case TypeKind::kDecimal: return name + "(" + std::to_string(size_) + "," + std::to_string(scale_) + ")";
     case TypeKind::kVarchar:
     case TypeKind::kChar: return name + "(" + std::to_string(size_) + ")";
+    case TypeKind::kTimestampLocalTz: return fields_ ? name + "('" + time_zone() + "')" : name;
     case TypeKind::kArray: return name + "<" + element().to_string() + ">";
     case TypeKind::kMap:
       return name + "<" + element().fields()[0].type.to_string() + "," +

@@ -73,6 +73,11 @@ class Type {
   [[nodiscard]] const Type& element() const;
   [[nodiscard]] const std::vector<Field>& fields() const;
 
+  /// The zone in which a TIMESTAMP WITH LOCAL TIME ZONE is read and shown; empty for the machine's.
+  [[nodiscard]] std::string time_zone() const;
+  /// The same type with that zone, at any depth. Tables declare none, and a statement puts in its own.
+  [[nodiscard]] Type in_time_zone(const std::string& zone) const;
+
   [[nodiscard]] Storage storage() const;
   [[nodiscard]] bool is_integer() const { return is_between(TypeKind::kTinyInt, TypeKind::kBigInt); }
   [[nodiscard]] bool is_floating() const { return is_between(TypeKind::kFloat, TypeKind::kDouble); }
@@ -94,6 +99,7 @@ class Type {
   TypeKind kind_ = TypeKind::kVoid;
   std::uint8_t scale_ = 0;
   std::uint16_t size_ = 0;
+  /// A time zone is the name of the only field.
   std::shared_ptr<const std::vector<Field>> fields_;
 };
 

@@ -12,10 +12,7 @@ namespace jaldi::api {
 /// What a session shares with its runs.
 class Session::State : public std::enable_shared_from_this<State> {
  public:
-  explicit State(Settings settings)
-      : functions_(FunctionRegistry::builtin()), session(std::move(settings), functions_) {
-    functions_.extensions = &code;
-  }
+  explicit State(Settings settings) : session(std::move(settings), functions_with(&code)) {}
 
   /// Calls `action` once no run needs the session any more.
   template <typename Action>
@@ -57,7 +54,7 @@ class Session::State : public std::enable_shared_from_this<State> {
   std::string render(const Dag& dag, PlanFormat format) {
     return use([&] {
       const BoundDag bound = bind_dag(dag.data(), BindFor::kLooking, session, code);
-      return render_plan(bound.file, format, functions_, session.resources());
+      return render_plan(bound.file, format, session.functions(), session.resources());
     });
   }
 
@@ -66,7 +63,7 @@ class Session::State : public std::enable_shared_from_this<State> {
     code.begin();
     const DagFileOptions options{[&](std::string_view variable) { return session.substitute(variable); }};
     try {
-      dag.data().file = load_dag_file(source.text, functions_, session.resources(), options);
+      dag.data().file = load_dag_file(source.text, session.functions(), session.resources(), options);
     } catch (const jaldi::Error& error) {
       throw jaldi::Error(error.code(), render_error(error, source));
     }
@@ -74,9 +71,14 @@ class Session::State : public std::enable_shared_from_this<State> {
   }
 
  private:
+  static FunctionRegistry functions_with(const Extensions* extensions) {
+    FunctionRegistry functions = FunctionRegistry::builtin();
+    functions.extensions = extensions;
+    return functions;
+  }
+
   std::mutex mutex_;
   std::weak_ptr<Exchange> current_;
-  FunctionRegistry functions_;
 
  public:
   UserCode code;
