@@ -63,6 +63,11 @@ struct EdgeReport {
   bool is_compressed = false;
   /// By the DAG's wish or by hive.execution.engine.
   bool is_persisted = false;
+  /// Of a shuffle by the engine's hash, if one key stands out in a sample: its text and its part of the rows.
+  std::string hottest_key;
+  double hottest_share = 0;
+  /// The keys whose rows went to several tasks.
+  std::size_t split_keys = 0;
 };
 
 /// A stretch of time that one thread spent on one vertex.
