@@ -51,12 +51,12 @@ class DagRun::State {
     for (const std::size_t index : graph_.order()) set_up_vertex(index, dag, registry);
   }
 
-  RunReport run() {
+  RunReport run(const std::function<void()>& on_prepared) {
     if (std::exchange(has_run_, true)) throw Error(ErrorCode::kInvalid, "a DagRun runs only once");
     context_.timeline.begin();
     try {
       run_tasks();
-      commit();
+      commit(on_prepared);
     } catch (...) {
       abort();
       rethrow_as_error("the DAG");
@@ -137,11 +137,12 @@ class DagRun::State {
     }
   }
 
-  void commit() {
+  void commit(const std::function<void()>& on_prepared) {
     for (const VertexRun& vertex : vertices_) {
       if (!vertex.is_done()) internal_error("a DAG ran out of work before all its vertices had ended");
     }
     for (const std::size_t index : graph_.order()) vertices_[index].prepare_commit();
+    if (on_prepared) on_prepared();
     for (const std::size_t index : graph_.order()) vertices_[index].commit();
   }
 
@@ -173,7 +174,7 @@ void DagRun::record_time_slices() { state_->record_time_slices(); }
 
 std::vector<VertexProgress> DagRun::progress() const { return state_->progress(); }
 
-RunReport DagRun::run() { return state_->run(); }
+RunReport DagRun::run(const std::function<void()>& on_prepared) { return state_->run(on_prepared); }
 
 void DagRun::cancel() { state_->cancel(); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "engine/registry.h"
@@ -25,8 +26,9 @@ class DagRun {
   /// Before run(): makes it fill RunReport::slices.
   void record_time_slices();
   /// Runs the DAG and commits it, or aborts it and throws the first Error that no retry mends. It blocks the
-  /// calling thread, which must not be one of the pool's. Call it once.
-  RunReport run();
+  /// calling thread, which must not be one of the pool's. Call it once. `on_prepared` is called between the
+  /// processors' prepare_commit() and their commit(); if it throws, they are aborted.
+  RunReport run(const std::function<void()>& on_prepared = {});
   /// Makes run() throw kCancelled, unless it is already committing. Any thread may call it, at any time.
   void cancel();
   /// The vertices, in the DAG's order. Any thread may call it, at any time, but for a processor that is

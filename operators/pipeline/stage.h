@@ -14,6 +14,7 @@
 
 namespace jaldi {
 
+class FileChanges;
 class FunctionRegistry;
 
 /// Transforms a stream of batches. One driver owns it, so it needs no locks. Like a Driver's, its calls are
@@ -74,8 +75,11 @@ struct PipelineHost {
   const FunctionRegistry& functions;
   /// Gets the rows of Result steps, one call at a time.
   std::function<void(const Batch&)> on_result;
-  /// Told at commit of each partition that a Write step filled: its path, and "a=1/b=2" as on disk.
+  /// Told, once all tasks have succeeded, of each partition that a Write step filled: its path, and
+  /// "a=1/b=2" as on disk.
   std::function<void(const std::string& path, const std::string& partition)> on_partition_written;
+  /// Where Write steps stage their files and say what is to become of them. The host then commits that.
+  FileChanges* file_changes = nullptr;
 };
 
 /// What a stage is made from, besides its step. The objects that it refers to outlive the stage.

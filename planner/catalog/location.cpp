@@ -39,14 +39,4 @@ std::string real_location(const std::string& location) {
   return failure ? location : real.string();
 }
 
-std::string child_location(std::string_view folder, std::string_view name) {
-  const bool needs_slash = !folder.ends_with('/') && !name.empty();
-  return std::string(folder) + (needs_slash ? "/" : "") + std::string(name);
-}
-
-bool is_within(std::string_view location, std::string_view folder) {
-  return location.starts_with(folder) &&
-         (location.size() == folder.size() || folder.ends_with('/') || location[folder.size()] == '/');
-}
-
 }  // namespace jaldi

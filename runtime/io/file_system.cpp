@@ -1,6 +1,7 @@
 #include "runtime/io/file_system.h"
 
 #include "runtime/error.h"
+#include "runtime/io/paths.h"
 
 namespace jaldi {
 namespace {
@@ -13,8 +14,7 @@ void collect_data_files(FileSystem& files, const FileStatus& entry, int depth, s
   if (depth > kMaxFolderDepth)
     throw Error(ErrorCode::kLimit, entry.path + ": folders are nested more than 32 deep");
   for (const FileStatus& child : files.list(entry.path)) {
-    const char initial = child.path[child.path.rfind('/') + 1];
-    if (initial != '_' && initial != '.') collect_data_files(files, child, depth + 1, out);
+    if (!is_hidden(child.path)) collect_data_files(files, child, depth + 1, out);
   }
 }
 

@@ -57,10 +57,17 @@ class FileSystem {
   /// A folder's entries, ordered by name.
   virtual std::vector<FileStatus> list(const std::string& directory) = 0;
   virtual void make_directories(const std::string& path) = 0;
-  /// Atomic. Returns false, and changes nothing, if `to` exists.
+  /// Returns false, and changes nothing, if `to` exists.
   [[nodiscard]] virtual bool rename_if_absent(const std::string& from, const std::string& to) = 0;
+  /// Whether a rename from the one existing folder to the other is a single step. If not, it fails, or it
+  /// copies and then deletes.
+  virtual bool renames_atomically(const std::string& from_folder, const std::string& to_folder) = 0;
   /// Removes a file, or a folder with all that it holds. Nothing being there is no error.
   virtual void remove(const std::string& path) = 0;
+  /// Never takes anything with it that another process puts there meanwhile.
+  virtual void remove_if_empty(const std::string& folder) = 0;
+  /// Returns once the file's bytes, or the folder's entries, would outlast a power cut.
+  virtual void sync(const std::string& path) = 0;
 };
 
 std::shared_ptr<FileSystem> make_local_file_system();

@@ -72,6 +72,10 @@ class LocalFile final : public ScratchFile, public OutputFile {
     size_ += bytes.size();
   }
 
+  void sync() {
+    if (fsync(descriptor_) != 0 && errno != EINVAL) fail(path_, "write");
+  }
+
   void close() override {
     if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) fail(path_, "write");
   }
@@ -139,11 +143,24 @@ class LocalFileSystem final : public FileSystem {
     fail(from, "rename to " + to, error);
   }
 
+  // Linux compares the mounts before it refuses to rename ".".
+  bool renames_atomically(const std::string& from_folder, const std::string& to_folder) override {
+    return std::rename((from_folder + "/.").c_str(), (to_folder + "/.").c_str()) == 0 || errno != EXDEV;
+  }
+
   void remove(const std::string& path) override {
     std::error_code error;
     std::filesystem::remove_all(path, error);
     if (error) fail(path, "remove", error);
   }
+
+  void remove_if_empty(const std::string& folder) override {
+    if (rmdir(folder.c_str()) != 0 && errno != ENOTEMPTY && errno != ENOENT && errno != ENOTDIR) {
+      fail(folder, "remove");
+    }
+  }
+
+  void sync(const std::string& path) override { open_file(path, O_RDONLY)->sync(); }
 
  private:
   static std::unique_ptr<LocalFile> open_file(const std::string& path, int flags) {

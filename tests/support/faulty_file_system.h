@@ -18,7 +18,12 @@ class FaultyFileSystem final : public FileSystem {
   std::vector<FileStatus> list(const std::string& path) override { return step().list(path); }
   void make_directories(const std::string& path) override { step().make_directories(path); }
   bool rename_if_absent(const std::string& from, const std::string& to) override;
+  bool renames_atomically(const std::string& from_folder, const std::string& to_folder) override {
+    return step().renames_atomically(from_folder, to_folder);
+  }
   void remove(const std::string& path) override { step().remove(path); }
+  void remove_if_empty(const std::string& folder) override { step().remove_if_empty(folder); }
+  void sync(const std::string& path) override { step().sync(path); }
 
   std::atomic<int> steps = 0;
   int failing_step = -1;
