@@ -39,7 +39,7 @@ class SelectBinder {
         environment_(environment),
         statement_(environment.statement),
         scope_(std::move(from.scope)),
-        plan_(std::move(from.plan)),
+        plan_(bind_hints(select, std::move(from.plan), environment)),
         grouping_(statement_) {}
 
   Relation bind(std::span<const ast::OrderItem> order_by, RowOrder order) && {

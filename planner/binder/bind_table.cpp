@@ -113,6 +113,7 @@ BoundFrom bind_table(const ast::TableReference& reference, const Environment& en
   });
   rename_columns(source.relation, reference.column_aliases);
   auto& [plan, columns] = source.relation;
+  environment.statement.bound_tables[&reference] = plan;
   if (reference.alias)
     return {plan, Scope(std::move(columns), reference.alias->text, "", reference.alias->span)};
   return {plan, Scope(std::move(columns), source.name, source.database, reference.span)};

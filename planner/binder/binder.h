@@ -21,6 +21,8 @@ struct BindContext {
   const Settings& settings;
   /// The current one.
   std::string database;
+  /// Reports what lets the statement go on. The bound query may call a copy until it is compiled.
+  std::function<void(const Error&)> warn = [](const Error& /*warning*/) {};
 };
 
 BoundQuery bind_query(const ast::Query& query, const BindContext& context);

@@ -35,6 +35,8 @@ class StatementState {
   ColumnId column_for(const Expr& value, const std::string& name, std::vector<plan::Assignment>& added);
 
   ColumnTable columns;
+  /// What each table reference was last bound to, for the hints that name it.
+  std::unordered_map<const ast::TableReference*, Plan> bound_tables;
   std::size_t query_depth = 0;
   std::size_t expression_depth = 0;
 

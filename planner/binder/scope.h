@@ -50,6 +50,8 @@ struct BoundFrom {
 
 BoundFrom bind_from(const ast::From& from, const Environment& environment);
 BoundFrom bind_table(const ast::TableReference& reference, const Environment& environment);
+/// The plan of the SELECT's FROM, which has just been bound, with its hints on the scans that they concern.
+Plan bind_hints(const ast::Select& select, Plan from, const Environment& environment);
 
 /// The SELECT with the ORDER BY that follows it, which is checked even where it has no effect.
 Relation bind_select(const ast::Select& select, BoundFrom from, std::span<const ast::OrderItem> order_by,

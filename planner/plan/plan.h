@@ -71,6 +71,8 @@ class Plan {
   std::shared_ptr<const Data> data_;
 };
 
+struct JoinHint;
+
 namespace plan {
 
 struct Scan {
@@ -85,6 +87,8 @@ struct Scan {
   std::function<std::vector<Partition>()> list_partitions;
   /// Those that the query needs, once the optimizer has chosen them.
   std::shared_ptr<const std::vector<Partition>> partitions;
+  /// Those that name its table, or a subquery around it.
+  std::vector<std::shared_ptr<const JoinHint>> hints;
 };
 
 /// Rows of expressions that name no columns. One row of no columns stands for a missing FROM.

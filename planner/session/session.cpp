@@ -25,7 +25,14 @@ class ScriptStatement {
   ScriptStatement(const SourceText& script, Span span) : script_(script), span_(span) {}
 
   /// Hands the parsed statement to `work`. Throws any failure as a rendered Error.
-  void with_syntax(SessionState& session, const std::function<void(const ast::Statement&)>& work) {
+  void with_syntax(SessionState& session, StatementListener& listener,
+                   const std::function<void(const ast::Statement&)>& work) {
+    session.renew_call_context();
+    session.warn = [this, &listener](const Error& warning) {
+      const Error marked(warning.code(), std::string("warning: ") + warning.what(), warning.span(),
+                         warning.hint());
+      listener.on_warning(rendered(marked).what());
+    };
     try {
       session.cancellation.check();
       text_ = substituted(script_.text.substr(span_.begin, span_.end - span_.begin), session);
@@ -64,14 +71,8 @@ bool works_through_dag(const ast::Statement& statement) {
 }
 
 void run_statement(ScriptStatement statement, SessionState& session, StatementListener& listener) {
-  const auto warn = [&](const Error& warning) {
-    const Error marked(warning.code(), std::string("warning: ") + warning.what(), warning.span(),
-                       warning.hint());
-    listener.on_warning(statement.rendered(marked).what());
-  };
-  session.renew_call_context();
-  const StatementContext context{session, listener, warn};
-  statement.with_syntax(session, [&](const ast::Statement& syntax) {
+  statement.with_syntax(session, listener, [&](const ast::Statement& syntax) {
+    const StatementContext context{session, listener, session.warn};
     std::optional<Cancellation::Watch> watch;
     if (!works_through_dag(syntax)) watch.emplace(session.cancellation);
     std::visit([&](const auto& node) { execute(node, context); }, syntax.node);
@@ -125,10 +126,9 @@ proto::DagFile Session::plan_script(const SourceText& script, StatementListener&
   std::optional<proto::DagFile> dag;
   if (!spans.empty()) {
     run_statements(script, std::span(spans).first(spans.size() - 1), *state_, listener);
-    ScriptStatement(script, spans.back()).with_syntax(*state_, [&](const ast::Statement& statement) {
-      state_->renew_call_context();
-      dag = plan_statement(statement, *state_);
-    });
+    ScriptStatement(script, spans.back())
+        .with_syntax(*state_, listener,
+                     [&](const ast::Statement& statement) { dag = plan_statement(statement, *state_); });
   }
   if (dag) return std::move(*dag);
   throw Error(ErrorCode::kInvalid,

@@ -58,7 +58,7 @@ class SessionState {
   void renew_call_context() { functions.context = {settings, database}; }
 
   FileSystem& files() { return *files_; }
-  BindContext bind_context() { return {catalog(), files(), functions, settings, database}; }
+  BindContext bind_context() { return {catalog(), files(), functions, settings, database, warn}; }
   [[nodiscard]] std::string warehouse() const;
   /// The value of ${name}.
   [[nodiscard]] std::optional<std::string> variable(std::string_view name) const;
@@ -71,6 +71,8 @@ class SessionState {
   Variables system_properties;
   std::string database{kDefaultDatabase};
   Cancellation cancellation;
+  /// Reports a warning of the statement in hand.
+  std::function<void(const Error&)> warn;
 
  private:
   std::shared_ptr<FileSystem> files_;

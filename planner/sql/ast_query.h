@@ -55,7 +55,17 @@ struct SelectItem {
   Span span;
 };
 
+/// BROADCAST(a, b), in a comment that begins with a plus sign.
+struct Hint {
+  /// Empty if the comment does not parse.
+  std::string name;
+  /// Dotted names are one.
+  std::vector<Identifier> arguments;
+  Span span;
+};
+
 struct Select {
+  std::vector<Hint> hints;
   bool distinct = false;
   std::vector<SelectItem> items;
   std::optional<From> from;

@@ -52,6 +52,10 @@ std::optional<ast::Identifier> alias(TokenStream& in);
 /// "(a, b)"
 std::vector<ast::Identifier> column_names(TokenStream& in);
 
+// parse_hints.cpp
+/// Adds those in the comments that precede the next token.
+void add_hints(const TokenStream& in, std::vector<ast::Hint>& hints);
+
 // parse_from.cpp
 ast::From from_clause(TokenStream& in);
 ast::TableName table_name(TokenStream& in);

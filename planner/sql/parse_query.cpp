@@ -63,8 +63,9 @@ std::vector<ast::Expression> group_by(TokenStream& in) {
 }
 
 void select(TokenStream& in, ast::Select& node) {
-  node.distinct = in.accept("distinct");
-  if (!node.distinct) in.accept("all");
+  add_hints(in, node.hints);
+  node.distinct = in.at("distinct");
+  if (in.accept_any({"distinct", "all"})) add_hints(in, node.hints);
   in.refuse({"transform ("}, "TRANSFORM");
   node.items = in.list(select_item);
   if (in.accept("from")) node.from = from_clause(in);
