@@ -1,5 +1,7 @@
 #include "runtime/io/file_system.h"
 
+#include <filesystem>
+
 #include "runtime/error.h"
 #include "runtime/io/paths.h"
 
@@ -20,6 +22,18 @@ void collect_data_files(FileSystem& files, const FileStatus& entry, int depth, s
 
 }  // namespace
 
+std::vector<FileStatus> FileSystem::list_visible_files(const FileStatus& folder) {
+  std::vector<FileStatus> found;
+  collect_data_files(*this, folder, 0, found);
+  return found;
+}
+
+std::string FileSystem::real_path(const std::string& path) {
+  std::error_code failure;
+  const std::filesystem::path real = std::filesystem::weakly_canonical(path, failure);
+  return failure ? path : real.string();
+}
+
 std::string read_whole_file(FileSystem& files, const std::string& path) {
   const auto file = files.open(path);
   std::string content(file->size(), '\0');
@@ -30,9 +44,7 @@ std::string read_whole_file(FileSystem& files, const std::string& path) {
 std::vector<FileStatus> list_data_files(FileSystem& files, const std::string& path) {
   const auto root = files.status(path);
   if (!root) throw Error(ErrorCode::kFile, path + ": no such file or folder");
-  std::vector<FileStatus> found;
-  collect_data_files(files, *root, 0, found);
-  return found;
+  return root->is_directory ? files.list_visible_files(*root) : std::vector{*root};
 }
 
 }  // namespace jaldi

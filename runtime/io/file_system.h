@@ -56,6 +56,10 @@ class FileSystem {
   virtual std::optional<FileStatus> status(const std::string& path) = 0;
   /// A folder's entries, ordered by name.
   virtual std::vector<FileStatus> list(const std::string& directory) = 0;
+  /// The files at any depth under a folder, but for the hidden ones. By default it lists folder by folder.
+  virtual std::vector<FileStatus> list_visible_files(const FileStatus& folder);
+  /// One spelling for all paths that lead to the same place. By default it follows symbolic links.
+  virtual std::string real_path(const std::string& path);
   virtual void make_directories(const std::string& path) = 0;
   /// Returns false, and changes nothing, if `to` exists.
   [[nodiscard]] virtual bool rename_if_absent(const std::string& from, const std::string& to) = 0;
