@@ -27,6 +27,18 @@ struct ColumnStatistics {
   std::optional<std::uint64_t> distinct_estimate;
 };
 
+/// A range of a split's rows.
+struct SplitRows {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+/// Rows for which a column has statistics of their own: a page or an index entry.
+struct Zone {
+  SplitRows rows;
+  ColumnStatistics statistics;
+};
+
 /// Reads one split, a window of rows at a time. One driver owns it.
 /// Columns are positions in the declared schema, and come back with the declared types.
 class SplitReader {
@@ -38,6 +50,12 @@ class SplitReader {
   /// window. A column is read at most once in a window; one that is not read should cost next to nothing.
   /// Consecutive dictionary columns should share their base, so that work on it can be kept.
   virtual Column read(std::size_t column, RowIds rows) = 0;
+  /// Passes over that many rows after the window, which the split has.
+  virtual void skip(std::uint64_t rows) {
+    while (rows > 0) rows -= next_window(rows);
+  }
+  /// Where in the file one of the window's rows begins, or else the block that holds it.
+  [[nodiscard]] virtual std::uint64_t offset_of(RowId /*row*/) const { return 0; }
 };
 
 /// An open file, cut into splits that can be read independently: row groups, stripes or byte ranges.
@@ -49,6 +67,15 @@ class FormatFile {
   /// Exact where the metadata holds it; else an estimate, for planning only.
   [[nodiscard]] virtual std::uint64_t estimated_rows(std::size_t split) const = 0;
   [[nodiscard]] virtual ColumnStatistics statistics(std::size_t /*split*/, std::size_t /*column*/) const {
+    return {};
+  }
+  /// Ascending. It may read from the file.
+  [[nodiscard]] virtual std::vector<Zone> zones(std::size_t /*split*/, std::size_t /*column*/) const {
+    return {};
+  }
+  /// Where Bloom filters show that the column holds none of `values`, which are not NULL. Ascending.
+  [[nodiscard]] virtual std::vector<SplitRows> rows_without(std::size_t /*split*/, std::size_t /*column*/,
+                                                            std::span<const Value> /*values*/) const {
     return {};
   }
   /// `columns` are those that may be read.

@@ -10,7 +10,7 @@ namespace jaldi {
 bool location_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests,
                         const ScanPlan::Location& location) {
   Batch row{.columns = std::vector<Column>(plan.file_schema.size()), .rows = 1};
-  while (row.columns.size() < plan.columns.size()) {
+  while (row.columns.size() < plan.first_virtual_column) {
     row.columns.push_back(plan.partition_column(location, row.columns.size(), 1));
   }
   const auto passes = [&](const KeyTest& test) {
@@ -28,6 +28,7 @@ bool split_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests,
       const Value& value = location.partition_values[column - plan.file_schema.size()];
       return {value, value, value.is_null(), !value.is_null()};
     }
+    if (column >= plan.first_virtual_column) return {{}, {}, true, true};
     ColumnStatistics known = file.statistics(split, column);
     // A format that counts NULLs counts its rows too.
     return {std::move(known.min), std::move(known.max), known.null_count != 0,

@@ -7,6 +7,7 @@
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
 #include "operators/pipeline/stage.h"
+#include "operators/scan/virtual_columns.h"
 #include "runtime/setting_names.h"
 #include "runtime/text.h"
 
@@ -72,7 +73,8 @@ void group_filters(const proto::Scan& step, const FunctionRegistry& functions, S
     }
     for (const Expr& term : split_and(condition)) {
       const std::vector<std::size_t> columns = columns_of(term);
-      const bool reads_files = !columns.empty() && !plan.is_partition_column(columns.front());
+      const bool reads_files =
+          !std::ranges::all_of(columns, [&](std::size_t c) { return plan.is_partition_column(c); });
       (reads_files || !term.is_deterministic() ? terms_by_columns[columns] : partition_terms).push_back(term);
     }
   }
@@ -112,13 +114,13 @@ ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
     : format(find_format(step.format().name())),
       properties(step.format().properties().begin(), step.format().properties().end()),
       file_schema(from_proto(step.column())),
-      columns(file_schema),
       is_ordered(step.ordered()),
       buckets(step.buckets()),
       bucket_version(step.bucket_version()) {
   size_groups(context.vertex.resources.settings, *this);
   const Schema partition_columns = from_proto(step.partition_column());
-  columns.insert(columns.end(), partition_columns.begin(), partition_columns.end());
+  columns = all_scan_columns(file_schema, partition_columns, step.virtual_columns());
+  first_virtual_column = file_schema.size() + partition_columns.size();
   for (const auto& location : step.location()) {
     locations.push_back(read_location(location, partition_columns, context.host.functions));
   }

@@ -21,7 +21,7 @@ inline constexpr std::string_view kSplitGroups = "SPLIT_GROUPS";
 inline constexpr std::string_view kSplitsPruned = "SPLITS_PRUNED";
 inline constexpr std::string_view kPartitionsPruned = "PARTITIONS_PRUNED";
 
-/// A checked Scan step. Columns are numbered through the files' and then the partition columns.
+/// A checked Scan step. Columns are numbered through the files', the partition and the virtual columns.
 struct ScanPlan {
   struct Location {
     std::string path;
@@ -42,7 +42,9 @@ struct ScanPlan {
   /// Throws kInvalid, kType or kUnknownName. Touches no file.
   ScanPlan(const proto::Scan& step, const StageContext& context);
 
-  [[nodiscard]] bool is_partition_column(std::size_t column) const { return column >= file_schema.size(); }
+  [[nodiscard]] bool is_partition_column(std::size_t column) const {
+    return column >= file_schema.size() && column < first_virtual_column;
+  }
   /// `rows` times a location's value of a partition column.
   [[nodiscard]] Column partition_column(const Location& location, std::size_t column, std::size_t rows) const;
 
@@ -50,6 +52,7 @@ struct ScanPlan {
   FormatProperties properties;
   Schema file_schema;
   Schema columns;
+  std::size_t first_virtual_column = 0;
   std::vector<Location> locations;
   bool is_ordered = false;
   /// Files of up to this size are never cut between tasks.

@@ -32,7 +32,7 @@ class ScanOperator final : public Operator {
       report_rows();
       return Demand::kAgain;
     }
-    Batch batch = filter_.read(*reader_, *split_->location, rows);
+    Batch batch = filter_.read(*reader_, *split_, rows);
     rows_read_ += rows;
     rows_yielded_ += batch.rows;
     const std::size_t batches = std::clamp<std::size_t>(rows / (batch.rows + 1), 1, kMostBatchesInWindow);

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <numeric>
 
+#include "runtime/columns/tabulate.h"
+
 namespace jaldi {
 namespace {
 
@@ -43,9 +45,9 @@ WindowFilter::WindowFilter(const ScanPlan& plan, std::span<const KeyTest> key_te
   for (const std::size_t column : plan.outputs) ++uses_[column];
 }
 
-Batch WindowFilter::read(SplitReader& reader, const ScanPlan::Location& location, std::size_t rows) {
+Batch WindowFilter::read(SplitReader& reader, const Split& split, std::size_t rows) {
   reader_ = &reader;
-  location_ = &location;
+  split_ = &split;
   if (all_rows_.size() < rows) {
     all_rows_.resize(rows);
     std::iota(all_rows_.begin(), all_rows_.end(), 0);
@@ -105,9 +107,20 @@ void WindowFilter::run_tests() {
 void WindowFilter::load(std::size_t column) {
   Column& slot = values_.columns[column];
   if (slot) return;
-  slot = plan_.is_partition_column(column) ? plan_.partition_column(*location_, column, survivors_.size())
-                                           : reader_->read(column, survivors_);
+  slot = read_column(column);
   loaded_.push_back(column);
+}
+
+Column WindowFilter::read_column(std::size_t column) const {
+  const std::size_t rows = survivors_.size();
+  if (column < plan_.file_schema.size()) return reader_->read(column, survivors_);
+  if (plan_.is_partition_column(column)) return plan_.partition_column(*split_->location, column, rows);
+  if (column == plan_.first_virtual_column) {
+    const std::string scheme = split_->path.starts_with('/') ? "file:" : "";
+    return Column::constant(TypeKind::kString, Value::string(scheme + split_->path), rows);
+  }
+  return tabulate_column<std::int64_t>(TypeKind::kBigInt, rows, {},
+                                       [&](std::size_t row) { return reader_->offset_of(survivors_[row]); });
 }
 
 void WindowFilter::keep_only(RowIds passed) {

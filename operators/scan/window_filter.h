@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "operators/scan/row_test.h"
+#include "operators/scan/split_queue.h"
 
 namespace jaldi {
 
@@ -14,7 +15,7 @@ class WindowFilter {
   WindowFilter(const ScanPlan& plan, std::span<const KeyTest> key_tests);
 
   /// The scan's output for the reader's current window, which has `rows` rows.
-  Batch read(SplitReader& reader, const ScanPlan::Location& location, std::size_t rows);
+  Batch read(SplitReader& reader, const Split& split, std::size_t rows);
 
  private:
   struct RankedTest {
@@ -33,6 +34,7 @@ class WindowFilter {
   void choose_order();
   void run_tests();
   void load(std::size_t column);
+  [[nodiscard]] Column read_column(std::size_t column) const;
   void keep_only(RowIds passed);
 
   const ScanPlan& plan_;
@@ -43,7 +45,7 @@ class WindowFilter {
 
   // The current window.
   SplitReader* reader_ = nullptr;
-  const ScanPlan::Location* location_ = nullptr;
+  const Split* split_ = nullptr;
   std::vector<RankedTest*> order_;
   RowIds survivors_;
   /// A slot for each of the plan's columns. Those in `loaded_` hold the survivors' values.

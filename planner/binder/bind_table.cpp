@@ -1,7 +1,8 @@
 #include <algorithm>
 
+#include "operators/scan/virtual_columns.h"
 #include "planner/binder/scope.h"
-#include "planner/catalog/partitions.h"
+#include "planner/catalog/partition_search.h"
 #include "planner/catalog/path_table.h"
 #include "planner/sql/parser.h"
 
@@ -14,22 +15,26 @@ struct Source {
   Relation relation;
   std::string name;
   std::string database;
+  std::vector<NamedColumn> virtual_columns;
 };
 
-Relation scan(std::shared_ptr<const Table> table, std::function<std::vector<Partition>()> list_partitions,
-              StatementState& statement) {
+Source scan(std::shared_ptr<const Table> table, decltype(plan::Scan::list_partitions) list_partitions,
+            StatementState& statement) {
   plan::Scan node{.table = table};
   if (!table->partition_columns.empty()) node.list_partitions = std::move(list_partitions);
-  Relation relation;
-  for (const Schema* schema : {&table->columns, &table->partition_columns}) {
-    for (const Field& field : *schema) {
+  const auto add = [&](const Schema& schema, std::vector<NamedColumn>& named) {
+    for (const Field& field : schema) {
       const ColumnId id = statement.columns.add(field.name, field.type);
       node.columns.push_back({id, node.columns.size()});
-      relation.columns.push_back({field.name, id});
+      named.push_back({field.name, id});
     }
-  }
-  relation.plan = statement.make(std::move(node));
-  return relation;
+  };
+  Source source;
+  add(table->columns, source.relation.columns);
+  add(table->partition_columns, source.relation.columns);
+  add(virtual_columns(), source.virtual_columns);
+  source.relation.plan = statement.make(std::move(node));
+  return source;
 }
 
 Relation expand_view(const Table& view, const Environment& environment) {
@@ -80,16 +85,22 @@ Source bind_source(const ast::TableName& name, const Environment& environment) {
   Catalog& catalog = environment.context->catalog;
   const auto table = std::make_shared<const Table>(require_table(catalog, name, environment.database));
   if (table->view_text) return {bind_view(*table, name.span, environment), table->name, table->database};
-  const auto list_partitions = [&catalog, table] {
-    return typed_partitions(*table, catalog.partitions(*table));
+  const auto list_partitions = [&catalog, table](const Expr& condition) {
+    return find_partitions(catalog, *table, condition);
   };
-  return {scan(table, list_partitions, environment.statement), table->name, table->database};
+  Source source = scan(table, list_partitions, environment.statement);
+  source.name = table->name;
+  source.database = table->database;
+  return source;
 }
 
 Source bind_source(const ast::FilesByPath& files, const Environment& environment) {
   const auto found =
       std::make_shared<const PathTable>(describe_path(files.format, files.path, environment.context->files));
-  return {scan({found, &found->table}, [found] { return found->partitions; }, environment.statement)};
+  const auto list_partitions = [found](const Expr& condition) {
+    return select_partitions(found->table, found->partitions, condition);
+  };
+  return scan({found, &found->table}, list_partitions, environment.statement);
 }
 
 Source bind_source(const ast::QueryPointer& query, const Environment& environment) {
@@ -113,10 +124,14 @@ BoundFrom bind_table(const ast::TableReference& reference, const Environment& en
   });
   rename_columns(source.relation, reference.column_aliases);
   auto& [plan, columns] = source.relation;
-  environment.statement.bound_tables[&reference] = plan;
-  if (reference.alias)
-    return {plan, Scope(std::move(columns), reference.alias->text, "", reference.alias->span)};
-  return {plan, Scope(std::move(columns), source.name, source.database, reference.span)};
+  const auto& alias = reference.alias;
+  BoundFrom table{plan,
+                  Scope(std::move(columns), alias ? alias->text : source.name, alias ? "" : source.database,
+                        alias ? alias->span : reference.span, source.virtual_columns)};
+  if (const auto& sample = reference.sample)
+    table.plan = at_span(sample->span, [&] { return bind_sample(*sample, table, environment); });
+  environment.statement.bound_tables[&reference] = table.plan;
+  return table;
 }
 
 }  // namespace binding

@@ -5,13 +5,17 @@
 namespace jaldi::binding {
 
 Scope::Scope(std::vector<NamedColumn> columns, const std::string& table, const std::string& database,
-             Span span)
+             Span span, const std::vector<NamedColumn>& hidden)
     : columns_(std::move(columns)) {
   const std::string full_name = database.empty() ? table : database + "." + table;
-  for (const auto& [name, id] : columns_) {
-    index(name, id);
-    if (!table.empty()) index(table + "." + name, id);
-    if (!database.empty()) index(full_name + "." + name, id);
+  const auto offer = [&](const NamedColumn& column) {
+    index(column.name, column.id);
+    if (!table.empty()) index(table + "." + column.name, column.id);
+    if (!database.empty()) index(full_name + "." + column.name, column.id);
+  };
+  std::ranges::for_each(columns_, offer);
+  for (const NamedColumn& column : hidden) {
+    if (!contains(column.name)) offer(column);
   }
   if (!table.empty()) tables_.push_back({table, full_name, columns_, span});
 }

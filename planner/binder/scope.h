@@ -8,9 +8,11 @@ namespace jaldi::binding {
 class Scope {
  public:
   Scope() = default;
-  /// `table` and `database` may be empty. `span` is where the table is named.
+  /// `table` and `database` may be empty. `span` is where the table is named. The `hidden` columns can be
+  /// named, but no star stands for them.
   explicit Scope(std::vector<NamedColumn> columns, const std::string& table = {},
-                 const std::string& database = {}, Span span = {});
+                 const std::string& database = {}, Span span = {},
+                 const std::vector<NamedColumn>& hidden = {});
 
   /// Throws kInvalid if both have a table of one name.
   void append(Scope right);
@@ -52,6 +54,8 @@ BoundFrom bind_from(const ast::From& from, const Environment& environment);
 BoundFrom bind_table(const ast::TableReference& reference, const Environment& environment);
 /// The plan of the SELECT's FROM, which has just been bound, with its hints on the scans that they concern.
 Plan bind_hints(const ast::Select& select, Plan from, const Environment& environment);
+/// The plan of `table`, cut down to the sample.
+Plan bind_sample(const ast::TableSample& sample, const BoundFrom& table, const Environment& environment);
 
 /// The SELECT with the ORDER BY that follows it, which is checked even where it has no effect.
 Relation bind_select(const ast::Select& select, BoundFrom from, std::span<const ast::OrderItem> order_by,

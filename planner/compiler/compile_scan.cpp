@@ -2,15 +2,11 @@
 
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
+#include "operators/scan/virtual_columns.h"
 #include "planner/compiler/plan_compiler.h"
 
 namespace jaldi {
 namespace {
-
-const Field& field_at(const Table& table, std::size_t position) {
-  return position < table.columns.size() ? table.columns[position]
-                                         : table.partition_columns[position - table.columns.size()];
-}
 
 void add_locations(const plan::Scan& scan, FileSystem& files, proto::Scan& step) {
   for (const Partition& partition : scan_locations(scan, files)) {
@@ -56,11 +52,16 @@ RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& c
   to_proto(table.partition_columns, *step.mutable_partition_column());
 
   proto::Scan::Selection& selection = *step.mutable_select();
+  const Schema fields = all_scan_columns(table.columns, table.partition_columns, true);
+  const std::size_t first_virtual = table.columns.size() + table.partition_columns.size();
+  const ColumnSet tested = filter ? used_columns(plan.node()) : ColumnSet();
   ColumnMap positions;
   for (const auto& [id, position] : scan.columns) {
     positions[id] = static_cast<ColumnId>(position);
+    if (position >= first_virtual && (needed.contains(id) || tested.contains(id)))
+      step.set_virtual_columns(true);
     if (!needed.contains(id)) continue;
-    const std::string& name = field_at(table, position).name;
+    const std::string& name = fields[position].name;
     selection.add_column(name);
     stream.columns.push_back({id, name, {{stream.vertex, &scan, position, name}}});
   }

@@ -2,6 +2,7 @@
 
 #include "operators/expression/expr_proto.h"
 #include "operators/join/column_names.h"
+#include "operators/scan/virtual_columns.h"
 #include "operators/sort/sort_keys.h"
 
 namespace jaldi {
@@ -125,7 +126,8 @@ class ExpressionFinder : ExpressionLists {
 }  // namespace
 
 Schema scanned_columns(const proto::Scan& scan) {
-  return concatenate(from_proto(scan.column()), from_proto(scan.partition_column()));
+  return all_scan_columns(from_proto(scan.column()), from_proto(scan.partition_column()),
+                          scan.virtual_columns());
 }
 
 Schema paired_columns(const proto::HashJoin& join, const StageContext& context) {

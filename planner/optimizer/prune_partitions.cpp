@@ -1,9 +1,7 @@
-#include "operators/expression/evaluator.h"
 #include "operators/expression/logic.h"
 #include "planner/optimizer/predicates.h"
 #include "planner/optimizer/rules.h"
 #include "planner/plan/rewrite.h"
-#include "runtime/columns/column_builder.h"
 
 namespace jaldi {
 namespace {
@@ -13,8 +11,10 @@ Expr partition_condition(const plan::Scan& scan, const Expr& condition) {
   ColumnMap positions;
   ColumnSet partition_columns;
   for (const plan::Scan::Column& column : scan.columns) {
-    if (column.position < scan.table->columns.size()) continue;
-    positions[column.id] = static_cast<ColumnId>(column.position - scan.table->columns.size());
+    const std::size_t stored = scan.table->columns.size();
+    if (column.position < stored || column.position >= stored + scan.table->partition_columns.size())
+      continue;
+    positions[column.id] = static_cast<ColumnId>(column.position - stored);
     partition_columns.insert(column.id);
   }
   std::vector<Expr> terms;
@@ -29,19 +29,8 @@ Expr partition_condition(const plan::Scan& scan, const Expr& condition) {
 }
 
 Plan with_partitions(plan::Scan scan, const Expr& condition) {
-  std::vector<Partition> all = scan.list_partitions();
-  Batch values{.rows = all.size()};
-  for (const Field& field : scan.table->partition_columns) {
-    ColumnBuilder builder(field.type, all.size());
-    for (const Partition& partition : all) builder.append_value(partition.values[values.columns.size()]);
-    values.columns.push_back(builder.build());
-  }
-  std::vector<Partition> kept;
-  if (!all.empty()) {
-    Predicate accepts(partition_condition(scan, condition));
-    for (const RowId row : accepts.select(values)) kept.push_back(std::move(all[row]));
-  }
-  scan.partitions = std::make_shared<const std::vector<Partition>>(std::move(kept));
+  scan.partitions = std::make_shared<const std::vector<Partition>>(
+      scan.list_partitions(partition_condition(scan, condition)));
   return Plan(std::move(scan));
 }
 

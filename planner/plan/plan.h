@@ -78,17 +78,29 @@ namespace plan {
 struct Scan {
   struct Column {
     ColumnId id;
-    /// Among the table's columns and then its partition columns.
+    /// Among the table's columns, then its partition columns, and then virtual_columns().
     std::size_t position;
+  };
+  /// A filter above passes only rows whose bucket hash leaves this remainder.
+  struct BucketSample {
+    std::uint32_t remainder;
+    std::uint32_t divisor;
+  };
+  /// Only the first splits are read, until they make up both this share of the bytes and this many.
+  struct SplitSample {
+    double share = 0;
+    std::uint64_t bytes = 0;
   };
   std::shared_ptr<const Table> table;
   std::vector<Column> columns;
-  /// Lists the partitions, if the table has partition columns.
-  std::function<std::vector<Partition>()> list_partitions;
+  /// If the table has partition columns: the partitions that meet a condition on their positions.
+  std::function<std::vector<Partition>(const Expr&)> list_partitions;
   /// Those that the query needs, once the optimizer has chosen them.
   std::shared_ptr<const std::vector<Partition>> partitions;
   /// Those that name its table, or a subquery around it.
   std::vector<std::shared_ptr<const JoinHint>> hints;
+  std::optional<BucketSample> bucket_sample;
+  std::optional<SplitSample> split_sample;
 };
 
 /// Rows of expressions that name no columns. One row of no columns stands for a missing FROM.

@@ -21,6 +21,27 @@ struct FilesByPath {
   std::string path;
 };
 
+struct TableSample {
+  /// BUCKET `number` OUT OF `count`, from 1.
+  struct Bucket {
+    std::uint64_t number = 0;
+    std::uint64_t count = 0;
+    /// Empty for the table's bucket columns.
+    std::vector<Expression> on;
+  };
+  struct Percent {
+    double percent;
+  };
+  struct Rows {
+    std::uint64_t rows;
+  };
+  struct Bytes {
+    std::uint64_t bytes;
+  };
+  std::variant<Bucket, Percent, Rows, Bytes> amount;
+  Span span;
+};
+
 struct From;
 
 struct TableReference {
@@ -29,6 +50,7 @@ struct TableReference {
   std::optional<Identifier> alias;
   std::vector<Identifier> column_aliases;
   Span span;
+  std::optional<TableSample> sample;
 };
 
 enum class JoinKind { kInner, kLeft, kRight, kFull, kSemi, kAnti };

@@ -58,6 +58,7 @@ void add_hints(const TokenStream& in, std::vector<ast::Hint>& hints);
 
 // parse_from.cpp
 ast::From from_clause(TokenStream& in);
+std::optional<ast::TableSample> table_sample(TokenStream& in);
 ast::TableName table_name(TokenStream& in);
 
 // parse_create.cpp: what follows CREATE.

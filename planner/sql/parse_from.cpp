@@ -31,10 +31,11 @@ ast::TableReference table_reference(TokenStream& in) {
     table.source = table_name(in);
   }
   table.span = in.span_from(start);
-  in.refuse({"tablesample"});
+  table.sample = table_sample(in);
   table.alias = alias(in);
   if (table.alias && in.at("(")) table.column_aliases = column_names(in);
-  in.refuse({"tablesample", "lateral view"});
+  if (!table.sample) table.sample = table_sample(in);
+  in.refuse({"lateral view"});
   return table;
 }
 

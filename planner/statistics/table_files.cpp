@@ -121,8 +121,12 @@ TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files)
 const ColumnEstimate& TableFiles::column(std::size_t position) {
   if (const auto known = columns_.find(position); known != columns_.end()) return known->second;
   const std::size_t stored = table_->columns.size();
-  ColumnEstimate estimate =
-      position < stored ? estimate_stored(position) : estimate_partition(position - stored);
+  ColumnEstimate estimate{.distinct = rows_};
+  if (position < stored) {
+    estimate = estimate_stored(position);
+  } else if (position < stored + table_->partition_columns.size()) {
+    estimate = estimate_partition(position - stored);
+  }
   estimate.source_distinct = estimate.distinct = std::max(1.0, std::min(estimate.distinct, rows_));
   estimate.source_rows = rows_;
   return columns_[position] = estimate;
