@@ -15,12 +15,14 @@ Resources Resources::from(Settings settings) {
 std::size_t Resources::batch_rows() const { return settings.get(settings::kBatchRows); }
 
 std::unique_ptr<SpillFile> Resources::make_spill_file() const {
+  return std::make_unique<SpillFile>(*files, scratch_directory(settings));
+}
+
+std::string scratch_directory(const Settings& settings) {
   std::string directory = settings.get(settings::kScratchDirectory);
-  if (directory.empty()) {
-    const char* temporary = std::getenv("TMPDIR");
-    directory = temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";
-  }
-  return std::make_unique<SpillFile>(*files, std::move(directory));
+  if (!directory.empty()) return directory;
+  const char* temporary = std::getenv("TMPDIR");
+  return temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";
 }
 
 std::size_t thread_count(const Settings& settings) {

@@ -27,5 +27,7 @@ struct Resources {
 /// The values of jaldi.threads and jaldi.memory.limit, with the machine's in place of 0.
 std::size_t thread_count(const Settings& settings);
 std::size_t memory_limit(const Settings& settings);
+/// The local folder for files that do not outlast a run.
+std::string scratch_directory(const Settings& settings);
 
 }  // namespace jaldi

@@ -15,6 +15,7 @@ inline constexpr Setting<bool> kDynamicPruning{"hive.tez.dynamic.partition.pruni
 inline constexpr Setting<bool> kSemijoinReduction{"hive.tez.dynamic.semijoin.reduction"};
 inline constexpr Setting<bool> kMapJoinReduction{"hive.tez.dynamic.semijoin.reduction.for.mapjoin"};
 inline constexpr Setting<bool> kForceSpill{"jaldi.spill.force"};
+inline constexpr Setting<std::int64_t> kLockTimeout{"jaldi.lock.timeout"};
 inline constexpr Setting<std::string> kWarehouse{"hive.metastore.warehouse.dir"};
 inline constexpr Setting<std::string> kScratchDirectory{"hive.exec.local.scratchdir"};
 inline constexpr Setting<std::string> kDefaultFileFormat{"hive.default.fileformat"};

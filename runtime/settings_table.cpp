@@ -25,6 +25,8 @@ constexpr SettingInfo kSettings[] = {
     {kMapJoinReduction.name, kBoolean, "true", "Whether a map join's keys do so too."},
     {kForceSpill.name, kBoolean, "false",
      "Spills whatever can spill, to test a job as if memory were short."},
+    {kLockTimeout.name, kInteger, "3600", "Seconds that a statement waits for another that uses its table.",
+     0, 1 << 30},
     {kWarehouse.name, kText, "warehouse", "The folder of the tables and the metastore."},
     {kScratchDirectory.name, kText, "",
      "The folder for spilled rows; the system's temporary folder if empty."},

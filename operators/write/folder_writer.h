@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "operators/formats/format.h"
-#include "operators/write/staging_area.h"
+#include "operators/write/staged_files.h"
 #include "runtime/columns/column_builder.h"
 #include "runtime/counters.h"
 #include "runtime/resources.h"
@@ -22,7 +22,7 @@ struct WriteTarget {
   Schema schema;
   const Resources& resources;
   Counters& counters;
-  StagingArea staging;
+  StagedFiles staging;
   std::unique_ptr<SpillFile> spill_file;
   std::atomic<std::size_t> open_files = 0;
   /// The memory of the rows that wait for a file.

@@ -144,7 +144,8 @@ class WriteStage final : public Stage {
                 .schema = {context.input.begin(), context.input.end() - step.partition_columns()},
                 .resources = context.vertex.resources,
                 .counters = context.vertex.counters,
-                .staging = {*context.vertex.resources.files, step.path(), file_suffix_of(step.format())},
+                .staging = {*context.vertex.resources.files, context.host.file_changes, step.path(),
+                            file_suffix_of(step.format())},
                 .spill_file = context.vertex.resources.make_spill_file()} {}
 
   [[nodiscard]] const Schema& schema() const override { return no_columns_; }
@@ -179,21 +180,14 @@ class WriteStage final : public Stage {
       if (group->folders.take_any()) internal_error("a write was committed before its tasks had ended");
     }
     if (partition_columns_.empty()) target_.staging.add_folder(step_.static_partition());
-    target_.staging.prepare_commit(step_.overwrite());
-  }
-
-  void commit() override {
-    for (const std::string& folder : target_.staging.commit()) {
+    for (const std::string& folder : target_.staging.hand_over(step_.overwrite())) {
       if (!folder.empty() && host_.on_partition_written) {
         host_.on_partition_written(target_.staging.path_of(folder), folder);
       }
     }
   }
 
-  void abort() noexcept override {
-    groups_.clear();
-    target_.staging.abort();
-  }
+  void abort() noexcept override { groups_.clear(); }
 
  private:
   [[nodiscard]] bool has_own_files() const { return step_.buckets() != 0 || step_.ordered(); }

@@ -2,6 +2,7 @@
 
 #include "operators/scan/virtual_columns.h"
 #include "planner/binder/scope.h"
+#include "planner/catalog/location.h"
 #include "planner/catalog/partition_search.h"
 #include "planner/catalog/path_table.h"
 #include "planner/sql/parser.h"
@@ -85,6 +86,7 @@ Source bind_source(const ast::TableName& name, const Environment& environment) {
   Catalog& catalog = environment.context->catalog;
   const auto table = std::make_shared<const Table>(require_table(catalog, name, environment.database));
   if (table->view_text) return {bind_view(*table, name.span, environment), table->name, table->database};
+  environment.context->lock_to_read(table->location);
   const auto list_partitions = [&catalog, table](const Expr& condition) {
     return find_partitions(catalog, *table, condition);
   };
@@ -95,6 +97,7 @@ Source bind_source(const ast::TableName& name, const Environment& environment) {
 }
 
 Source bind_source(const ast::FilesByPath& files, const Environment& environment) {
+  environment.context->lock_to_read(std::string(before_wildcards(absolute_location(files.path))));
   const auto found =
       std::make_shared<const PathTable>(describe_path(files.format, files.path, environment.context->files));
   const auto list_partitions = [found](const Expr& condition) {

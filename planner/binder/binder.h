@@ -23,6 +23,8 @@ struct BindContext {
   std::string database;
   /// Reports what lets the statement go on. The bound query may call a copy until it is compiled.
   std::function<void(const Error&)> warn = [](const Error& /*warning*/) {};
+  /// Called before anything is read of a table's partitions or files.
+  std::function<void(const std::string& location)> lock_to_read = [](const std::string& /*location*/) {};
 };
 
 BoundQuery bind_query(const ast::Query& query, const BindContext& context);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -54,9 +55,6 @@ class Catalog {
   [[nodiscard]] virtual bool create_table(const Table& table) = 0;
   /// Creates it, in place of any of that name.
   virtual void replace_table(const Table& table) = 0;
-  /// Claims the right to create a table of that name, until the result is destroyed or the process ends.
-  /// Null if another has claimed it.
-  [[nodiscard]] virtual std::shared_ptr<void> try_claim_name(const Table& table) = 0;
   /// With its partitions.
   virtual void drop_table(const Table& table) = 0;
 
@@ -64,6 +62,14 @@ class Catalog {
   virtual std::optional<PartitionRecord> find_partition(const Table& table, const std::string& name) = 0;
   /// Leaves alone those that exist.
   virtual void add_partitions(const Table& table, std::span<const PartitionRecord> partitions) = 0;
+
+  /// Makes the calls of `changes` one transaction, with a mark, if not empty, that tells after a crash
+  /// whether it took effect.
+  virtual void change_atomically(const std::string& mark, const std::function<void()>& changes) = 0;
+  virtual bool has_mark(const std::string& mark) = 0;
+  virtual void drop_mark(const std::string& mark) = 0;
+  /// Differs from its last result if anybody else has changed the metastore since.
+  virtual std::int64_t revision() = 0;
 
   /// Those of all tables, and of the partitions that are not where their names would put them.
   virtual std::vector<DataFolder> data_folders() = 0;

@@ -107,14 +107,24 @@ std::string Statement::text(int column) const {
   return bytes ? std::string(bytes, sqlite3_column_bytes(handle_.get(), column)) : std::string();
 }
 
-Transaction::Transaction(Connection& connection, Access access) : connection_(connection) {
+Transaction::Transaction(Connection& connection, Access access)
+    : connection_(connection), is_nested_(!sqlite3_get_autocommit(connection.handle_.get())) {
   // A reader that turns into a writer cannot wait for the lock, so a writer takes it at the start.
-  connection.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
+  connection.execute(is_nested_                 ? "SAVEPOINT nested"
+                     : access == Access::kWrite ? "BEGIN IMMEDIATE"
+                                                : "BEGIN");
 }
 
 Transaction::~Transaction() {
   sqlite3* handle = connection_.handle_.get();
-  if (!sqlite3_get_autocommit(handle)) sqlite3_exec(handle, "ROLLBACK", nullptr, nullptr, nullptr);
+  if (is_committed_ || sqlite3_get_autocommit(handle)) return;
+  sqlite3_exec(handle, is_nested_ ? "ROLLBACK TO nested; RELEASE nested" : "ROLLBACK", nullptr, nullptr,
+               nullptr);
+}
+
+void Transaction::commit() {
+  connection_.execute(is_nested_ ? "RELEASE nested" : "COMMIT");
+  is_committed_ = true;
 }
 
 }  // namespace jaldi::sqlite

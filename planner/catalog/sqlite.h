@@ -59,7 +59,7 @@ class Statement {
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
 
-/// Rolls back unless it was committed.
+/// Rolls back unless it was committed. One inside another is final only with the outer one.
 class Transaction {
  public:
   enum class Access { kRead, kWrite };
@@ -68,10 +68,12 @@ class Transaction {
   Transaction(const Transaction&) = delete;
   ~Transaction();
 
-  void commit() { connection_.execute("COMMIT"); }
+  void commit();
 
  private:
   Connection& connection_;
+  bool is_nested_;
+  bool is_committed_ = false;
 };
 
 }  // namespace jaldi::sqlite

@@ -1,13 +1,8 @@
-#include <fcntl.h>
-
 #include <algorithm>
-#include <cstdio>
-#include <system_error>
 
 #include "planner/catalog/catalog.h"
 #include "planner/catalog/location.h"
 #include "planner/catalog/sqlite.h"
-#include "runtime/columns/hash.h"
 #include "runtime/error.h"
 #include "runtime/io/file_system.h"
 
@@ -41,6 +36,7 @@ constexpr const char* kSchema = R"(
     table_id INTEGER REFERENCES tables ON DELETE CASCADE, name TEXT, location TEXT,
     PRIMARY KEY (table_id, name)) WITHOUT ROWID;
   CREATE INDEX moved_partitions ON partitions (table_id) WHERE location IS NOT NULL;
+  CREATE TABLE marks (mark TEXT PRIMARY KEY) WITHOUT ROWID;
   INSERT INTO databases VALUES ('default', '', '');
   PRAGMA user_version = 1;
 )";
@@ -133,22 +129,6 @@ class SqliteCatalog final : public Catalog {
     return true;
   }
 
-  // Each name locks one byte of an empty file.
-  std::shared_ptr<void> try_claim_name(const Table& table) override {
-    db();
-    const std::string path = path_ + "-claims";
-    std::shared_ptr<std::FILE> file(std::fopen(path.c_str(), "ae"),
-                                    [](std::FILE* opened) { opened&& std::fclose(opened); });
-    const std::string name = table.full_name();
-    struct flock byte{};
-    byte.l_type = F_WRLCK;
-    byte.l_start = static_cast<off_t>(hash_bytes(name.data(), name.size()) >> 2);
-    byte.l_len = 1;
-    if (file && fcntl(fileno(file.get()), F_OFD_SETLK, &byte) == 0) return file;
-    if (file && errno == EAGAIN) return nullptr;
-    throw Error(ErrorCode::kIo, path + ": cannot lock: " + std::generic_category().message(errno));
-  }
-
   std::optional<Table> find_table(const std::string& database, const std::string& name) override {
     if (!exists()) return std::nullopt;
     const Transaction snapshot(db(), kRead);
@@ -220,6 +200,28 @@ class SqliteCatalog final : public Catalog {
           {*id, name, null_unless(location != child_location(table.location, name), stored(location))});
     }
     transaction.commit();
+  }
+
+  void change_atomically(const std::string& mark, const std::function<void()>& changes) override {
+    Transaction transaction(db(), kWrite);
+    changes();
+    if (!mark.empty()) Statement(db(), "INSERT INTO marks VALUES (?)").run({mark});
+    transaction.commit();
+  }
+
+  bool has_mark(const std::string& mark) override {
+    return exists() && Statement(db(), "SELECT 1 FROM marks WHERE mark = ?", {mark}).step();
+  }
+
+  void drop_mark(const std::string& mark) override {
+    Statement(db(), "DELETE FROM marks WHERE mark = ?").run({mark});
+  }
+
+  std::int64_t revision() override {
+    if (!exists()) return -1;
+    Statement row(db(), "PRAGMA data_version");
+    row.step();
+    return row.integer(0);
   }
 
   std::vector<DataFolder> data_folders() override {

@@ -1,17 +1,16 @@
 #include "planner/session/dag_execution.h"
 
-#include <algorithm>
-#include <array>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "engine/dag_run.h"
 #include "operators/pipeline/pipeline.h"
 #include "planner/catalog/location.h"
 #include "planner/dag_file/dag_file.h"
-#include "planner/session/data_guard.h"
+#include "planner/session/dag_commit.h"
 #include "planner/session/run_observer.h"
 #include "planner/session/statements.h"
-#include "planner/session/table_definition.h"
-#include "planner/sql/parser.h"
+#include "planner/session/transaction.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -22,65 +21,33 @@ bool belongs_to_machine(std::string_view setting) {
          setting == settings::kScratchDirectory.name;
 }
 
-struct PendingCommit {
-  Table table;
-  /// Set if the table is new. It keeps a rival statement's files out of the folder.
-  std::shared_ptr<void> claim;
-};
-
-PendingCommit table_to_create(const proto::DagFile::TableCommit& commit, SessionState& session) {
-  ast::Statement statement = parse_statement(commit.create());
-  auto* create = std::get_if<ast::CreateTable>(&statement.node);
-  if (!create || create->query) throw Error(ErrorCode::kInvalid, "expected CREATE TABLE without a query");
-  create->name = {commit.database(), commit.table()};
-  Table table = define_table(*create, session);
-  auto claim = session.catalog().try_claim_name(table);
-  if (!claim) throw Error(ErrorCode::kInvalid, "another statement is creating it");
-  check_new_table(table, std::nullopt, session);
-  if (session.files().status(table.location) && !list_data_files(session.files(), table.location).empty()) {
-    throw Error(ErrorCode::kInvalid, "its folder '" + table.location + "' already holds files");
-  }
-  return {std::move(table), std::move(claim)};
-}
-
-/// Whatever can be known to fail does so here, before any file is written.
-PendingCommit prepare_commit(const proto::DagFile::TableCommit& commit, SessionState& session) {
-  try {
-    if (!commit.create().empty()) return table_to_create(commit, session);
-    return {require_table(session.catalog(), {commit.database(), commit.table()}, session.database)};
-  } catch (const Error& error) {
-    // Its span points into text that the user never saw.
-    throw Error(error.code(), "cannot write table '" + commit.table() + "': " + error.what(), {},
-                error.hint());
-  }
-}
-
-void guard_overwrites(const proto::DagFile& dag, std::span<const PendingCommit> commits,
-                      SessionState& session) {
-  std::optional<DataGuard> guard;
+/// All that a DAG's scans read. A plan that is run by itself has been through no binder to lock that.
+void lock_scans(const proto::DagFile& dag, StatementTransaction& transaction) {
   for (const auto& vertex : dag.vertex()) {
     for (const proto::Step& step : vertex.step()) {
-      if (!step.has_write() || !step.write().overwrite()) continue;
-      if (!guard) {
-        guard.emplace(session.warehouse(),
-                      commits.empty() ? std::vector<DataFolder>() : session.catalog().data_folders());
-        for (const PendingCommit& commit : commits) guard->release(commit.table);
+      std::optional<std::string> folder;
+      for (const auto& location : step.scan().location()) {
+        const std::string path = absolute_location(location.path());
+        if (!folder) folder = path;
+        while (!folder->empty() && !is_within(path, *folder)) folder = std::string(parent_location(*folder));
       }
-      guard->check("overwrite",
-                   child_location(absolute_location(step.write().path()), step.write().static_partition()));
+      if (folder) transaction.lock_to_read(*folder);
     }
   }
 }
 
-void record_commit(const PendingCommit& commit, std::span<const PartitionRecord> written,
-                   SessionState& session) {
-  const Table& table = commit.table;
-  if (commit.claim) add_table(table, session);
-  std::vector<PartitionRecord> own;
-  std::ranges::copy_if(written, std::back_inserter(own), [&](const PartitionRecord& partition) {
-    return partition.location == child_location(table.location, partition.name);
-  });
-  if (!own.empty()) session.catalog().add_partitions(table, own);
+/// Where a DAG that names no table keeps its locks and journal, so that it need not make a warehouse.
+std::string home_without_warehouse(SessionState& session) {
+  const std::string folder = scratch_directory(session.settings) + "/jaldi-" + std::to_string(geteuid());
+  session.files().make_directories(scratch_directory(session.settings));
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status{};
+  // A journal tells whoever finds it to move files.
+  if (lstat(folder.c_str(), &status) != 0 || status.st_uid != geteuid() || (status.st_mode & S_IRWXO) != 0) {
+    throw Error(ErrorCode::kFile, "cannot make '" + folder + "' a folder of this user's alone", {},
+                "set " + std::string(settings::kScratchDirectory.name) + " to another folder");
+  }
+  return absolute_location(folder);
 }
 
 /// Puts a session's settings back when it ends.
@@ -99,27 +66,21 @@ class SettingsRestorer {
 
 RunReport execute_dag(const proto::DagFile& dag, SessionState& session, StatementListener& listener,
                       std::span<const std::string> column_names) {
-  std::vector<PendingCommit> commits;
-  for (const auto& commit : dag.commit()) commits.push_back(prepare_commit(commit, session));
-  guard_overwrites(dag, commits, session);
-
+  DagCommit commit(dag, session);
   const Resources& resources = session.resources();
-  LoweredDag lowered = lower_dag_file(dag, session.functions, resources);
-  std::vector<PartitionRecord> written;
+  LoweredDag lowered = lower_dag_file(commit.dag(), session.functions, resources);
   RunObserver observer(listener);
-  const PipelineHost host{session.functions, [&](const Batch& rows) { observer.pass_rows(rows); },
-                          [&](const std::string& path, const std::string& name) {
-                            written.push_back({name, absolute_location(path)});
-                          }};
+  PipelineHost host{session.functions, [&](const Batch& rows) { observer.pass_rows(rows); }};
+  commit.connect(host);
   Registry registry;
   register_pipeline(registry, host);
   DagRun run(lowered.dag, registry, resources);
 
+  session.transaction().pass_point_of_no_return();
   for (std::size_t i = 0; i < column_names.size(); ++i) lowered.result.at(i).name = column_names[i];
   if (!lowered.result.empty()) listener.on_schema(lowered.result);
   const Cancellation::Watch watch(session.cancellation, &run);
-  RunReport report = observer.run(run);
-  for (const PendingCommit& commit : commits) record_commit(commit, written, session);
+  RunReport report = observer.run(run, [&] { commit.finish(); });
   listener.on_dag_end(lowered.dag, report);
   return report;
 }
@@ -132,7 +93,15 @@ RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& ses
       listener.on_warning("warning: " + render_error(*warning, {}));
     if (!belongs_to_machine(name) || !session.settings.is_set(name)) session.settings.set(name, value);
   }
-  return execute_dag(dag, session, listener);
+  const bool needs_other_home =
+      dag.commit().empty() && writes_files(dag) && !session.files().status(session.warehouse());
+  RunReport report;
+  const auto run = [&] {
+    lock_scans(dag, session.transaction());
+    report = execute_dag(dag, session, listener);
+  };
+  StatementTransaction::run(session, listener, run, needs_other_home ? home_without_warehouse(session) : "");
+  return report;
 }
 
 void record_settings(const SessionState& session, proto::DagFile& dag) {

@@ -6,13 +6,13 @@
 
 namespace jaldi {
 
-/// Runs a bound DAG under the session's settings, and then records its commits in the metastore.
-/// `column_names`, if given, replace those of the result, which a DAG keeps unique.
+/// Runs a bound DAG under the session's settings, and commits its files and tables in the session's
+/// transaction. `column_names`, if given, replace those of the result, which a DAG keeps unique.
 RunReport execute_dag(const proto::DagFile& dag, SessionState& session, StatementListener& listener,
                       std::span<const std::string> column_names = {});
 
-/// The same, with the DAG's settings over the session's. Threads, memory and scratch space belong to the
-/// machine, so for those a value that the session was given wins.
+/// The same, in a transaction of its own and with the DAG's settings over the session's. Threads, memory and
+/// scratch space belong to the machine, so for those a value that the session was given wins.
 RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& session,
                                     StatementListener& listener);
 

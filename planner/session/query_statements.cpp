@@ -3,6 +3,7 @@
 #include "engine/dag_text.h"
 #include "planner/compiler/compiler.h"
 #include "planner/dag_file/explain.h"
+#include "planner/session/dag_commit.h"
 #include "planner/session/dag_execution.h"
 #include "planner/session/statements.h"
 #include "planner/session/table_definition.h"
@@ -82,8 +83,7 @@ struct Analysis final : StatementListener {
 
 std::string analyze(const proto::DagFile& dag, const StatementContext& context) {
   // Hive leaves the table as it was, so running the write would surprise its users.
-  if (!dag.commit().empty())
-    throw Error(ErrorCode::kUnsupported, "EXPLAIN ANALYZE of a write is not supported");
+  if (writes_files(dag)) throw Error(ErrorCode::kUnsupported, "EXPLAIN ANALYZE of a write is not supported");
   Analysis analysis(context.listener);
   execute_dag(dag, context.session, analysis);
   return std::move(analysis.text);

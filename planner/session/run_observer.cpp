@@ -21,13 +21,14 @@ void RunObserver::pass_rows(const Batch& rows) {
   listener_.on_rows(rows);
 }
 
-RunReport RunObserver::run(DagRun& run) {
+RunReport RunObserver::run(DagRun& run, const std::function<void()>& commit) {
   if (listener_.wants_time_slices()) run.record_time_slices();
   const auto interval = listener_.progress_interval();
-  return interval ? run_with_progress(run, *interval) : run.run();
+  return interval ? run_with_progress(run, *interval, commit) : run.run(commit);
 }
 
-RunReport RunObserver::run_with_progress(DagRun& run, std::chrono::milliseconds interval) {
+RunReport RunObserver::run_with_progress(DagRun& run, std::chrono::milliseconds interval,
+                                         const std::function<void()>& commit) {
   const auto start = std::chrono::steady_clock::now();
   std::exception_ptr listener_failure;
   try {
@@ -43,7 +44,10 @@ RunReport RunObserver::run_with_progress(DagRun& run, std::chrono::milliseconds 
       }
     });
     // A run that was too far on to be cancelled has committed, and so has succeeded.
-    return run.run();
+    return run.run([&] {
+      const std::scoped_lock lock(mutex_);
+      commit();
+    });
   } catch (const Error& error) {
     if (listener_failure && error.code() == ErrorCode::kCancelled) std::rethrow_exception(listener_failure);
     throw;

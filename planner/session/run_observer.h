@@ -13,11 +13,12 @@ class RunObserver {
   explicit RunObserver(StatementListener& listener) : listener_(listener) {}
 
   void pass_rows(const Batch& rows);
-  /// As DagRun::run(), with what the listener asks for.
-  RunReport run(DagRun& run);
+  /// As DagRun::run(), with what the listener asks for. `commit` may use the listener.
+  RunReport run(DagRun& run, const std::function<void()>& commit);
 
  private:
-  RunReport run_with_progress(DagRun& run, std::chrono::milliseconds interval);
+  RunReport run_with_progress(DagRun& run, std::chrono::milliseconds interval,
+                              const std::function<void()>& commit);
 
   StatementListener& listener_;
   std::mutex mutex_;

@@ -5,6 +5,7 @@
 #include "planner/dag_file/dag_file.pb.h"
 #include "planner/session/dag_execution.h"
 #include "planner/session/statements.h"
+#include "planner/session/transaction.h"
 #include "planner/sql/parser.h"
 #include "planner/sql/script.h"
 #include "planner/sql/substitution.h"
@@ -75,7 +76,9 @@ void run_statement(ScriptStatement statement, SessionState& session, StatementLi
     const StatementContext context{session, listener, session.warn};
     std::optional<Cancellation::Watch> watch;
     if (!works_through_dag(syntax)) watch.emplace(session.cancellation);
-    std::visit([&](const auto& node) { execute(node, context); }, syntax.node);
+    StatementTransaction::run(session, listener, [&] {
+      std::visit([&](const auto& node) { execute(node, context); }, syntax.node);
+    });
   });
 }
 
@@ -127,8 +130,9 @@ proto::DagFile Session::plan_script(const SourceText& script, StatementListener&
   if (!spans.empty()) {
     run_statements(script, std::span(spans).first(spans.size() - 1), *state_, listener);
     ScriptStatement(script, spans.back())
-        .with_syntax(*state_, listener,
-                     [&](const ast::Statement& statement) { dag = plan_statement(statement, *state_); });
+        .with_syntax(*state_, listener, [&](const ast::Statement& statement) {
+          StatementTransaction::run(*state_, listener, [&] { dag = plan_statement(statement, *state_); });
+        });
   }
   if (dag) return std::move(*dag);
   throw Error(ErrorCode::kInvalid,

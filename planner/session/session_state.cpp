@@ -5,6 +5,7 @@
 #include "engine/dag_run.h"
 #include "operators/functions/function_registry.h"
 #include "planner/catalog/location.h"
+#include "planner/session/transaction.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -91,7 +92,19 @@ Catalog& SessionState::catalog() {
     catalog_ = make_sqlite_catalog(folder);
     catalog_warehouse_ = folder;
   }
+  if (transaction_) transaction_->note_use_of(*catalog_);
   return *catalog_;
+}
+
+StatementTransaction& SessionState::transaction() {
+  if (!transaction_) internal_error("no statement is running");
+  return *transaction_;
+}
+
+BindContext SessionState::bind_context() {
+  BindContext context{catalog(), files(), functions, settings, database, warn};
+  context.lock_to_read = [this](const std::string& location) { transaction().lock_to_read(location); };
+  return context;
 }
 
 const Resources& SessionState::resources() {

@@ -11,6 +11,7 @@
 namespace jaldi {
 
 class DagRun;
+class StatementTransaction;
 
 /// Lets one thread watch and stop the work of another.
 class Cancellation {
@@ -58,7 +59,9 @@ class SessionState {
   void renew_call_context() { functions.context = {settings, database}; }
 
   FileSystem& files() { return *files_; }
-  BindContext bind_context() { return {catalog(), files(), functions, settings, database, warn}; }
+  /// That of the statement in hand.
+  StatementTransaction& transaction();
+  BindContext bind_context();
   [[nodiscard]] std::string warehouse() const;
   /// The value of ${name}.
   [[nodiscard]] std::optional<std::string> variable(std::string_view name) const;
@@ -75,6 +78,10 @@ class SessionState {
   std::function<void(const Error&)> warn;
 
  private:
+  friend class StatementTransaction;
+
+  StatementTransaction* transaction_ = nullptr;
+  bool has_recovered_ = false;
   std::shared_ptr<FileSystem> files_;
   std::optional<Resources> resources_;
   std::unique_ptr<Catalog> catalog_;

@@ -16,6 +16,11 @@ std::string_view parent_location(std::string_view location) {
 
 std::string_view file_name(std::string_view location) { return location.substr(location.rfind('/') + 1); }
 
+std::string_view before_wildcards(std::string_view pattern) {
+  const std::size_t wildcard = pattern.find_first_of("*?[{");
+  return wildcard == std::string_view::npos ? pattern : parent_location(pattern.substr(0, wildcard + 1));
+}
+
 bool is_within(std::string_view location, std::string_view folder) {
   return location.starts_with(folder) &&
          (location.size() == folder.size() || folder.ends_with('/') || location[folder.size()] == '/');

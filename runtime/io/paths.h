@@ -14,6 +14,9 @@ std::string_view parent_location(std::string_view location);
 
 std::string_view file_name(std::string_view location);
 
+/// The deepest folder that holds all matches of a pattern; the path itself if it is none.
+std::string_view before_wildcards(std::string_view pattern);
+
 /// Whether `location` is `folder` or lies under it.
 bool is_within(std::string_view location, std::string_view folder);
 

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "operators/operators.pb.h"
+#include "runtime/commit/file_changes.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/operators/stage_harness.h"
 #include "tests/support/faulty_file_system.h"
@@ -27,6 +28,9 @@ struct WriteFixture {
   void write(const std::vector<Rows>& tasks, std::size_t batch_rows = 1) {
     StageHarness harness(settings);
     harness.resources.files = files;
+    Journal journal(*files, home.path());
+    FileChanges changes(*files, journal);
+    harness.host.file_changes = &changes;
     harness.host.on_partition_written = [&](const std::string& path, const std::string& partition) {
       CHECK(path == step.path() + "/" + partition);
       partitions.push_back(partition);
@@ -39,11 +43,15 @@ struct WriteFixture {
       spilled_bytes = harness.counters.get(kSpilledBytes);
       CHECK(harness.resources.memory->used() == 0);
       stage->prepare_commit();
-      stage->commit();
+      changes.apply();
+      journal.mark_committed();
     } catch (const Error&) {
       stage->abort();
+      journal.settle();
       throw;
     }
+    files->failing_step = -1;
+    journal.settle();
   }
 
   /// Every file with its bytes, hidden ones too, and every empty folder with a slash.
@@ -59,6 +67,7 @@ struct WriteFixture {
   }
 
   TemporaryFolder folder;
+  TemporaryFolder home;
   std::shared_ptr<FaultyFileSystem> files = std::make_shared<FaultyFileSystem>();
   Schema schema = schema_from("n:int,s:string");
   Settings settings;
@@ -71,11 +80,15 @@ TEST_CASE_FIXTURE(WriteFixture, "nothing shows before a write commits, and nothi
   step.set_path(folder.path() + "/db/t");
   StageHarness harness;
   harness.resources.files = files;
+  Journal journal(*files, home.path());
+  FileChanges changes(*files, journal);
+  harness.host.file_changes = &changes;
   const auto stage = harness.make(step, schema);
   CHECK(files->steps == 0);
   harness.run(*stage, {batch_of(schema, {row_of(1, "a")})});
   CHECK(list_data_files(*files, folder.path()).empty());
   stage->abort();
+  journal.settle();
   CHECK(contents().empty());
 }
 
@@ -137,7 +150,8 @@ TEST_CASE_FIXTURE(WriteFixture, "a failure at any step of an overwrite leaves th
   step.set_partition_columns(1);
   for (const char* format : {"text", "orc", "parquet"}) {
     step.mutable_format()->set_name(format);
-    for (files->failing_step = 0;; ++files->failing_step) {
+    for (int failing = 0;; ++failing) {
+      files->failing_step = failing;
       files->steps = 0;
       try {
         write({{row_of(1, "a"), row_of(2, "b")}});
@@ -147,8 +161,6 @@ TEST_CASE_FIXTURE(WriteFixture, "a failure at any step of an overwrite leaves th
         REQUIRE(contents() == before);
       }
     }
-    // Only the last step, which clears the staging folder away, can fail without failing the write.
-    CHECK(files->failing_step == files->steps - 1);
     CHECK(list_data_files(*files, step.path()).size() == 2);
     files->remove(step.path());
     for (const auto& [name, bytes] : before) folder.write(name, bytes);

@@ -121,16 +121,5 @@ TEST_CASE_FIXTURE(SessionFixture, "files are queried by path, with partition typ
   CHECK(error_of("select * from orc.`${root}/missing`").starts_with("job.hql:1:15: "));
 }
 
-TEST_CASE_FIXTURE(SessionFixture, "of two statements that create one table, the second writes nothing") {
-  const auto rival = make_sqlite_catalog(folder.path() + "/warehouse");
-  auto claim = rival->try_claim_name({.database = "default", .name = "t"});
-  CHECK(error_of("create table t as select 1 as x").find("another statement is creating it") !=
-        std::string::npos);
-  CHECK_FALSE(exists("warehouse/t"));
-  CHECK(run("create table u as select 2 as x; select * from u") == "2\n");
-  claim.reset();
-  CHECK(run("create table t as select 3 as x; select * from t") == "3\n");
-}
-
 }  // namespace
 }  // namespace jaldi::testing

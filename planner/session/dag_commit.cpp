@@ -1,0 +1,128 @@
+#include "planner/session/dag_commit.h"
+
+#include <algorithm>
+
+#include "operators/pipeline/stage.h"
+#include "planner/catalog/location.h"
+#include "planner/session/data_guard.h"
+#include "planner/session/statements.h"
+#include "planner/session/table_definition.h"
+#include "planner/session/transaction.h"
+#include "planner/sql/parser.h"
+
+namespace jaldi {
+namespace {
+
+std::vector<const proto::Write*> write_steps(const proto::DagFile& dag) {
+  std::vector<const proto::Write*> writes;
+  for (const auto& vertex : dag.vertex()) {
+    for (const proto::Step& step : vertex.step()) {
+      if (step.has_write()) writes.push_back(&step.write());
+    }
+  }
+  return writes;
+}
+
+/// A journal is read by processes in other folders.
+std::optional<proto::DagFile> with_absolute_writes(const proto::DagFile& dag) {
+  const auto is_absolute = [](const proto::Write* write) {
+    return write->path() == absolute_location(write->path());
+  };
+  if (std::ranges::all_of(write_steps(dag), is_absolute)) return std::nullopt;
+  proto::DagFile copy = dag;
+  for (auto& vertex : *copy.mutable_vertex()) {
+    for (proto::Step& step : *vertex.mutable_step()) {
+      if (step.has_write()) step.mutable_write()->set_path(absolute_location(step.write().path()));
+    }
+  }
+  return copy;
+}
+
+}  // namespace
+
+bool writes_files(const proto::DagFile& dag) { return !write_steps(dag).empty(); }
+
+DagCommit::DagCommit(const proto::DagFile& dag, SessionState& session)
+    : given_(dag), session_(session), rewritten_(with_absolute_writes(dag)) {
+  for (const auto& commit : dag.commit()) tables_.push_back(prepare(commit));
+  prepare_writes();
+}
+
+void DagCommit::connect(PipelineHost& host) {
+  if (!writes_files(given_)) return;
+  host.file_changes = &session_.transaction().files();
+  host.on_partition_written = [this](const std::string& path, const std::string& name) {
+    partitions_.push_back({name, path});
+  };
+}
+
+void DagCommit::finish() {
+  const auto needs_record = [&](const TableWrite& write) { return write.is_new || !partitions_.empty(); };
+  if (std::ranges::any_of(tables_, needs_record)) {
+    session_.transaction().commit([&] {
+      for (const TableWrite& write : tables_) record(write);
+    });
+  } else if (writes_files(given_)) {
+    session_.transaction().commit();
+  }
+}
+
+DagCommit::TableWrite DagCommit::prepare(const proto::DagFile::TableCommit& commit) {
+  try {
+    if (!commit.create().empty()) return prepare_new_table(commit);
+    Table table = require_table(session_.catalog(), {commit.database(), commit.table()}, session_.database);
+    session_.transaction().lock_to_write(table.location);
+    return {std::move(table)};
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    // Its span points into text that the user never saw.
+    throw Error(error.code(), "cannot write table '" + commit.table() + "': " + error.what(), {},
+                error.hint());
+  }
+}
+
+DagCommit::TableWrite DagCommit::prepare_new_table(const proto::DagFile::TableCommit& commit) {
+  ast::Statement statement = parse_statement(commit.create());
+  auto* create = std::get_if<ast::CreateTable>(&statement.node);
+  if (!create || create->query) throw Error(ErrorCode::kInvalid, "expected CREATE TABLE without a query");
+  create->name = {commit.database(), commit.table()};
+  Table table = define_table(*create, session_);
+  session_.transaction().lock_to_alter(table.location);
+  check_new_table(table, std::nullopt, session_);
+  FileSystem& files = session_.files();
+  if (files.status(table.location) && !list_data_files(files, table.location).empty()) {
+    throw Error(ErrorCode::kInvalid, "its folder '" + table.location + "' already holds files");
+  }
+  return {std::move(table), true};
+}
+
+void DagCommit::prepare_writes() {
+  StatementTransaction& transaction = session_.transaction();
+  std::optional<DataGuard> guard;
+  for (const proto::Write* write : write_steps(dag())) {
+    const std::string folder = child_location(write->path(), write->static_partition());
+    // Rows that another statement added between this one's read and its commit would be lost.
+    if (write->overwrite() && transaction.reads(folder)) transaction.lock_to_alter(folder);
+    transaction.lock_to_write(write->path());
+    if (!write->overwrite()) continue;
+    if (!guard) guard.emplace(session_.warehouse(), session_.catalog().data_folders());
+    DataGuard others = *guard;
+    for (const TableWrite& own : tables_) {
+      if (write->table() == own.table.full_name() || write->path() == own.table.location)
+        others.release(own.table);
+    }
+    others.check("overwrite", folder);
+  }
+}
+
+void DagCommit::record(const TableWrite& write) {
+  const Table& table = write.table;
+  if (write.is_new) add_table(table, session_);
+  std::vector<PartitionRecord> own;
+  std::ranges::copy_if(partitions_, std::back_inserter(own), [&](const PartitionRecord& partition) {
+    return partition.location == child_location(table.location, partition.name);
+  });
+  if (!own.empty()) session_.catalog().add_partitions(table, own);
+}
+
+}  // namespace jaldi

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "planner/dag_file/dag_file.pb.h"
+#include "planner/session/session_state.h"
+
+namespace jaldi {
+
+struct PipelineHost;
+
+bool writes_files(const proto::DagFile& dag);
+
+/// What a DAG's Write steps and table commits come to in the session's transaction.
+class DagCommit {
+ public:
+  /// Takes the locks. Whatever can be known to fail does so here, before any file is written.
+  DagCommit(const proto::DagFile& dag, SessionState& session);
+
+  /// The DAG to run, whose writes have absolute paths.
+  [[nodiscard]] const proto::DagFile& dag() const { return rewritten_ ? *rewritten_ : given_; }
+  void connect(PipelineHost& host);
+  /// Once the DAG's processors have prepared their commits.
+  void finish();
+
+ private:
+  struct TableWrite {
+    Table table;
+    bool is_new = false;
+  };
+
+  TableWrite prepare(const proto::DagFile::TableCommit& commit);
+  TableWrite prepare_new_table(const proto::DagFile::TableCommit& commit);
+  void prepare_writes();
+  void record(const TableWrite& write);
+
+  const proto::DagFile& given_;
+  SessionState& session_;
+  std::optional<proto::DagFile> rewritten_;
+  std::vector<TableWrite> tables_;
+  std::vector<PartitionRecord> partitions_;
+};
+
+}  // namespace jaldi
