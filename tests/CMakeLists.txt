@@ -45,6 +45,12 @@ foreach(script IN LISTS command_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT JALDI=$<TARGET_FILE:jaldi>)
 endforeach()
 
+# The sanitizers must be the first to replace the C library's calls.
+if(NOT JALDI_SANITIZE)
+  add_library(failing_calls MODULE faults/failing_calls.cpp)
+  set_property(TEST test_crashes APPEND PROPERTY ENVIRONMENT JALDI_FAULT_LIBRARY=$<TARGET_FILE:failing_calls>)
+endif()
+
 add_test(NAME package COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/api/test_package.py)
 set_tests_properties(package PROPERTIES ENVIRONMENT
   "JALDI_BUILD=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};CXX=${CMAKE_CXX_COMPILER};CMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM};CMAKE_GENERATOR=${CMAKE_GENERATOR}")

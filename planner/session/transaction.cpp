@@ -4,9 +4,9 @@
 #include <random>
 #include <thread>
 
-#include "planner/catalog/location.h"
 #include "planner/session/session.h"
 #include "planner/session/session_state.h"
+#include "runtime/io/paths.h"
 #include "runtime/setting_names.h"
 
 // No deadlock can form: a statement that must wait for a lock first gives up all that it has. Only a commit
@@ -130,14 +130,14 @@ bool StatementTransaction::open_locks(bool create_home) {
     if (!create_home) return false;
     session_.files().make_directories(home());
   }
-  real_home_ = real_location(home());
+  real_home_ = session_.files().real_path(home());
   locks_.emplace(real_home_);
   return true;
 }
 
 /// The same for processes that reach the warehouse by different paths.
 std::string StatementTransaction::lock_name(const std::string& location) const {
-  const std::string real = real_location(location);
+  const std::string real = session_.files().real_path(location);
   return is_within(real, real_home_) ? "warehouse" + real.substr(real_home_.size()) : real;
 }
 
