@@ -25,6 +25,11 @@ inline constexpr Setting<std::string> kOutputCodec{"mapreduce.output.fileoutputf
 inline constexpr Setting<std::string> kAvroCodec{"avro.output.codec"};
 inline constexpr Setting<std::string> kOrcCodec{"orc.compress"};
 inline constexpr Setting<std::string> kParquetCodec{"parquet.compression"};
+inline constexpr Setting<bool> kRehashLoads{"hive.strict.checks.bucketing"};
+inline constexpr Setting<bool> kCheckFileFormat{"hive.fileformat.check"};
+inline constexpr Setting<bool> kDropIgnoresMissing{"hive.exec.drop.ignorenonexistent"};
+inline constexpr Setting<bool> kCheckTypeChanges{"hive.metastore.disallow.incompatible.col.type.changes"};
+inline constexpr Setting<bool> kEnforceConstraints{"hive.constraint.notnull.enforce"};
 inline constexpr Setting<bool> kAutoConvertJoin{"hive.auto.convert.join"};
 inline constexpr Setting<bool> kUnconditionalMapJoin{"hive.auto.convert.join.noconditionaltask"};
 inline constexpr Setting<std::int64_t> kMapJoinSize{"hive.auto.convert.join.noconditionaltask.size"};

@@ -97,9 +97,11 @@ Source bind_source(const ast::TableName& name, const Environment& environment) {
 }
 
 Source bind_source(const ast::FilesByPath& files, const Environment& environment) {
-  environment.context->lock_to_read(std::string(before_wildcards(absolute_location(files.path))));
-  const auto found =
-      std::make_shared<const PathTable>(describe_path(files.format, files.path, environment.context->files));
+  if (!files.described)
+    environment.context->lock_to_read(std::string(before_wildcards(absolute_location(files.path))));
+  const auto found = files.described ? files.described
+                                     : std::make_shared<const PathTable>(describe_path(
+                                           files.format, files.path, environment.context->files));
   const auto list_partitions = [found](const Expr& condition) {
     return select_partitions(found->table, found->partitions, condition);
   };

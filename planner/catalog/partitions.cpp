@@ -13,11 +13,11 @@ void find_below(const PartitionRecord& parent, std::span<const Field> columns, F
                 FoundPartitions& found) {
   if (columns.empty()) return found.partitions.push_back(parent);
   for (const FileStatus& entry : files.list(parent.location)) {
-    const std::string folder = entry.path.substr(entry.path.rfind('/') + 1);
+    const std::string folder(file_name(entry.path));
     if (entry.is_directory && parse_partition_folder(columns.front(), folder)) {
       const std::string name = parent.name.empty() ? folder : child_location(parent.name, folder);
       find_below({name, entry.path}, columns.subspan(1), files, found);
-    } else if (!folder.starts_with('_') && !folder.starts_with('.')) {
+    } else if (!is_hidden(folder)) {
       found.strays.push_back(entry.path);
     }
   }

@@ -49,6 +49,9 @@ void execute(const ast::AddPartitions& add, const StatementContext& context);
 void execute(const ast::RepairTable& repair, const StatementContext& context);
 void execute(const ast::ShowPartitions& show, const StatementContext& context);
 
+// load_statement.cpp
+void execute(const ast::LoadData& load, const StatementContext& context);
+
 // show_statements.cpp
 void execute(const ast::ShowDatabases& show, const StatementContext& context);
 void execute(const ast::ShowTables& show, const StatementContext& context);

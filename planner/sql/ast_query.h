@@ -4,6 +4,10 @@
 
 #include "planner/sql/ast_expression.h"
 
+namespace jaldi {
+struct PathTable;
+}
+
 namespace jaldi::ast {
 
 using QueryPointer = std::shared_ptr<const Query>;
@@ -19,6 +23,8 @@ struct TableName {
 struct FilesByPath {
   std::string format;
   std::string path;
+  /// Set by a statement that already knows the files and their columns.
+  std::shared_ptr<const PathTable> described;
 };
 
 struct TableSample {

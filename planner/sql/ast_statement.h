@@ -109,6 +109,16 @@ struct Insert {
   QueryPointer query;
 };
 
+struct LoadData {
+  bool local = false;
+  Text path;
+  bool overwrite = false;
+  TableName table;
+  PartitionSpec partition;
+  /// The classes that read the files, if they are not in the table's format.
+  std::optional<StorageClauses> source_format;
+};
+
 struct AddPartitions {
   struct Partition {
     PartitionSpec spec;
@@ -172,8 +182,8 @@ struct Explain {
 
 struct Statement {
   std::variant<QueryPointer, Insert, Explain, CreateTable, CreateView, DropTable, CreateDatabase,
-               DropDatabase, Use, AddPartitions, RepairTable, ShowDatabases, ShowTables, ShowPartitions,
-               Describe, ShowFunctions, DescribeFunction, Set, Reset>
+               DropDatabase, Use, LoadData, AddPartitions, RepairTable, ShowDatabases, ShowTables,
+               ShowPartitions, Describe, ShowFunctions, DescribeFunction, Set, Reset>
       node;
 };
 

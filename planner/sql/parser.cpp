@@ -80,6 +80,22 @@ ast::Statement alter_table(TokenStream& in, Span start) {
   return {node};
 }
 
+ast::Statement load_data(TokenStream& in) {
+  ast::LoadData node{.local = in.accept("local")};
+  in.expect("inpath");
+  node.path = in.string("a path");
+  node.overwrite = in.accept("overwrite");
+  in.expect("into table");
+  node.table = table_name(in);
+  node.partition = partition_clause(in);
+  if (in.accept("inputformat")) {
+    node.source_format = {.input_format = in.string("an InputFormat class")};
+    in.expect("serde");
+    node.source_format->serde = in.string("a SerDe class");
+  }
+  return {node};
+}
+
 ast::Statement repair(TokenStream& in) {
   in.refuse({"table"}, "MSCK without REPAIR");
   in.expect("repair table");
@@ -145,12 +161,13 @@ ast::Statement statement(TokenStream& in) {
   if (in.accept("create")) return create_statement(in);
   if (in.accept("drop")) return drop(in);
   if (in.accept("alter table")) return alter_table(in, start);
+  if (in.accept("load data")) return load_data(in);
   if (in.accept("msck")) return repair(in);
   if (in.accept("use")) return {ast::Use{in.name("a database name")}};
   if (in.accept("show")) return show(in);
   if (in.accept_any({"describe", "desc"})) return describe(in);
   if (in.accept("explain")) return explain(in);
-  in.refuse({"alter view", "alter database", "alter schema",      "alter",  "load data", "update", "delete",
+  in.refuse({"alter view", "alter database", "alter schema",      "alter", "update", "delete",
              "merge",      "truncate",       "analyze",           "export", "import",    "grant",  "revoke",
              "lock",       "unlock",         "start transaction", "commit", "rollback",  "reload"});
   in.fail("a statement");

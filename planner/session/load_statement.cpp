@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "operators/formats/bucket_file.h"
+#include "planner/catalog/glob.h"
+#include "planner/catalog/location.h"
+#include "planner/catalog/path_table.h"
+#include "planner/session/data_guard.h"
+#include "planner/session/statements.h"
+#include "planner/session/storage_format.h"
+#include "planner/session/table_definition.h"
+#include "planner/session/transaction.h"
+#include "runtime/setting_names.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+using namespace std::string_view_literals;
+using PartitionFolders = std::vector<std::optional<std::string>>;
+
+struct FileSignature {
+  std::string_view magic;
+  std::string_view format;
+};
+
+constexpr auto kFileSignatures = std::to_array<FileSignature>(
+    {{"PAR1", "parquet"}, {"ORC", "orc"}, {"Obj\1", "avro"}, {"SEQ\6", "SequenceFile"}, {"RCF\1", "RCFile"}});
+
+/// Empty for text. ORC and Parquet files also end with their mark, which tells them from text that begins so.
+std::string_view signed_format(const InputFile& file) {
+  std::string head(std::min<std::uint64_t>(file.size(), 5), '\0'), tail = head;
+  file.read_at(0, head.size(), head.data());
+  file.read_at(file.size() - tail.size(), tail.size(), tail.data());
+  const auto is_binary = [](unsigned char c) { return c < '\t'; };
+  for (const auto& [magic, format] : kFileSignatures) {
+    if (!head.starts_with(magic)) continue;
+    if (is_binary(magic.back()) || tail.find(magic) != std::string::npos) return format;
+    // The oldest ORC files end with the length of their postscript alone.
+    if (format == "orc" && tail.back() != '\n' && static_cast<unsigned char>(tail.back()) < ' ')
+      return format;
+  }
+  return {};
+}
+
+void check_file_format(const FileStatus& file, const std::string& format, FileSystem& files) {
+  if (file.size == 0) return;
+  const std::string_view found = signed_format(*files.open(file.path));
+  const bool is_signed = std::ranges::count(kFileSignatures, format, &FileSignature::format) > 0;
+  if (found == (is_signed ? format : ""sv)) return;
+  throw Error(ErrorCode::kInvalid,
+              "wrong file format: '" + file.path + "' is " +
+                  (found.empty() ? "not " + format : std::string(found) + ", not " + format),
+              {}, "to convert it, INSERT from a table of its own format");
+}
+
+std::vector<FileStatus> files_to_load(const ast::Text& path, FileSystem& files) {
+  std::vector<FileStatus> found;
+  for (const FileStatus& match : expand_glob(files, bind_location(path))) {
+    if (is_hidden(match.path) && !match.is_directory) continue;
+    std::ranges::move(list_data_files(files, match.path), std::back_inserter(found));
+  }
+  if (found.empty()) throw Error(ErrorCode::kFile, "no files match '" + path.value + "'", path.span);
+  return found;
+}
+
+bool are_named_as_buckets(std::span<const FileStatus> sources, const Bucketing& bucketing) {
+  std::set<std::uint32_t> seen;
+  return std::ranges::all_of(sources, [&](const FileStatus& file) {
+    const std::optional<std::uint32_t> bucket = bucket_of_file(file.path);
+    return bucket && *bucket < bucketing.buckets && seen.insert(*bucket).second;
+  });
+}
+
+/// Reads the files as rows of the table, followed by the partition columns that have no value.
+void insert_rows_of(std::span<const FileStatus> sources, const ast::LoadData& load, Table table,
+                    const PartitionFolders& folders, const StatementContext& context) {
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    if (!folders[i]) table.columns.push_back(table.partition_columns[i]);
+  }
+  ast::Select select;
+  for (const Field& column : table.columns)
+    select.items.push_back({.value = ast::Expression{ast::ColumnName{{{column.name, load.path.span}}}}});
+  // Each file stands as a partition, under a name that no column can have.
+  table.partition_columns = {{"FILE", TypeKind::kInt}};
+  table.bucketing.reset();
+  PathTable source{std::move(table)};
+  for (const FileStatus& file : sources)
+    source.partitions.push_back({.values = {Value::integer(0)}, .location = file.path});
+  select.from = ast::From{{.source = ast::FilesByPath{.described = std::make_shared<PathTable>(source)}}};
+  execute(ast::Insert{.table = load.table,
+                      .overwrite = load.overwrite,
+                      .partition = load.partition,
+                      .query = std::make_shared<ast::Query>(ast::Query{.body = std::move(select)})},
+          context);
+}
+
+void load_as_they_are(std::span<const FileStatus> sources, const ast::LoadData& load, const Table& table,
+                      const PartitionFolders& folders, SessionState& session) {
+  std::vector<std::string> parts;
+  for (const std::optional<std::string>& folder : folders) parts.push_back(*folder);
+  const std::string name = join(parts, "/");
+  const PartitionRecord target = session.catalog()
+                                     .find_partition(table, name)
+                                     .value_or(PartitionRecord{name, child_location(table.location, name)});
+  StatementTransaction& transaction = session.transaction();
+  transaction.lock_to_write(target.location);
+  if (load.overwrite) {
+    DataGuard guard(session.warehouse(), session.catalog().data_folders());
+    guard.release(table);
+    guard.check("overwrite", target.location);
+    transaction.files().clear_folder(target.location);
+  }
+  for (const FileStatus& file : sources) {
+    const auto add = load.local ? &FileChanges::add_copy : &FileChanges::add_file;
+    (transaction.files().*add)(file.path, target.location, std::string(file_name(file.path)));
+  }
+  if (name.empty()) return transaction.commit();
+  transaction.commit([&] { session.catalog().add_partitions(table, {&target, 1}); });
+}
+
+}  // namespace
+
+void execute(const ast::LoadData& load, const StatementContext& context) {
+  SessionState& session = context.session;
+  Table table = require_table(session.catalog(), load.table, session.database);
+  if (table.view_text)
+    throw Error(ErrorCode::kInvalid, "cannot load into view '" + table.full_name() + "'", load.table.span);
+  StatementTransaction& transaction = session.transaction();
+  transaction.lock_to_write(table.location);
+  const std::string source(before_wildcards(bind_location(load.path)));
+  load.local ? transaction.lock_to_read(source) : transaction.lock_to_alter(source);
+  const PartitionFolders folders = bind_partition_spec(load.partition, table, session.bind_context());
+  const std::vector<FileStatus> sources = files_to_load(load.path, session.files());
+  if (load.source_format) table.format = storage_format(*load.source_format, session.settings);
+  if (session.settings.get(settings::kCheckFileFormat)) {
+    for (const FileStatus& file : sources) check_file_format(file, table.format, session.files());
+  }
+  const bool rehashes = table.bucketing && (session.settings.get(settings::kRehashLoads) ||
+                                            !are_named_as_buckets(sources, *table.bucketing));
+  if (rehashes || load.source_format || std::ranges::count(folders, std::optional<std::string>()) > 0)
+    return insert_rows_of(sources, load, std::move(table), folders, context);
+  load_as_they_are(sources, load, table, folders, session);
+}
+
+}  // namespace jaldi
