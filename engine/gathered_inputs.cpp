@@ -63,6 +63,7 @@ VertexContext with_inputs(VertexContext vertex, const Inputs& inputs) {
   for (const GatheredInput& input : inputs) {
     vertex.inputs.push_back(edges[input.edges.front()]);
     vertex.inputs.back().producer = input.name;
+    vertex.inputs.back().can_be_pulled = false;
   }
   return vertex;
 }

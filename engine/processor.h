@@ -49,6 +49,16 @@ class Driver {
   [[nodiscard]] virtual Demand finish(Outputs& /*out*/) { return Demand::kEnough; }
 };
 
+/// An input that a task pulls from at its own pace, beside the input of its phase. It may last through
+/// several phases, and only one driver at a time may use it.
+struct SideInput {
+  std::size_t input = 0;
+  /// A driver sets this and returns kAgain. By its next call, it is clear again and `rows` holds the next
+  /// rows: none at the end.
+  bool is_wanted = false;
+  Batch rows;
+};
+
 struct Phase {
   /// The input whose batches the engine deals out among the drivers. An input is read by at most one phase;
   /// one that no phase reads is dropped. With one driver, each producing driver's rows keep their order;
@@ -58,6 +68,8 @@ struct Phase {
   /// Called at least once, but maybe never again, and maybe from several threads at once. So drivers
   /// claim their work from shared state instead of counting on their number.
   std::function<std::unique_ptr<Driver>()> make_driver;
+  /// They belong to the Task.
+  std::vector<SideInput*> side_inputs;
 };
 
 class Task {
@@ -106,6 +118,8 @@ class Processor {
 struct InputInfo {
   std::string producer;
   bool is_broadcast = false;
+  /// Whether it may be a SideInput, as a ONE_TO_ONE edge may if the vertex has no sorted edge and no group.
+  bool can_be_pulled = false;
 };
 
 /// What a processor may know of its vertex. It outlives the processor.

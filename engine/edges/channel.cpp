@@ -25,6 +25,16 @@ void Channel::begin_reading(Load capacity) {
   capacity_ = capacity;
 }
 
+void Channel::pause() {
+  if (is_closed() || has_ended_) return;
+  state_ = State::kUnread;
+  wake(writers_);
+}
+
+void Channel::resume() {
+  if (!is_closed()) state_ = State::kReading;
+}
+
 void Channel::take(std::vector<PagePtr>& pages, std::size_t most_rows) {
   std::size_t rows = 0;
   do {

@@ -40,6 +40,9 @@ class Channel {
 
   // For readers.
   void begin_reading(Load capacity);
+  /// While its reader waits for another channel, it holds no writer back, and its pages queue as if unread.
+  void pause();
+  void resume();
   [[nodiscard]] bool is_empty() const { return pages_.empty(); }
   [[nodiscard]] bool is_exhausted() const { return is_closed() || (has_ended_ && pages_.empty()); }
   /// Moves the next page to `pages`, or several if together they have at most `most_rows` rows.

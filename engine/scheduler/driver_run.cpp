@@ -27,7 +27,11 @@ void DriverRun::resume() {
       task_.recruit();
       return jobs.add(job());
     }
-    if (state_ == State::kHungry && !fetch()) return task_.input()->wait_for_page(job());
+    if (const SideInput* side = task_.wanted_side_input()) {
+      Channel& channel = task_.side_input(side->input);
+      if (!fetch_side(channel)) return task_.wait_for_page(channel, job());
+    }
+    if (state_ == State::kHungry && !fetch()) return task_.wait_for_page(*task_.input(), job());
     const bool is_last_of_vertex = !vertex_.has_unstarted_tasks();
     vertex_.work_unlocked(&task_, [&] { work(deadline, is_last_of_vertex); });
     vertex_.ledger().count_rows(task_.record(), std::exchange(rows_in_, 0), writer_.take_row_count());
@@ -41,6 +45,7 @@ void DriverRun::resume() {
 
 bool DriverRun::fetch() {
   Channel& channel = *task_.input();
+  channel.resume();
   if (channel.is_exhausted()) {
     state_ = State::kFinishing;
     return true;
@@ -51,6 +56,13 @@ bool DriverRun::fetch() {
   channel.take(pages_, vertex_.run().page_rows / 4);
   state_ = State::kPushing;
   task_.recruit();
+  return true;
+}
+
+bool DriverRun::fetch_side(Channel& channel) {
+  channel.resume();
+  if (channel.is_empty()) return channel.is_exhausted();
+  channel.take(side_pages_, vertex_.run().page_rows / 4);
   return true;
 }
 
@@ -65,12 +77,17 @@ void DriverRun::end() {
 
 void DriverRun::work(Clock::time_point deadline, bool is_last_of_vertex) {
   if (state_ == State::kHungry) return writer_.flush_small_batches();
+  if (SideInput* side = task_.wanted_side_input()) {
+    side->rows = load(side_pages_);
+    side->is_wanted = false;
+  }
   const JobQueue& jobs = vertex_.run().jobs;
   for (bool goes_on = true; goes_on && !jobs.has_failed();) {
     call_driver();
     const bool is_due = state_ == State::kEnded || Clock::now() >= deadline;
     if (is_due) writer_.flush_small_batches();
-    goes_on = !is_due && !writer_.has_pages() && (state_ == State::kPushing || state_ == State::kFinishing);
+    goes_on = !is_due && !writer_.has_pages() && !task_.wanted_side_input() &&
+              (state_ == State::kPushing || state_ == State::kFinishing);
   }
   if (state_ != State::kEnded) return;
   driver_.reset();
@@ -89,25 +106,27 @@ void DriverRun::call_driver() {
     if (driver_->finish(writer_) != Demand::kAgain) state_ = State::kEnded;
     return;
   }
-  if (!pages_.empty()) load_input();
+  if (!pages_.empty()) input_ = load(pages_);
   const Demand demand = driver_->push(input_, writer_);
   if (demand == Demand::kAgain) return;
   input_ = {};
   state_ = demand == Demand::kMore ? State::kHungry : State::kSated;
 }
 
-void DriverRun::load_input() {
-  if (pages_.size() == 1) {
-    input_ = pages_.front()->read();
+Batch DriverRun::load(std::vector<PagePtr>& pages) {
+  Batch rows;
+  if (pages.size() == 1) {
+    rows = pages.front()->read();
   } else {
-    std::size_t rows = 0;
-    for (const PagePtr& page : pages_) rows += page->rows();
-    BatchBuilder joined(rows);
-    for (const PagePtr& page : pages_) joined.append(page->read());
-    input_ = joined.build();
+    std::size_t count = 0;
+    for (const PagePtr& page : pages) count += page->rows();
+    BatchBuilder joined(count);
+    for (const PagePtr& page : pages) joined.append(page->read());
+    rows = joined.build();
   }
-  pages_.clear();
-  rows_in_ += input_.rows;
+  pages.clear();
+  rows_in_ += rows.rows;
+  return rows;
 }
 
 }  // namespace jaldi

@@ -33,11 +33,12 @@ class DriverRun {
   void resume();
   /// Returns false if there is nothing to do until a page arrives.
   bool fetch();
+  bool fetch_side(Channel& channel);
   void end();
 
   // Without it.
   void work(Clock::time_point deadline, bool is_last_of_vertex);
-  void load_input();
+  Batch load(std::vector<PagePtr>& pages);
   void call_driver();
 
   TaskRun& task_;
@@ -45,6 +46,7 @@ class DriverRun {
   State state_;
   OutputWriter writer_;
   std::vector<PagePtr> pages_;
+  std::vector<PagePtr> side_pages_;
   Batch input_;
   std::uint64_t rows_in_ = 0;
   std::unique_ptr<Driver> driver_;

@@ -35,7 +35,7 @@ Recovery::Fault Recovery::diagnose(const JobQueue::Failure& failure) {
   try {
     std::rethrow_exception(failure.error);
   } catch (const LostPage& error) {
-    return {&vertex->producer(attempt->phase().input.value()), nullptr, true, error};
+    return {&vertex->producer(attempt->input_in_hand()), nullptr, true, error};
   } catch (const Error& error) {
     return {vertex, attempt, false, error};
   }

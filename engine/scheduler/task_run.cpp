@@ -16,10 +16,37 @@ bool TaskRun::is_isolated() const {
 void TaskRun::stop() {
   is_stopped_ = true;
   close_input();
+  for (const auto& [input, channel] : side_inputs_) vertex_.close_input(id_, input);
 }
 
 void TaskRun::close_input() {
   if (input_) vertex_.close_input(id_, *phase_->input);
+}
+
+SideInput* TaskRun::wanted_side_input() const {
+  const auto wanted = std::ranges::find_if(phase_->side_inputs, &SideInput::is_wanted);
+  return wanted == phase_->side_inputs.end() || is_stopped() ? nullptr : *wanted;
+}
+
+Channel& TaskRun::side_input(std::size_t input) {
+  if (!side_inputs_.contains(input)) {
+    side_inputs_.emplace(input, &vertex_.open_input(id_, input, 1));
+    has_read_pipeline_ |= !vertex_.input_edge(input).is_persisted();
+  }
+  return *side_inputs_[input];
+}
+
+void TaskRun::wait_for_page(Channel& channel, JobQueue::Job job) {
+  if (input_ && input_ != &channel) input_->pause();
+  for (const auto& [input, side] : side_inputs_) {
+    if (side != &channel) side->pause();
+  }
+  channel.wait_for_page(std::move(job));
+}
+
+std::size_t TaskRun::input_in_hand() const {
+  const SideInput* side = wanted_side_input();
+  return side ? side->input : phase_->input.value();
 }
 
 void TaskRun::advance() {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -36,6 +37,14 @@ class TaskRun {
   /// Null if the phase has no input.
   [[nodiscard]] Channel* input() const { return input_; }
   void close_input();
+  /// The one that its driver has asked for, if any.
+  [[nodiscard]] SideInput* wanted_side_input() const;
+  /// Opens it if need be.
+  Channel& side_input(std::size_t input);
+  /// Leaves `job` with one of its inputs. The others must not hold back a producer that this one needs.
+  void wait_for_page(Channel& channel, JobQueue::Job job);
+  /// The input whose pages a driver reads at present.
+  [[nodiscard]] std::size_t input_in_hand() const;
   /// Adds drivers while there is work and a thread for them.
   void recruit();
   /// Destroys the driver, and maybe this task.
@@ -58,6 +67,7 @@ class TaskRun {
   std::unique_ptr<Task> task_;
   std::optional<Phase> phase_;
   Channel* input_ = nullptr;
+  std::map<std::size_t, Channel*> side_inputs_;
   std::list<DriverRun> drivers_;
   // Once a driver has ended, a new one would find nothing to do.
   bool is_winding_down_ = false;

@@ -35,7 +35,8 @@ void VertexRun::connect(VertexRun& producer, EdgeRun& edge, VertexRun& consumer)
   producer.context_.outputs.push_back(consumer.context_.name);
   producer.count_output(edge);
   consumer.inputs_.push_back({&edge, &producer});
-  consumer.context_.inputs.push_back({producer.context_.name, is_broadcast(edge)});
+  consumer.context_.inputs.push_back(
+      {producer.context_.name, is_broadcast(edge), edge.movement() == Movement::kOneToOne});
   consumer.count_input(edge);
 }
 

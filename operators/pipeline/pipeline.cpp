@@ -39,6 +39,7 @@ class PipelineTask final : public Task {
  private:
   Phase phase_of(Round round) {
     Phase phase{.max_drivers = round.max_drivers};
+    for (const auto& side : preparation_.side_inputs()) phase.side_inputs.push_back(side.get());
     if (round.input) phase.input = input_index(vertex_, *round.input);
     phase.make_driver = [this, round = std::move(round)] {
       std::vector<std::unique_ptr<Operator>> operators;

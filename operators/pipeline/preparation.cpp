@@ -49,12 +49,26 @@ std::size_t input_index(const VertexContext& vertex, const std::string& producer
 Preparation::Preparation(std::size_t stages, NextRound next_round, const VertexContext& vertex)
     : slots_(stages), next_round_(std::move(next_round)), vertex_(vertex) {}
 
+bool Preparation::pull_instead(const Round& round) {
+  if (!round.alternative) return false;
+  const std::size_t input = input_index(vertex_, *round.input);
+  const auto reads_it = [&](const Slot& slot) { return slot.round && slot.round->input == round.input; };
+  if (!vertex_.inputs[input].can_be_pulled || std::ranges::count_if(slots_, reads_it) > 1) return false;
+  round.alternative->input = input;
+  side_inputs_.push_back(round.alternative);
+  return true;
+}
+
 std::optional<Phase> Preparation::next_phase() {
   Phase phase;
   std::vector<Round> rounds;
   for (std::size_t stage = 0; stage < slots_.size(); ++stage) {
     Slot& slot = slots_[stage];
     if (!slot.round && !slot.ended) slot.round = next_round_(stage);
+    slot.ended = !slot.round;
+  }
+  for (Slot& slot : slots_) {
+    if (slot.round && rounds.empty() && pull_instead(*slot.round)) slot.round.reset();
     slot.ended = !slot.round;
     if (slot.ended || (!rounds.empty() && slot.round->input != rounds.front().input)) continue;
     phase.max_drivers = std::min(phase.max_drivers, slot.round->max_drivers);

@@ -20,6 +20,8 @@ class Preparation {
   Preparation(std::size_t stages, NextRound next_round, const VertexContext& vertex);
 
   std::optional<Phase> next_phase();
+  /// Those that stand in for rounds, once the phases have ended.
+  [[nodiscard]] const std::vector<std::shared_ptr<SideInput>>& side_inputs() const { return side_inputs_; }
 
  private:
   struct Slot {
@@ -27,7 +29,10 @@ class Preparation {
     bool ended = false;
   };
 
+  bool pull_instead(const Round& round);
+
   std::vector<Slot> slots_;
+  std::vector<std::shared_ptr<SideInput>> side_inputs_;
   NextRound next_round_;
   const VertexContext& vertex_;
 };

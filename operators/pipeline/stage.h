@@ -36,6 +36,9 @@ struct Round {
   std::optional<std::string> input;
   std::size_t max_drivers = std::numeric_limits<std::size_t>::max();
   std::function<std::unique_ptr<Operator>()> make_operator;
+  /// For a task's preparation. If the edge can be pulled, and no other stage reads it, then the round is not
+  /// run, and the stage's operators pull the rows through this.
+  std::shared_ptr<SideInput> alternative;
 };
 
 /// A task first runs every stage's preparation, then each stage's output rounds in pipeline order.
