@@ -125,6 +125,10 @@ class JoinStage final : public Stage {
       throw Error(ErrorCode::kInvalid, "vertex '" + vertex_.name + "' must have one task, because its join " +
                                            "preserves the rows that '" + spec_.build_vertex + "' broadcasts");
     }
+    vertex_.counters.add(spec_.keys.empty() ? "NESTED_LOOP_TASKS"
+                         : is_broadcast_    ? "MAP_JOIN_TASKS"
+                                            : "HASH_JOIN_TASKS",
+                         1);
     // A sole task takes the table over, to free it as soon as it has been probed.
     return std::make_unique<JoinTask>(spec_, vertex_,
                                       task.count == 1 ? std::move(shared_build_) : shared_build_);

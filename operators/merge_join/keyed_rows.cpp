@@ -5,81 +5,115 @@
 #include <ranges>
 
 #include "operators/expression/expr_text.h"
+#include "operators/scan/layout_error.h"
 #include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
-std::string key_text(const Batch& keys, std::size_t row) {
+RowOrder row_order_of(const std::vector<MergeOrder::Key>& keys) {
+  std::vector<SortKey> sort_keys;
+  for (const MergeOrder::Key& key : keys)
+    sort_keys.push_back({sort_keys.size(), key.type, key.descending, !key.descending});
+  return RowOrder(std::move(sort_keys));
+}
+
+bool is_held_as_integer(const Type& type) {
+  const Storage storage = type.storage();
+  return storage == Storage::kInt8 || storage == Storage::kInt16 || storage == Storage::kInt32 ||
+         storage == Storage::kInt64;
+}
+
+Column numbers_of(const Column& key, bool descending) {
+  const Column flat = key.flatten();
+  if (flat.storage() == Storage::kInt64 && !descending) return flat;
+  Buffer numbers = Buffer::of<std::int64_t>(flat.size());
+  visit_primitive(flat.storage(), [&]<typename T>() {
+    if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(std::int64_t)) {
+      std::transform(flat.values<T>(), flat.values<T>() + flat.size(), numbers.data<std::int64_t>(),
+                     [flip = -std::int64_t{descending}](T value) { return value ^ flip; });
+    }
+  });
+  return Column::flat(TypeKind::kBigInt, flat.size(), {.values = std::move(numbers)});
+}
+
+bool never_falls(const std::int64_t* numbers, std::size_t count) {
+  std::int64_t falls = 0;
+  for (std::size_t i = 1; i < count; ++i) falls += numbers[i] < numbers[i - 1];
+  return falls == 0;
+}
+
+std::string key_text(const Batch& key) {
   std::vector<std::string> values;
-  for (const Column& key : keys.columns)
-    values.push_back(to_sql(Expr::literal(key.value_at(row), key.type()), {}));
+  for (const Column& column : key.columns)
+    values.push_back(to_sql(Expr::literal(column.value_at(0), column.type()), {}));
   return "(" + join(values, ", ") + ")";
+}
+
+template <typename IsBefore>
+RowId first_not(RowId count, IsBefore is_before) {
+  const auto positions = std::views::iota(RowId{0}, count);
+  return static_cast<RowId>(std::ranges::partition_point(positions, is_before) - positions.begin());
 }
 
 }  // namespace
 
-KeyedRows::KeyedRows(Batch whole, std::span<const std::size_t> key_columns, const RowOrder& order)
-    : batch(std::move(whole)), rows(batch.rows) {
-  std::iota(rows.begin(), rows.end(), 0);
-  Batch columns{.rows = batch.rows};
-  for (const std::size_t position : key_columns) {
-    const Column& key = columns.columns.emplace_back(batch.columns[position]);
-    if (key.may_have_nulls()) std::erase_if(rows, [&](RowId row) { return key.is_null(row); });
+MergeOrder::MergeOrder(std::vector<Key> merge_keys)
+    : keys(std::move(merge_keys)),
+      rows(row_order_of(keys)),
+      is_numeric(keys.size() == 1 && !keys[0].null_safe && is_held_as_integer(keys[0].type)) {}
+
+KeyedRows::KeyedRows(Batch whole, std::span<const std::size_t> key_columns, const MergeOrder& order)
+    : order_(&order), batch_(std::move(whole)) {
+  Batch keys{.rows = batch_.rows};
+  std::vector<Column> strict;
+  for (const std::size_t column : key_columns) {
+    const Column& key = batch_.columns[column];
+    if (key.may_have_nulls() && !order.keys[keys.columns.size()].null_safe) strict.push_back(key);
+    keys.columns.push_back(key);
   }
-  keys = order.with_prefixes(rows.size() == batch.rows ? std::move(columns) : take(columns, rows));
-}
-
-void OrderCheck::check(const PrefixedBatch& keys) {
-  const std::size_t rows = keys.batch.rows;
-  if (rows == 0) return;
-  if (previous_.batch.rows > 0) check_pair(previous_, 0, keys, 0);
-  for (std::size_t row = 1; row < rows; ++row) {
-    if (keys.prefixes[row - 1] >= keys.prefixes[row]) check_pair(keys, row - 1, keys, row);
+  if (!strict.empty()) {
+    rows_.resize(batch_.rows);
+    std::iota(rows_.begin(), rows_.end(), 0);
+    for (const Column& key : strict) std::erase_if(rows_, [&](RowId row) { return key.is_null(row); });
+    if (rows_.size() < batch_.rows) keys = take(keys, rows_);
   }
-  previous_ = {slice(keys.batch, rows - 1, 1), {keys.prefixes.back()}};
+  if (order.is_numeric) numbers_ = numbers_of(keys.columns[0], order.keys[0].descending);
+  keys_ = order.is_numeric ? PrefixedBatch{std::move(keys)} : order.rows.with_prefixes(std::move(keys));
 }
 
-void OrderCheck::check_pair(const PrefixedBatch& earlier, std::size_t earlier_row, const PrefixedBatch& later,
-                            std::size_t later_row) const {
-  if (order_.compare(earlier, earlier_row, later, later_row) <= 0) return;
-  throw Error(ErrorCode::kData,
-              side_ + " are not sorted by the merge join's keys: " + key_text(later.batch, later_row) +
-                  " follows " + key_text(earlier.batch, earlier_row),
-              {}, "give their edge a sort, or use hash_join");
+void KeyedRows::to_rows(std::span<RowId> positions) const {
+  if (are_all_keyed()) return;
+  for (RowId& position : positions) position = rows_[position];
 }
 
-SharedKeys::SharedKeys(const RowOrder& order, const PrefixedBatch& probe, const PrefixedBatch& build)
-    : order_(order), probe_(probe), build_(build) {
-  probe_run.begin = probe_run.end = first_not_before(probe, build);
-  build_run.begin = build_run.end = first_not_before(build, probe);
+RowId KeyedRows::lower_bound(const KeyedRows& other, RowId other_position) const {
+  return first_not(size(), [&](RowId position) { return compare(position, other, other_position) < 0; });
 }
 
-bool SharedKeys::next() {
-  std::size_t probe = probe_run.end;
-  std::size_t build = build_run.end;
-  while (probe < probe_.batch.rows && build < build_.batch.rows) {
-    const std::weak_ordering order = order_.compare(probe_, probe, build_, build);
-    if (order == 0) {
-      probe_run = run_from(probe_, probe);
-      build_run = run_from(build_, build);
-      return true;
-    }
-    ++(order < 0 ? probe : build);
+RowId KeyedRows::upper_bound(const KeyedRows& other, RowId other_position) const {
+  return first_not(size(), [&](RowId position) { return compare(position, other, other_position) <= 0; });
+}
+
+void OrderCheck::check(const KeyedRows& rows) {
+  if (rows.size() == 0) return;
+  if (previous_) check_pair(*previous_, 0, rows, 0);
+  if (!rows.order().is_numeric || !never_falls(rows.numbers(), rows.size())) {
+    for (RowId position = 1; position < rows.size(); ++position)
+      check_pair(rows, position - 1, rows, position);
   }
-  return false;
+  std::vector<std::size_t> columns(rows.order().keys.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  previous_.emplace(rows.key_at(rows.size() - 1), columns, rows.order());
 }
 
-std::size_t SharedKeys::first_not_before(const PrefixedBatch& side, const PrefixedBatch& other) const {
-  const auto rows = std::views::iota(RowId{0}, static_cast<RowId>(side.batch.rows));
-  const auto is_before = [&](RowId row) { return order_.compare(side, row, other, 0) < 0; };
-  return std::ranges::partition_point(rows, is_before) - rows.begin();
-}
-
-SharedKeys::Run SharedKeys::run_from(const PrefixedBatch& side, std::size_t begin) const {
-  std::size_t end = begin + 1;
-  while (end < side.batch.rows && order_.compare(side, begin, side, end) == 0) ++end;
-  return {begin, end};
+void OrderCheck::check_pair(const KeyedRows& earlier, RowId earlier_position, const KeyedRows& later,
+                            RowId later_position) const {
+  if (earlier.compare(earlier_position, later, later_position) <= 0) return;
+  throw LayoutError(
+      side_ + " are not sorted by the merge join's keys: " + key_text(later.key_at(later_position)) +
+          " follows " + key_text(earlier.key_at(earlier_position)),
+      "give their edge a sort, or use hash_join");
 }
 
 }  // namespace jaldi

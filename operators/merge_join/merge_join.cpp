@@ -45,11 +45,11 @@ struct Finisher final : Operator {
 class MergeJoinTask final : public StageTask {
  public:
   MergeJoinTask(const MergeJoinSpec& spec, const VertexContext& vertex)
-      : join_(spec.join), merger_(spec, vertex) {}
+      : join_(spec.join), merger_(spec, vertex, *side_) {}
 
   std::optional<Round> next_preparation() override {
     if (std::exchange(has_built_, true)) return std::nullopt;
-    return Round{join_.build_vertex, 1, [this] { return std::make_unique<Builder>(merger_); }};
+    return Round{join_.build_vertex, 1, [this] { return std::make_unique<Builder>(merger_); }, side_};
   }
 
   std::unique_ptr<Operator> make_operator(bool sole_driver) override {
@@ -57,12 +57,13 @@ class MergeJoinTask final : public StageTask {
   }
 
   std::optional<Round> next_output() override {
-    if (!join_.tracks_build_rows() || std::exchange(has_finished_, true)) return std::nullopt;
+    if (std::exchange(has_finished_, true)) return std::nullopt;
     return Round{.max_drivers = 1, .make_operator = [this] { return std::make_unique<Finisher>(merger_); }};
   }
 
  private:
   const JoinSpec& join_;
+  const std::shared_ptr<SideInput> side_ = std::make_shared<SideInput>();
   Merger merger_;
   bool has_built_ = false;
   bool has_finished_ = false;
@@ -75,21 +76,18 @@ void refuse_if(bool is_asked, const std::string& feature) {
 
 MergeJoinSpec make_spec(const proto::HashJoin& step, const StageContext& context) {
   JoinSpec join(step, context);
-  refuse_if(join.type == JoinType::kSingle || join.type == JoinType::kMark,
-            proto::HashJoin::Type_Name(step.type()));
   refuse_if(join.null_aware, "null_aware");
   refuse_if(join.keys.empty(), "without keys");
-  std::vector<SortKey> keys;
+  std::vector<MergeOrder::Key> keys;
   std::vector<std::size_t> probe_keys;
   std::vector<std::size_t> build_keys;
   for (const JoinKey& key : join.keys) {
-    refuse_if(key.null_safe, "null_safe");
     const bool descending = step.key(static_cast<int>(keys.size())).descending();
-    keys.push_back({keys.size(), join.probe_columns[key.probe].type(), descending, false});
+    keys.push_back({join.probe_columns[key.probe].type(), descending, key.null_safe});
     probe_keys.push_back(key.probe);
     build_keys.push_back(key.build);
   }
-  return {std::move(join), RowOrder(std::move(keys)), std::move(probe_keys), std::move(build_keys)};
+  return {std::move(join), MergeOrder(std::move(keys)), std::move(probe_keys), std::move(build_keys)};
 }
 
 }  // namespace
@@ -97,6 +95,7 @@ MergeJoinSpec make_spec(const proto::HashJoin& step, const StageContext& context
 std::unique_ptr<Stage> make_merge_join_stage(const proto::HashJoin& step, const StageContext& context) {
   const auto spec = std::make_shared<const MergeJoinSpec>(make_spec(step, context));
   return make_simple_stage(spec->join.schema, [spec, &vertex = context.vertex](const TaskInfo& /*task*/) {
+    vertex.counters.add("MERGE_JOIN_TASKS", 1);
     return std::make_unique<MergeJoinTask>(*spec, vertex);
   });
 }

@@ -3,9 +3,24 @@
 #include <algorithm>
 
 #include "operators/formats/bucket_file.h"
+#include "operators/scan/layout_error.h"
 #include "operators/write/bucket_hash.h"
 
 namespace jaldi {
+namespace {
+
+/// Whether bucket_of_hash gives `bucket` for all, found without a division for each.
+bool all_in_bucket(std::span<const std::uint32_t> hashes, std::uint32_t bucket, std::uint32_t buckets) {
+  const std::uint64_t inverse = UINT64_MAX / buckets + 1;
+  bool all = true;
+  for (const std::uint32_t hash : hashes) {
+    const std::uint32_t multiple = (hash & INT32_MAX) + (buckets - bucket);
+    all &= multiple * inverse <= inverse - 1;
+  }
+  return all;
+}
+
+}  // namespace
 
 void check_bucket(const ScanPlan& plan, const std::string& path, const Batch& rows) {
   std::vector<Column> keys;
@@ -13,14 +28,13 @@ void check_bucket(const ScanPlan& plan, const std::string& path, const Batch& ro
   std::vector<std::uint32_t> hashes(rows.rows);
   hive_hash(keys, rows.rows, static_cast<BucketingVersion>(plan.bucket_version), hashes.data());
   const std::uint32_t bucket = bucket_of_file(path).value();
+  if (all_in_bucket(hashes, bucket, plan.buckets)) return;
   const auto stray = std::ranges::find_if(
       hashes, [&](std::uint32_t hash) { return bucket_of_hash(hash, plan.buckets) != bucket; });
-  if (stray == hashes.end()) return;
-  throw Error(
-      ErrorCode::kData,
+  throw LayoutError(
       path + " holds a row of bucket " + std::to_string(bucket_of_hash(*stray, plan.buckets)) +
           ", so the files are not bucketed as the table declares",
-      {}, "correct its bucketing_version or CLUSTERED BY, or set hive.convert.join.bucket.mapjoin.tez=false");
+      "correct its bucketing_version or CLUSTERED BY, or plan with jaldi.buckets.trusted=false");
 }
 
 }  // namespace jaldi

@@ -6,7 +6,7 @@
 
 namespace jaldi {
 
-/// Throws kData unless all of `rows`, yielded from `path`, hash to the bucket that its name gives it.
+/// Throws a LayoutError unless all of `rows`, yielded from `path`, hash to the bucket that its name gives it.
 /// A join that trusted such a file would lose matches.
 void check_bucket(const ScanPlan& plan, const std::string& path, const Batch& rows);
 

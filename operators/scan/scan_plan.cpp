@@ -114,7 +114,7 @@ ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
     : format(find_format(step.format().name())),
       properties(step.format().properties().begin(), step.format().properties().end()),
       file_schema(from_proto(step.column())),
-      is_ordered(step.ordered()),
+      is_ordered(step.ordered() || !step.sorted_by().empty()),
       buckets(step.buckets()),
       bucket_version(step.bucket_version()) {
   size_groups(context.vertex.resources.settings, *this);
@@ -137,11 +137,15 @@ ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
   for (const std::size_t column : outputs) output_schema.push_back(columns[column]);
   read_columns = file_columns_in_use(*this);
 
+  const ColumnFinder yielded(output_schema);
+  for (const auto& key : step.sorted_by()) {
+    const std::size_t column = yielded.find(key.name());
+    sorted_by.push_back({column, output_schema[column].type, key.descending(), !key.descending()});
+  }
   if (step.bucket_column().empty()) return;
   if (buckets == 0 || (bucket_version != 1 && bucket_version != 2)) {
     throw Error(ErrorCode::kInvalid, "bucket_column needs buckets, and a bucket_version of 1 or 2");
   }
-  const ColumnFinder yielded(output_schema);
   for (const std::string& name : step.bucket_column()) bucket_columns.push_back(yielded.find(name));
 }
 

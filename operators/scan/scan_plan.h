@@ -5,6 +5,7 @@
 
 #include "operators/expression/expr.h"
 #include "operators/formats/format.h"
+#include "runtime/sort/row_order.h"
 
 namespace jaldi {
 
@@ -15,6 +16,8 @@ struct StageContext;
 
 inline constexpr std::string_view kRowsRead = "ROWS_READ";
 inline constexpr std::string_view kRowsYielded = "ROWS_YIELDED";
+/// Those that were checked against their file's bucket.
+inline constexpr std::string_view kBucketRows = "BUCKET_ROWS";
 inline constexpr std::string_view kBytesRead = "BYTES_READ";
 inline constexpr std::string_view kFilesOpened = "FILES_OPENED";
 inline constexpr std::string_view kSplitGroups = "SPLIT_GROUPS";
@@ -63,6 +66,8 @@ struct ScanPlan {
   std::uint32_t bucket_version = 0;
   /// Positions in the output of the columns whose hash is checked against each file's bucket.
   std::vector<std::size_t> bucket_columns;
+  /// Over the output.
+  std::vector<SortKey> sorted_by;
 
   /// The conditions that a location meets or fails as a whole.
   Expr partition_filter;

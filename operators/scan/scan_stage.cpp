@@ -3,6 +3,7 @@
 
 #include "operators/pipeline/stages.h"
 #include "operators/scan/bucket_check.h"
+#include "operators/scan/sorted_files.h"
 #include "operators/scan/split_queue.h"
 #include "operators/scan/window_filter.h"
 
@@ -14,9 +15,12 @@ constexpr std::size_t kMostBatchesInWindow = 8;
 
 class ScanOperator final : public Operator {
  public:
-  ScanOperator(const ScanPlan& plan, SplitQueue& splits, const VertexContext& vertex)
+  /// It reads `claimed` first.
+  ScanOperator(const ScanPlan& plan, SplitQueue& splits, const VertexContext& vertex,
+               std::deque<Split> claimed)
       : plan_(plan),
         splits_(splits),
+        claimed_(std::move(claimed)),
         counters_(vertex.counters),
         filter_(plan, splits.key_tests()),
         batch_rows_(vertex.resources.batch_rows()),
@@ -44,18 +48,21 @@ class ScanOperator final : public Operator {
 
  private:
   bool start_split() {
-    split_ = splits_.try_claim(group_);
+    split_ = claimed_.empty() ? splits_.try_claim(group_) : claimed_.front();
+    if (!claimed_.empty()) claimed_.pop_front();
     if (split_) reader_ = split_->file->read_split(split_->index, plan_.read_columns);
     return split_.has_value();
   }
 
   void report_rows() {
     counters_.add(kRowsRead, std::exchange(rows_read_, 0));
+    if (!plan_.bucket_columns.empty()) counters_.add(kBucketRows, rows_yielded_);
     counters_.add(kRowsYielded, std::exchange(rows_yielded_, 0));
   }
 
   const ScanPlan& plan_;
   SplitQueue& splits_;
+  std::deque<Split> claimed_;
   Counters& counters_;
   WindowFilter filter_;
   const std::size_t batch_rows_;
@@ -88,7 +95,11 @@ class ScanTask final : public StageTask {
     own_keys_.append_tests(key_tests);
     splits_.emplace(plan_, std::move(key_tests), task_, vertex_);
     return Round{.max_drivers = plan_.is_ordered ? 1 : SIZE_MAX, .make_operator = [this] {
-                   return std::make_unique<ScanOperator>(plan_, *splits_, vertex_);
+                   const MakeSplitSource make_source = [this](std::deque<Split> claimed) {
+                     return std::make_unique<ScanOperator>(plan_, *splits_, vertex_, std::move(claimed));
+                   };
+                   return plan_.sorted_by.empty() ? make_source({})
+                                                  : merge_sorted_files(plan_, *splits_, make_source);
                  }};
   }
 

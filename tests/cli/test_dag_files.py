@@ -142,7 +142,7 @@ class RefusalTest(DagCase):
                 "broadcast to several tasks",
             ),
             (join("hash_join", 'key: "a < b"', "kind: BROADCAST"), 3, "must be one equality"),
-            (join("merge_join", 'key: "a <=> a"', "kind: BROADCAST"), 3, "cannot be null_safe"),
+            (join("merge_join", "", "kind: BROADCAST"), 3, "cannot be without keys"),
             (join("merge_join", 'key: "a"', 'kind: BROADCAST sort: "b"'), 3, "sorted by b, not by a"),
             (
                 join("merge_join", 'key: "a"', "kind: BROADCAST").replace('name: "x"', 'name: "x" tasks: 2'),
