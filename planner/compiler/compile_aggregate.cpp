@@ -2,6 +2,7 @@
 
 #include "operators/aggregate/aggregate_proto.h"
 #include "planner/compiler/plan_compiler.h"
+#include "planner/compiler/stream_buckets.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -16,6 +17,7 @@ proto::Aggregate aggregate_step(const plan::Aggregate& aggregate, RowStream& str
   for (const auto& [id, value] : aggregate.keys) {
     StreamColumn& key =
         result.emplace_back(value.is_column() ? stream.column(value.column_id()) : StreamColumn());
+    if (value.is_column()) key.same_as.push_back(key.id);
     key.id = id;
     key.name = names.claim(columns.name(id));
     *step.add_key() = to_proto(stream.positioned(value), key.name);
@@ -30,14 +32,10 @@ proto::Aggregate aggregate_step(const plan::Aggregate& aggregate, RowStream& str
   return step;
 }
 
-// The keys that stand for the columns by which the tasks already share the rows out; none if one is missing.
-ColumnIds keys_of_tasks(const plan::Aggregate& aggregate, const RowStream& stream,
-                        const ColumnTable& columns) {
+ColumnIds plain_keys(const plan::Aggregate& aggregate) {
   ColumnIds ids;
-  for (const ColumnId id : stream.hashed_by) {
-    const auto key = std::ranges::find(aggregate.keys, columns.reference(id), &plan::Assignment::value);
-    if (key == aggregate.keys.end()) return {};
-    ids.push_back(key->id);
+  for (const plan::Assignment& key : aggregate.keys) {
+    if (key.value.is_column()) ids.push_back(key.value.column_id());
   }
   return ids;
 }
@@ -66,11 +64,10 @@ RowStream shuffle_rows(RowStream stream, plan::Aggregate& aggregate, Compilation
 RowStream compile_aggregate(const Plan& plan, Compilation& compilation) {
   plan::Aggregate aggregate = *plan.as<plan::Aggregate>();
   RowStream stream = compile_plan(plan.input(), used_columns(plan.node()), compilation);
-  if (!compilation.resources.settings.get(settings::kMapAggregation))
-    stream = shuffle_rows(stream, aggregate, compilation);
-  stream.hashed_by = keys_of_tasks(aggregate, stream, compilation.columns);
-  const bool groups_are_whole =
-      !stream.hashed_by.empty() || !compilation.resources.settings.get(settings::kMapAggregation);
+  const bool is_in_place = is_partitioned_by(stream, plain_keys(aggregate), compilation);
+  const bool shuffles_rows = !is_in_place && !compilation.resources.settings.get(settings::kMapAggregation);
+  if (shuffles_rows) stream = shuffle_rows(stream, aggregate, compilation);
+  const bool groups_are_whole = is_in_place || shuffles_rows;
 
   proto::Aggregate step = aggregate_step(aggregate, stream, compilation.columns);
   if (!groups_are_whole) {
@@ -80,7 +77,6 @@ RowStream compile_aggregate(const Plan& plan, Compilation& compilation) {
     step.set_mode(proto::Aggregate::FINAL);
   }
   *compilation.builder.add_step(stream).mutable_aggregate() = std::move(step);
-  stream.buckets.reset();
   stream.is_sorted = false;
   return stream;
 }

@@ -2,8 +2,8 @@
 
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
-#include "planner/compiler/bucket_join.h"
-#include "planner/statistics/join_cost.h"
+#include "planner/compiler/join_strategy.h"
+#include "planner/compiler/stream_buckets.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -11,9 +11,7 @@ namespace {
 
 using plan::JoinType;
 using proto::HashJoin;
-
-// What a hash table adds to each row's own bytes.
-constexpr double kTableBytesPerRow = 16;
+using Movement = JoinStrategy::Movement;
 
 HashJoin::Type physical_type(JoinType type, bool builds_left) {
   switch (type) {
@@ -45,12 +43,21 @@ class JoinCompiler {
     choose_build_side();
     probe_ = compile_side(builds_left_ ? 1 : 0);
     build_ = compile_side(builds_left_ ? 0 : 1);
-    const std::vector<Expr> logical_build_keys = build_.keys;
+    const RowStream logical_probe = probe_.stream;
+    strategy_ = choose_strategy({.probe = probe_,
+                                 .build = build_,
+                                 .routing_keys = routing_keys_,
+                                 .build_size = size_of(builds_left_ ? 0 : 1),
+                                 .can_merge = !join_.in_comparison || join_.type == JoinType::kAnti,
+                                 .hinted = hinted_},
+                                compilation_);
     connect();
     if (setting(settings::kJoinFilters)) {
-      for (std::size_t key = 0; key < routing_keys_; ++key) share_key(key, logical_build_keys[key]);
+      for (std::size_t key = 0; key < routing_keys_; ++key) share_key(key, logical_probe);
     }
-    return add_step();
+    const RowStream result = add_step();
+    const bool may_miss_checks = strategy_.movement == Movement::kBuckets && compilation_.may_stop_early;
+    return may_miss_checks ? after_all_checks(result, compilation_) : result;
   }
 
  private:
@@ -89,8 +96,13 @@ class JoinCompiler {
   void choose_build_side() {
     const bool can_build_left =
         join_.type != JoinType::kMark && join_.type != JoinType::kSingle && !join_.in_comparison;
-    builds_left_ =
+    const bool prefers_left =
         can_build_left && hash_join_cost(size_of(1), size_of(0)) < hash_join_cost(size_of(0), size_of(1));
+    const JoinWishes wishes =
+        wishes_for(plan_, {routing_keys_ > 0, can_build_left, prefers_left}, compilation_.hints);
+    hinted_ = wishes.strategy;
+    if (hinted_ == JoinHint::Kind::kNestedLoop) routing_keys_ = 0;
+    builds_left_ = wishes.builds_left.value_or(prefers_left);
     type_ = physical_type(join_.type, builds_left_);
   }
 
@@ -103,49 +115,46 @@ class JoinCompiler {
     return side;
   }
 
-  [[nodiscard]] bool build_fits() const {
-    const RelationSize size = size_of(builds_left_ ? 0 : 1);
-    const std::int64_t stated = setting(settings::kMapJoinSize);
-    const auto limit =
-        stated >= 0 ? static_cast<std::size_t>(stated) : compilation_.resources.memory->limit() / 2;
-    return size.bytes() + size.rows * kTableBytesPerRow <= static_cast<double>(limit);
-  }
-
   // Build rows come out by themselves once all probe rows have passed, so one task must see them all.
   [[nodiscard]] bool tracks_build_rows() const {
     return type_ == HashJoin::BUILD_OUTER || type_ == HashJoin::FULL_OUTER || type_ == HashJoin::BUILD_SEMI ||
            type_ == HashJoin::BUILD_ANTI;
   }
 
-  [[nodiscard]] std::optional<BucketJoin> choose_bucket_join() const {
-    const bool is_forced = setting(settings::kBucketMapJoin);
-    if (!is_forced && !(setting(settings::kAutoConvertJoin) && setting(settings::kConvertBucketMapJoin)))
-      return std::nullopt;
-    auto join = find_bucket_join(probe_, build_, routing_keys_, compilation_);
-    return join && (is_forced || join->is_one_to_one || !build_fits()) ? join : std::nullopt;
-  }
-
   void connect() {
-    const auto buckets = choose_bucket_join();
-    const bool shuffles =
-        !buckets && routing_keys_ > 0 && !(setting(settings::kAutoConvertJoin) && build_fits());
-    if (shuffles) compute_keys(probe_, compilation_);
+    if (strategy_.movement == Movement::kShuffle || strategy_.buckets.routed == BucketJoin::Routed::kProbe)
+      compute_keys(probe_, compilation_);
     UniqueNames names;
     for (const StreamColumn& column : probe_.stream.columns) names.claim(column.name);
     if (join_.type == JoinType::kMark) mark_name_ = names.claim(compilation_.columns.name(join_.mark));
     compute_keys(build_, compilation_, std::move(names));
 
-    if (buckets) {
-      connect_buckets(*buckets, probe_, build_, compilation_);
-    } else if (shuffles) {
+    if (strategy_.movement == Movement::kBuckets) {
+      connect_buckets(strategy_.buckets, strategy_.merges, probe_, build_, compilation_);
+    } else if (strategy_.movement == Movement::kShuffle) {
       probe_.stream = builder_.scatter(probe_.stream, "join", key_columns(probe_, routing_keys_),
                                        compilation_.shuffle_tasks());
       builder_.connect(build_.stream, probe_.stream, proto::SCATTER_GATHER,
                        key_columns(build_, routing_keys_));
+      if (strategy_.merges) sort_shuffles();
     } else {
       if (tracks_build_rows()) probe_.stream = builder_.gather(probe_.stream, "join");
       builder_.connect(build_.stream, probe_.stream, proto::BROADCAST);
     }
+  }
+
+  // Their edges are the last two.
+  void sort_shuffles() {
+    auto edge = builder_.dag().mutable_edge()->rbegin();
+    for (const JoinInput* side : {&build_, &probe_}) {
+      for (const Expr& key : std::span(side->keys).first(routing_keys_)) {
+        proto::Sort::Key& sort = *edge->add_sort();
+        *sort.mutable_value() = to_proto(side->stream.positioned(key));
+        sort.set_nulls_first(true);
+      }
+      ++edge;
+    }
+    builder_.vertex(probe_.stream).mutable_step(0)->mutable_read()->set_ordered(true);
   }
 
   [[nodiscard]] bool drops_unmatched_probe_rows() const {
@@ -153,41 +162,38 @@ class JoinCompiler {
            (tracks_build_rows() && type_ != HashJoin::FULL_OUTER);
   }
 
-  KeySource key_source(std::size_t key, const Expr& logical_build_key) {
+  KeySource key_source(std::size_t key) {
+    const Expr& logical_build_key = builds_left_ ? terms_.keys[key].left : terms_.keys[key].right;
     const Plan& input = plan_.input(builds_left_ ? 0 : 1);
     const ColumnEstimate values = compilation_.estimator.values(input, logical_build_key);
-    return {build_.stream.vertex, build_.stream.positioned(build_.keys[key]), values.distinct,
+    return {build_.stream.vertex,
+            build_.stream.positioned(build_.keys[key]),
+            values.distinct,
             values.distinct / std::max(values.distinct, values.source_distinct),
-            compilation_.estimator.rows(input)};
-  }
-
-  // For CAST(narrow AS wide) = key. Narrowing the keys may wrap some, which only lets more rows pass.
-  void share_widened_key(std::size_t key, const Expr& logical_build_key) {
-    const Expr& widened = probe_.keys[key];
-    if (!widened.is_call(calls::kCast) || !widened.type().is_integer() || !drops_unmatched_probe_rows())
-      return;
-    const Expr& column = widened.arguments()[0];
-    if (!column.is_column() || !column.type().is_integer() || column.type().kind() > widened.type().kind())
-      return;
-    KeySource source = key_source(key, logical_build_key);
-    source.key = make_cast(source.key, column.type());
-    compilation_.key_filters.offer(source, probe_.stream.column(column.column_id()), compilation_.estimator);
+            compilation_.estimator.rows(input),
+            strategy_.movement == Movement::kBroadcast};
   }
 
   // Offers each side's values of a key to the scans of the other, and notes what holds above the join.
-  void share_key(std::size_t key, const Expr& logical_build_key) {
+  void share_key(std::size_t key, const RowStream& logical_probe) {
     if (terms_.keys[key].null_safe) return;
-    if (!probe_.keys[key].is_column()) return share_widened_key(key, logical_build_key);
+    const Expr& logical_probe_key = builds_left_ ? terms_.keys[key].right : terms_.keys[key].left;
+    if (drops_unmatched_probe_rows() && !logical_probe_key.is_column()) {
+      const ColumnSet read = columns_of(logical_probe_key);
+      if (read.size() == 1) {
+        compilation_.key_filters.offer(key_source(key), logical_probe_key,
+                                       logical_probe.column(*read.begin()));
+      }
+    }
+    if (!probe_.keys[key].is_column()) return;
     StreamColumn& probe = probe_.stream.column(probe_.keys[key].column_id());
     StreamColumn& build = build_.stream.column(build_.keys[key].column_id());
-    Estimator& estimator = compilation_.estimator;
     if (!tracks_build_rows() || type_ == HashJoin::BUILD_SEMI) {
-      for (const KeySource& superset : probe.supersets)
-        compilation_.key_filters.offer(superset, build, estimator);
+      for (const KeySource& superset : probe.supersets) compilation_.key_filters.offer(superset, build);
     }
     if (drops_unmatched_probe_rows()) {
-      const KeySource source = key_source(key, logical_build_key);
-      compilation_.key_filters.offer(source, probe, estimator);
+      const KeySource source = key_source(key);
+      compilation_.key_filters.offer(source, probe);
       probe.supersets.push_back(source);
       build.supersets.push_back(source);
     }
@@ -196,21 +202,77 @@ class JoinCompiler {
     std::ranges::copy(probe_origins, std::back_inserter(build.origins));
   }
 
-  RowStream add_step() {
-    RowStream result = probe_.stream;
-    std::ranges::copy(build_.stream.columns, std::back_inserter(result.columns));
-    HashJoin& step = *builder_.add_step(result).mutable_hash_join();
-    step.set_type(type_);
-    step.set_build(builder_.vertex(build_.stream).name());
-    step.set_null_aware(static_cast<bool>(join_.in_comparison));
-    for (std::size_t i = 0; i < terms_.keys.size(); ++i) {
+  /// Those that the operator looks up, in its order. It tests the others pair by pair.
+  [[nodiscard]] std::vector<MergeKey> lookup_keys() const {
+    if (strategy_.movement == Movement::kBuckets && strategy_.merges) return strategy_.buckets.order;
+    const bool hashes = !strategy_.merges && hinted_ != JoinHint::Kind::kNestedLoop;
+    std::vector<MergeKey> keys;
+    while (keys.size() < (hashes ? terms_.keys.size() : routing_keys_)) keys.push_back({keys.size()});
+    return keys;
+  }
+
+  [[nodiscard]] Expr comparison_of(std::size_t key) const {
+    const Expr equal = make_call(terms_.keys[key].null_safe ? calls::kNullSafeEqual : calls::kEqual,
+                                 {probe_.keys[key], build_.keys[key]});
+    // NOT IN drops a row for an unknown outcome too.
+    const bool is_of_in = join_.in_comparison && key + 1 == terms_.keys.size();
+    return is_of_in ? make_call(calls::kCoalesce, {equal, Expr::boolean(true)}) : equal;
+  }
+
+  void set_match(const RowStream& pairs, HashJoin& step) const {
+    const std::vector<MergeKey> keys = lookup_keys();
+    for (const auto& [i, descending] : keys) {
       HashJoin::Key& key = *step.add_key();
       *key.mutable_probe() = to_proto(probe_.stream.positioned(probe_.keys[i]));
       *key.mutable_build() = to_proto(build_.stream.positioned(build_.keys[i]));
       key.set_null_safe(terms_.keys[i].null_safe);
+      key.set_descending(descending);
     }
-    if (!terms_.residual.empty())
-      *step.mutable_condition() = to_proto(result.positioned(make_and(terms_.residual)));
+    step.set_null_aware(join_.in_comparison && !strategy_.merges && !keys.empty());
+    std::vector<Expr> tests;
+    for (std::size_t key = 0; key < terms_.keys.size(); ++key) {
+      if (std::ranges::count(keys, key, &MergeKey::key) == 0) tests.push_back(comparison_of(key));
+    }
+    std::ranges::copy(terms_.residual, std::back_inserter(tests));
+    if (!tests.empty()) *step.mutable_condition() = to_proto(pairs.positioned(make_and(tests)));
+  }
+
+  void note_equal_keys(RowStream& pairs) const {
+    for (std::size_t key = 0; key < terms_.keys.size(); ++key) {
+      if (!probe_.keys[key].is_column()) continue;
+      StreamColumn& probe = pairs.column(probe_.keys[key].column_id());
+      StreamColumn& build = pairs.column(build_.keys[key].column_id());
+      ColumnSet same{probe.id, build.id};
+      for (const StreamColumn* side : {&probe, &build})
+        same.insert(side->same_as.begin(), side->same_as.end());
+      probe.same_as = build.same_as = {same.begin(), same.end()};
+    }
+  }
+
+  /// Build rows that come out by themselves are in the tasks of their own keys.
+  void follow_build_keys(RowStream& result) const {
+    if (type_ == HashJoin::FULL_OUTER || strategy_.movement == Movement::kBroadcast) {
+      result.hashed_by.clear();
+      result.buckets.reset();
+    } else if (strategy_.movement == Movement::kBuckets) {
+      result.hashed_by.clear();
+      for (const std::size_t key : strategy_.buckets.keys)
+        result.hashed_by.push_back(build_.keys[key].column_id());
+      result.buckets = {result.buckets->scan, result.hashed_by};
+    } else if (!result.hashed_by.empty()) {
+      result.hashed_by = key_columns(build_, routing_keys_);
+    }
+  }
+
+  RowStream add_step() {
+    RowStream result = probe_.stream;
+    std::ranges::copy(build_.stream.columns, std::back_inserter(result.columns));
+    proto::Step& added = builder_.add_step(result);
+    HashJoin& step = strategy_.merges ? *added.mutable_merge_join() : *added.mutable_hash_join();
+    step.set_type(type_);
+    step.set_build(builder_.vertex(build_.stream).name());
+    set_match(result, step);
+    if (type_ == HashJoin::INNER) note_equal_keys(result);
 
     if (!plan::yields_right_columns(join_.type))
       result.columns = (builds_left_ ? build_ : probe_).stream.columns;
@@ -220,10 +282,7 @@ class JoinCompiler {
     }
     select_needed(result, *step.mutable_select());
     result.is_sorted = false;
-    if (tracks_build_rows()) {
-      result.hashed_by.clear();
-      result.buckets.reset();
-    }
+    if (tracks_build_rows()) follow_build_keys(result);
     return result;
   }
 
@@ -244,6 +303,8 @@ class JoinCompiler {
   std::size_t routing_keys_;
   bool builds_left_ = false;
   HashJoin::Type type_ = HashJoin::INNER;
+  std::optional<JoinHint::Kind> hinted_;
+  JoinStrategy strategy_;
   JoinInput probe_;
   JoinInput build_;
   std::string mark_name_;

@@ -27,6 +27,11 @@ std::optional<StreamBuckets> buckets_of(const plan::Scan& scan, const RowStream&
     if (found == stream.columns.end()) return std::nullopt;
     buckets.columns.push_back(found->id);
   }
+  for (const Bucketing::SortColumn& column : scan.table->bucketing->sorted_by) {
+    const auto found = std::ranges::find(stream.columns, column.name, &StreamColumn::name);
+    if (found == stream.columns.end()) break;
+    buckets.sorted_by.push_back(found->id);
+  }
   return buckets;
 }
 

@@ -3,6 +3,7 @@
 #include "operators/expression/expr_proto.h"
 #include "planner/compiler/plan_compiler.h"
 #include "planner/compiler/share_vertices.h"
+#include "planner/compiler/stream_buckets.h"
 #include "planner/optimizer/optimizer.h"
 #include "runtime/setting_names.h"
 
@@ -24,15 +25,18 @@ void project_outputs(RowStream& stream, const BoundQuery& query, Compilation& co
 
 proto::DagFile compile_query(BoundQuery query, const Resources& resources) {
   Estimator estimator(*resources.files);
-  optimize(query, estimator, resources.settings);
   Compilation compilation{query.columns, estimator, resources};
+  compilation.hints.expect(query.plan);
+  optimize(query, estimator, resources.settings);
+  compilation.may_stop_early = may_stop_early(query.plan);
   RowStream stream = compile_plan(query.plan, {query.outputs.begin(), query.outputs.end()}, compilation);
   project_outputs(stream, query, compilation);
   if (query.target) {
     write_stream(std::move(stream), *query.target, compilation);
   } else {
-    compilation.builder.add_step(stream).mutable_result();
+    compilation.builder.add_step(checked(stream, compilation)).mutable_result();
   }
+  compilation.hints.warn();
   proto::DagFile dag = std::move(compilation.builder.dag());
   dag.set_version(1);
   compilation.key_filters.add_to(dag);

@@ -13,6 +13,13 @@ struct JoinInput {
   ColumnSet payload;
 };
 
+/// One of the keys by which a merge join's sides are sorted, with NULL as the smallest value.
+struct MergeKey {
+  /// A position among the join's keys.
+  std::size_t key;
+  bool descending = false;
+};
+
 /// Makes the stream yield just its payload and its keys, each key as a column.
 void compute_keys(JoinInput& side, Compilation& compilation, UniqueNames names = {});
 

@@ -5,13 +5,19 @@
 #include <set>
 
 #include "operators/expression/expr_proto.h"
+#include "operators/expression/logic.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {
 
 constexpr double kLargestPassingShare = 0.7;
+// A bucket's join would otherwise start without waiting for all the other buckets' keys.
+constexpr double kLargestRelayedShare = 0.25;
+// So many keys cost next to nothing to collect, and may spare whole partitions.
+constexpr double kCheapKeys = 100'000;
 // Each filter of a column drops less than the one before, and costs as much to build.
-constexpr int kMostFiltersOfColumn = 2;
+constexpr std::size_t kMostFiltersOfColumn = 2;
 
 class Edges {
  public:
@@ -19,19 +25,34 @@ class Edges {
     for (const auto& edge : dag.edge()) consumers_[edge.from()][edge.to()] = edge.kind();
   }
 
-  /// False if the two cannot be joined by a broadcast edge.
-  bool ensure_broadcast(const std::string& from, const std::string& to) {
-    if (const auto edge = consumers_[from].find(to); edge != consumers_[from].end())
-      return edge->second == proto::BROADCAST;
-    if (leads_to(to, from)) return false;
+  [[nodiscard]] std::optional<proto::EdgeKind> kind(const std::string& from, const std::string& to) {
+    const auto edge = consumers_[from].find(to);
+    return edge == consumers_[from].end() ? std::nullopt : std::optional(edge->second);
+  }
+
+  void ensure(const std::string& from, const std::string& to, proto::EdgeKind kind) {
+    if (!consumers_[from].emplace(to, kind).second) return;
     auto& edge = *dag_.add_edge();
     edge.set_from(from);
     edge.set_to(to);
-    edge.set_kind(consumers_[from][to] = proto::BROADCAST);
-    return true;
+    edge.set_kind(kind);
   }
 
- private:
+  /// The name of a vertex that passes on the rows of `from`, since two vertices have only one edge. A
+  /// bucket's own keys would not do: they would drop a row that is in the wrong file before it is checked.
+  std::string relay_of(const std::string& from) {
+    std::string& name = relays_[from];
+    if (!name.empty()) return name;
+    UniqueNames names;
+    for (const auto& vertex : dag_.vertex()) names.claim(vertex.name());
+    auto& relay = *dag_.add_vertex();
+    relay.set_name(name = names.claim(from + "_keys"));
+    relay.set_tasks(1);
+    relay.add_step()->mutable_read()->add_from(from);
+    ensure(from, name, proto::SCATTER_GATHER);
+    return name;
+  }
+
   bool leads_to(const std::string& start, const std::string& goal) {
     std::set<std::string> seen{start};
     for (std::vector<std::string> open{start}; !open.empty();) {
@@ -44,40 +65,105 @@ class Edges {
     return seen.contains(goal);
   }
 
+ private:
   proto::DagFile& dag_;
+  std::map<std::string, std::string> relays_;
   std::map<std::string, std::map<std::string, proto::EdgeKind>> consumers_;
 };
 
+bool is_partition_column(const ScanOrigin& origin) {
+  const Table& table = *origin.scan->table;
+  return origin.position >= table.columns.size() &&
+         origin.position < table.columns.size() + table.partition_columns.size();
+}
+
+// For CAST(narrow AS wide) = key. Narrowing the keys may wrap some, which only lets more rows pass.
+bool widens_integer(const Expr& value) {
+  if (!value.is_call(calls::kCast) || !value.type().is_integer()) return false;
+  const Expr& column = value.arguments()[0];
+  return column.is_column() && column.type().is_integer() && column.type().kind() <= value.type().kind();
+}
+
+Expr value_given(const Expr& value, const Value& argument) {
+  return fold_constants(
+      replace_columns(value, [&](const Expr& column) { return Expr::literal(argument, column.type()); }));
+}
+
+// As one more partition column, which nothing else reads.
+std::string add_computed_column(const std::vector<Expr>& values, const std::string& stem, proto::Scan& scan) {
+  UniqueNames names;
+  for (const auto* fields : {&scan.column(), &scan.partition_column()}) {
+    for (const proto::Field& field : *fields) names.claim(field.name());
+  }
+  proto::Field& field = *scan.add_partition_column();
+  field.set_name(names.claim(stem + "_key"));
+  field.set_type(values.front().type().to_string());
+  for (int i = 0; i < scan.location_size(); ++i)
+    *scan.mutable_location(i)->add_partition_value() = to_proto(values[i]);
+  return field.name();
+}
+
 }  // namespace
 
-void KeyFilters::offer(const KeySource& source, const StreamColumn& filtered, Estimator& estimator) {
-  for (const ScanOrigin& target : filtered.origins) {
-    TableFiles& table = estimator.files_of(*target.scan);
-    // Counts of distinct values from different footers are too rough to trust a small difference.
-    const double passing_share =
-        std::min(source.share, 4 * source.distinct / table.column(target.position).distinct);
-    if (passing_share <= kLargestPassingShare && source.rows <= table.rows()) {
-      candidates_.push_back({source, target, passing_share});
-    }
+void KeyFilters::offer(const KeySource& source, const StreamColumn& filtered) {
+  for (const ScanOrigin& target : filtered.origins) consider(source, target);
+}
+
+void KeyFilters::offer(const KeySource& source, const Expr& value, const StreamColumn& filtered) {
+  if (widens_integer(value)) {
+    KeySource narrowed = source;
+    narrowed.key = make_cast(source.key, value.arguments()[0].type());
+    return offer(narrowed, filtered);
   }
+  // An outer join puts NULL in place of a row that was dropped.
+  if (value_given(value, Value()) != Expr::literal(Value(), value.type())) return;
+  for (const ScanOrigin& target : filtered.origins) {
+    if (!is_partition_column(target)) continue;
+    std::vector<Expr> computed;
+    for (const Partition& partition : estimator_.files_of(*target.scan).locations())
+      computed.push_back(
+          value_given(value, partition.values[target.position - target.scan->table->columns.size()]));
+    if (!computed.empty() && std::ranges::all_of(computed, &Expr::is_literal))
+      consider(source, target, std::move(computed));
+  }
+}
+
+void KeyFilters::consider(const KeySource& source, const ScanOrigin& target, std::vector<Expr> computed) {
+  TableFiles& table = estimator_.files_of(*target.scan);
+  // Counts of distinct values from different footers are too rough to trust a small difference.
+  const double passing_share =
+      std::min(source.share, 4 * source.distinct / table.column(target.position).distinct);
+  const bool pays = passing_share <= kLargestPassingShare && source.rows <= table.rows();
+  const bool is_wanted = is_partition_column(target)
+                             ? settings_.get(settings::kDynamicPruning) && (pays || source.rows <= kCheapKeys)
+                             : settings_.get(settings::kSemijoinReduction) && pays &&
+                                   (!source.is_broadcast || settings_.get(settings::kMapJoinReduction));
+  if (is_wanted) candidates_.push_back({source, target, passing_share, std::move(computed)});
 }
 
 void KeyFilters::add_to(proto::DagFile& dag) {
   std::ranges::stable_sort(candidates_, {}, &Candidate::passing_share);
   Edges edges(dag);
-  for (const auto& [source, target, passing_share] : candidates_) {
-    const std::string& from = dag.vertex(static_cast<int>(source.vertex)).name();
+  std::map<std::pair<std::size_t, std::string>, std::set<std::size_t>> sources_of_column;
+  for (const auto& [source, target, passing_share, computed] : candidates_) {
+    std::string from = dag.vertex(static_cast<int>(source.vertex)).name();
     auto& vertex = *dag.mutable_vertex(static_cast<int>(target.vertex));
     proto::Scan& scan = *vertex.mutable_step(0)->mutable_scan();
-    int earlier = 0;
-    for (const auto& filter : scan.key_filter()) {
-      if (filter.column() == target.name) earlier += filter.from() == from ? kMostFiltersOfColumn : 1;
-    }
-    if (earlier >= kMostFiltersOfColumn || !edges.ensure_broadcast(from, vertex.name())) continue;
+    const bool needs_relay = edges.kind(from, vertex.name()).value_or(proto::BROADCAST) != proto::BROADCAST;
+    if (needs_relay && passing_share > kLargestRelayedShare && !is_partition_column(target)) continue;
+    // The virtual columns are numbered after the partition columns.
+    if (!computed.empty() && (scan.virtual_columns() || scan.location_size() != std::ssize(computed)))
+      continue;
+    std::set<std::size_t>& sources = sources_of_column[{target.vertex, target.name}];
+    if (sources.size() >= kMostFiltersOfColumn || edges.leads_to(vertex.name(), from) ||
+        !sources.insert(source.vertex).second)
+      continue;
+    if (needs_relay) from = edges.relay_of(from);
+    edges.ensure(from, vertex.name(), proto::BROADCAST);
     auto& filter = *scan.add_key_filter();
     filter.set_from(from);
     *filter.mutable_key() = to_proto(source.key);
-    filter.set_column(target.name);
+    filter.set_column(computed.empty() ? target.name : add_computed_column(computed, target.name, scan));
   }
 }
 

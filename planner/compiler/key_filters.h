@@ -5,14 +5,19 @@
 #include "planner/compiler/stream.h"
 #include "planner/dag_file/dag_file.pb.h"
 #include "planner/statistics/estimator.h"
+#include "runtime/settings.h"
 
 namespace jaldi {
 
 /// Chooses which joins' keys are sent to which scans, to drop rows there that could never match.
 class KeyFilters {
  public:
+  KeyFilters(Estimator& estimator, const Settings& settings) : estimator_(estimator), settings_(settings) {}
+
   /// The rows of `filtered` whose value `source` lacks are known not to matter.
-  void offer(const KeySource& source, const StreamColumn& filtered, Estimator& estimator);
+  void offer(const KeySource& source, const StreamColumn& filtered);
+  /// The same for a value that is computed from `filtered` alone.
+  void offer(const KeySource& source, const Expr& value, const StreamColumn& filtered);
 
   /// Adds those that pay, the strongest first, with their edges. One that would close a cycle is left out.
   void add_to(proto::DagFile& dag);
@@ -22,8 +27,14 @@ class KeyFilters {
     KeySource source;
     ScanOrigin target;
     double passing_share;
+    /// If the keys are compared with a value computed from a partition column: that value, for each location.
+    std::vector<Expr> computed;
   };
 
+  void consider(const KeySource& source, const ScanOrigin& target, std::vector<Expr> computed = {});
+
+  Estimator& estimator_;
+  const Settings& settings_;
   std::vector<Candidate> candidates_;
 };
 

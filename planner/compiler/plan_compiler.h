@@ -1,6 +1,7 @@
 #pragma once
 
 #include "planner/compiler/dag_builder.h"
+#include "planner/compiler/join_wishes.h"
 #include "planner/compiler/key_filters.h"
 #include "planner/statistics/estimator.h"
 #include "runtime/resources.h"
@@ -13,7 +14,11 @@ struct Compilation {
   Estimator& estimator;
   const Resources& resources;
   DagBuilder builder{columns};
-  KeyFilters key_filters;
+  KeyFilters key_filters{estimator, resources.settings};
+  HintLedger hints;
+  /// These two are explained in stream_buckets.h.
+  bool may_stop_early = false;
+  bool trusts_buckets = false;
   /// The inputs of each UnionAll label, once they are compiled.
   std::map<ColumnId, std::vector<RowStream>> shared;
 

@@ -18,6 +18,7 @@ void for_each_producer_name(Vertex& vertex, const std::function<void(std::string
   for (proto::Step& step : *vertex.mutable_step()) {
     if (step.has_read()) std::ranges::for_each(*step.mutable_read()->mutable_from(), visit);
     if (step.has_hash_join()) visit(*step.mutable_hash_join()->mutable_build());
+    if (step.has_merge_join()) visit(*step.mutable_merge_join()->mutable_build());
     if (!step.has_scan()) continue;
     for (auto& filter : *step.mutable_scan()->mutable_key_filter()) visit(*filter.mutable_from());
   }

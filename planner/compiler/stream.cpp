@@ -7,6 +7,10 @@
 
 namespace jaldi {
 
+bool StreamColumn::equals(ColumnId other) const {
+  return id == other || std::ranges::count(same_as, other) > 0;
+}
+
 const StreamColumn& RowStream::column(ColumnId id) const {
   const auto found = std::ranges::find(columns, id, &StreamColumn::id);
   if (found == columns.end()) internal_error("a plan reads a column that its input does not yield");

@@ -25,21 +25,29 @@ struct KeySource {
   /// The share of its table's values that are left.
   double share;
   double rows;
+  bool is_broadcast;
 };
 
 struct StreamColumn {
+  /// Whether it is that column, or agrees with it in every row.
+  [[nodiscard]] bool equals(ColumnId other) const;
+
   ColumnId id = 0;
   /// Unique in its stream.
   std::string name;
   std::vector<ScanOrigin> origins;
   /// Each holds all of this column's values but NULL.
   std::vector<KeySource> supersets;
+  /// The columns that it agrees with, which the stream need no longer yield.
+  ColumnIds same_as;
 };
 
-/// The buckets of the scan that starts a vertex.
+/// The buckets of the scan that starts a vertex, or that its rows were routed to meet.
 struct StreamBuckets {
   const plan::Scan* scan;
   ColumnIds columns;
+  /// The first few of the table's sort columns.
+  ColumnIds sorted_by;
 };
 
 /// The rows that leave the last step of a vertex under construction.

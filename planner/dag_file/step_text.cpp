@@ -107,6 +107,11 @@ class StepDescriber {
     line += " (" + scan.format().name();
     if (!scan.partition_column().empty()) line += ", " + count_of(scan.location_size(), "partition");
     if (scan.buckets() > 0) line += ", " + count_of(scan.buckets(), "bucket");
+    if (!scan.sorted_by().empty()) {
+      line += ", merged by " + list_of(scan.sorted_by_size(), [&](int index) {
+                return scan.sorted_by(index).name() + (scan.sorted_by(index).descending() ? " DESC" : "");
+              });
+    }
     line += ")";
     if (!scan.select().column().empty()) line += " " + names_of(scan.select().column());
     std::vector<std::string> lines{line};

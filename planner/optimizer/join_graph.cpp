@@ -4,6 +4,7 @@
 
 #include "operators/expression/logic.h"
 #include "planner/optimizer/predicates.h"
+#include "planner/plan/join_hints.h"
 #include "planner/plan/rewrite.h"
 
 namespace jaldi {
@@ -26,7 +27,8 @@ bool JoinGraph::is_reorderable(const Plan& plan) {
          (!join->in_comparison || join->in_comparison.is_deterministic());
 }
 
-JoinGraph::JoinGraph(const Plan& root, const std::function<Plan(const Plan&)>& prepare) {
+JoinGraph::JoinGraph(const Plan& root, const std::function<Plan(const Plan&)>& prepare)
+    : root_hints_(hints_of(root).size()) {
   std::vector<Expr> terms;
   collect(root, kMaxRelations, terms);
   for (const Expr& term : terms) add_term(term);
@@ -35,7 +37,9 @@ JoinGraph::JoinGraph(const Plan& root, const std::function<Plan(const Plan&)>& p
 
 // Adds at most `room` relations.
 void JoinGraph::collect(const Plan& plan, std::size_t room, std::vector<Expr>& terms) {
-  if (room < 2 || !is_reorderable(plan)) return add_relation(plan, std::nullopt);
+  // A subquery that a hint names must stay one input.
+  if (room < 2 || !is_reorderable(plan) || hints_of(plan).size() > root_hints_)
+    return add_relation(plan, std::nullopt);
   if (const auto* filter = plan.as<plan::Filter>()) {
     std::ranges::move(split_and(filter->condition), std::back_inserter(terms));
     return collect(plan.input(), room, terms);

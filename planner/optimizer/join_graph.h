@@ -67,6 +67,7 @@ class JoinGraph {
   [[nodiscard]] const Relation* lone_attachment(const Relations& set) const;
   [[nodiscard]] std::vector<Expr> terms_between(const Relations& first, const Relations& second) const;
 
+  std::size_t root_hints_;
   std::vector<Relation> relations_;
   Relations attachments_;
   std::unordered_map<ColumnId, std::size_t> relation_of_column_;

@@ -4,6 +4,7 @@
 
 #include "planner/optimizer/join_graph.h"
 #include "planner/optimizer/rules.h"
+#include "planner/plan/join_hints.h"
 #include "planner/plan/rewrite.h"
 #include "planner/statistics/join_cost.h"
 
@@ -14,18 +15,26 @@ using Link = JoinGraph::Link;
 
 // Up to this many trees, every order is considered; more are first joined greedily.
 constexpr std::size_t kMaxExhaustive = 10;
+// Only one of a join's inputs can be broadcast, so two that both ask for it meet only as a last resort.
+constexpr double kClashingHintsCost = 1e18;
 
 struct Candidate {
   JoinGraph::Tree tree;
   RelationSize size;
   double cost = 0;
+  bool asks_for_broadcast = false;
 };
 
 class JoinOrderer {
  public:
   JoinOrderer(const JoinGraph& graph, RuleContext& context, const ColumnSet& read_later)
       : graph_(graph), context_(context), read_later_(read_later) {
-    for (JoinGraph::Tree& leaf : graph.leaves()) trees_.push_back(measured(std::move(leaf), 0));
+    for (JoinGraph::Tree& leaf : graph.leaves()) {
+      Candidate& tree = trees_.emplace_back(measured(std::move(leaf), 0));
+      tree.asks_for_broadcast = std::ranges::any_of(hints_of(tree.tree.plan), [](const auto& hint) {
+        return hint->kind == JoinHint::Kind::kBroadcast;
+      });
+    }
   }
 
   Plan best_plan() {
@@ -54,7 +63,8 @@ class JoinOrderer {
     const double own = link == Link::kKeys ? std::min(hash_join_cost(first.size, second.size),
                                                       hash_join_cost(second.size, first.size))
                                            : nested_loop_cost(first.size, second.size);
-    return first.cost + second.cost + own;
+    return first.cost + second.cost + own +
+           (first.asks_for_broadcast && second.asks_for_broadcast ? kClashingHintsCost : 0);
   }
 
   std::optional<Candidate> search(bool allow_cross) {

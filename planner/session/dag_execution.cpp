@@ -1,4 +1,5 @@
 #include "planner/session/dag_execution.h"
+#include "operators/scan/layout_error.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,7 +79,7 @@ RunReport execute_dag(const proto::DagFile& dag, SessionState& session, Statemen
 
   session.transaction().pass_point_of_no_return();
   for (std::size_t i = 0; i < column_names.size(); ++i) lowered.result.at(i).name = column_names[i];
-  if (!lowered.result.empty()) listener.on_schema(lowered.result);
+  if (!lowered.result.empty() && !session.has_sent_schema) listener.on_schema(lowered.result);
   const Cancellation::Watch watch(session.cancellation, &run);
   RunReport report = observer.run(run, [&] { commit.finish(); });
   listener.on_dag_end(lowered.dag, report);
@@ -88,6 +89,7 @@ RunReport execute_dag(const proto::DagFile& dag, SessionState& session, Statemen
 RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& session,
                                     StatementListener& listener) {
   const SettingsRestorer restorer(session.settings);
+  session.has_sent_schema = false;
   for (const auto& [name, value] : dag.setting()) {
     if (const auto warning = unknown_setting_warning(name))
       listener.on_warning("warning: " + render_error(*warning, {}));
@@ -102,6 +104,21 @@ RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& ses
   };
   StatementTransaction::run(session, listener, run, needs_other_home ? home_without_warehouse(session) : "");
   return report;
+}
+
+void with_layout_fallback(SessionState& session, const std::function<void()>& work) {
+  session.has_sent_schema = false;
+  try {
+    return work();
+  } catch (const LayoutError& error) {
+    session.warn(
+        Error(ErrorCode::kData, error.what() + std::string("; running again without relying on buckets"), {},
+              "correct the table's CLUSTERED BY, SORTED BY or bucketing_version, or rewrite its files"));
+  }
+  const SettingsRestorer restorer(session.settings);
+  session.settings.set(settings::kTrustBuckets.name, "false");
+  session.has_sent_schema = true;
+  work();
 }
 
 void record_settings(const SessionState& session, proto::DagFile& dag) {

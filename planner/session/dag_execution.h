@@ -19,4 +19,8 @@ RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& ses
 /// Puts into the DAG the settings that another process needs to run it as this session would.
 void record_settings(const SessionState& session, proto::DagFile& dag);
 
+/// Runs a statement. If its files contradict their table's buckets or order, which shows before any row does,
+/// this warns and runs it again with a plan that relies on neither.
+void with_layout_fallback(SessionState& session, const std::function<void()>& work);
+
 }  // namespace jaldi

@@ -76,8 +76,10 @@ void run_statement(ScriptStatement statement, SessionState& session, StatementLi
     const StatementContext context{session, listener, session.warn};
     std::optional<Cancellation::Watch> watch;
     if (!works_through_dag(syntax)) watch.emplace(session.cancellation);
-    StatementTransaction::run(session, listener, [&] {
-      std::visit([&](const auto& node) { execute(node, context); }, syntax.node);
+    with_layout_fallback(session, [&] {
+      StatementTransaction::run(session, listener, [&] {
+        std::visit([&](const auto& node) { execute(node, context); }, syntax.node);
+      });
     });
   });
 }

@@ -76,6 +76,8 @@ class SessionState {
   Cancellation cancellation;
   /// Reports a warning of the statement in hand.
   std::function<void(const Error&)> warn;
+  /// The statement in hand is running a second time, and its listener knows its columns.
+  bool has_sent_schema = false;
 
  private:
   friend class StatementTransaction;

@@ -10,9 +10,11 @@
 namespace jaldi {
 namespace {
 
+constexpr std::size_t kSampledLocations = 64;
 constexpr std::size_t kSampledFiles = 4;
 constexpr std::size_t kSampledSplits = 6;
 constexpr std::size_t kSampledRows = 8192;
+constexpr double kBytesOfUnseenRow = 16;
 // With fewer distinct values a row than this, a sample has seen most of those in its range.
 constexpr double kRepeatingShare = 0.5;
 
@@ -23,6 +25,15 @@ std::vector<std::size_t> spread(std::size_t count, std::size_t limit) {
   const std::size_t taken = std::min(count, limit);
   for (std::size_t i = 0; i < taken; ++i) positions.push_back(taken == 1 ? 0 : i * (count - 1) / (taken - 1));
   return positions;
+}
+
+// The run may prune that file away. If it does not, it reports the damage.
+void unless_damaged(const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kData && error.code() != ErrorCode::kFile) throw;
+  }
 }
 
 void extend(std::optional<ColumnEstimate::Range>& range, double min, double max) {
@@ -98,24 +109,31 @@ std::vector<Partition> scan_locations(const plan::Scan& scan, FileSystem& files)
 }
 
 TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files)
-    : table_(scan.table), partitions_(scan.partitions) {
+    : table_(scan.table),
+      partitions_(scan.partitions),
+      files_(files),
+      locations_(scan_locations(scan, files)) {
+  const std::vector<std::size_t> listed = spread(locations_.size(), kSampledLocations);
+  std::vector<FileStatus> found;
   double bytes = 0;
-  for (const Partition& partition : scan_locations(scan, files)) {
-    for (FileStatus& file : list_data_files(files, partition.location)) {
-      bytes += static_cast<double>(file.size);
-      if (file.size > 0) files_.push_back(std::move(file));
+  for (const std::size_t index : listed) {
+    for (FileStatus& file : list_data_files(files, locations_[index].location)) {
+      bytes += static_cast<double>(file.size * locations_.size()) / static_cast<double>(listed.size());
+      if (file.size > 0) found.push_back(std::move(file));
     }
   }
   double sampled_bytes = 0;
-  for (const std::size_t index : spread(files_.size(), kSampledFiles)) {
-    const FormatFile& file =
-        *sample_.emplace_back(find_format(table_->format)
-                                  .open(files.open(files_[index].path), table_->columns, table_->properties));
-    for (std::size_t split = 0; split < file.split_count(); ++split)
-      rows_ += static_cast<double>(file.estimated_rows(split));
-    sampled_bytes += static_cast<double>(files_[index].size);
+  for (const std::size_t index : spread(found.size(), kSampledFiles)) {
+    unless_damaged([&] {
+      auto file = find_format(table_->format)
+                      .open(files.open(found[index].path), table_->columns, table_->properties);
+      for (std::size_t split = 0; split < file->split_count(); ++split)
+        rows_ += static_cast<double>(file->estimated_rows(split));
+      sampled_bytes += static_cast<double>(found[index].size);
+      sample_.push_back(std::move(file));
+    });
   }
-  if (sampled_bytes > 0) rows_ *= bytes / sampled_bytes;
+  rows_ = sampled_bytes > 0 ? rows_ * bytes / sampled_bytes : bytes / kBytesOfUnseenRow;
 }
 
 const ColumnEstimate& TableFiles::column(std::size_t position) {
@@ -140,8 +158,10 @@ ColumnEstimate TableFiles::estimate_stored(std::size_t column) const {
       if (known.null_count || known.distinct_estimate || !known.min.is_null()) {
         totals.add(known, static_cast<double>(file->estimated_rows(split)));
       } else if (split == 0 || split + 1 == file->split_count()) {
-        const auto [sampled, rows] = sample_rows(*file, split, column);
-        totals.add(sampled, rows);
+        unless_damaged([&] {
+          const auto [sampled, rows] = sample_rows(*file, split, column);
+          totals.add(sampled, rows);
+        });
       }
     }
   }
@@ -171,9 +191,19 @@ ColumnEstimate TableFiles::estimate_partition(std::size_t column) const {
   return estimate;
 }
 
-bool TableFiles::has_bucket_names(std::uint32_t buckets) const {
-  return std::ranges::all_of(
-      files_, [&](const FileStatus& file) { return bucket_of_file(file.path).value_or(buckets) < buckets; });
+const std::vector<std::size_t>& TableFiles::files_by_bucket() {
+  if (files_by_bucket_) return *files_by_bucket_;
+  const std::uint32_t buckets = table_->bucketing->buckets;
+  std::vector<std::size_t> counts(buckets);
+  for (const Partition& partition : locations_) {
+    for (const FileStatus& file : list_data_files(files_, partition.location)) {
+      if (file.size == 0) continue;
+      const std::uint32_t bucket = bucket_of_file(file.path).value_or(buckets);
+      if (bucket >= buckets) return files_by_bucket_.emplace();
+      ++counts[bucket];
+    }
+  }
+  return files_by_bucket_.emplace(std::move(counts));
 }
 
 }  // namespace jaldi

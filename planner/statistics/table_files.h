@@ -38,8 +38,10 @@ class TableFiles {
   [[nodiscard]] double rows() const { return rows_; }
   /// `position` is among the table's columns and then its partition columns.
   const ColumnEstimate& column(std::size_t position);
-  /// Whether each file's name gives it one of that many buckets.
-  [[nodiscard]] bool has_bucket_names(std::uint32_t buckets) const;
+  /// As scan_locations gives them.
+  [[nodiscard]] const std::vector<Partition>& locations() const { return locations_; }
+  /// For a bucketed table: how many files each bucket has. Empty unless each file's name gives it one.
+  const std::vector<std::size_t>& files_by_bucket();
 
  private:
   [[nodiscard]] ColumnEstimate estimate_stored(std::size_t column) const;
@@ -47,7 +49,9 @@ class TableFiles {
 
   std::shared_ptr<const Table> table_;
   std::shared_ptr<const std::vector<Partition>> partitions_;
-  std::vector<FileStatus> files_;
+  FileSystem& files_;
+  std::vector<Partition> locations_;
+  std::optional<std::vector<std::size_t>> files_by_bucket_;
   std::vector<std::unique_ptr<FormatFile>> sample_;
   double rows_ = 0;
   std::map<std::size_t, ColumnEstimate> columns_;

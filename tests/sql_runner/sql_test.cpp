@@ -37,6 +37,8 @@ const std::vector<Mode>& modes() {
       {"map joins", {{kConvertBucketMapJoin.name, "false"}, {kMapJoinSize.name, "1T"}}},
       {"shuffle joins", {{kAutoConvertJoin.name, "false"}, {kReducers.name, "3"}}},
       {"bucket map joins", {{kBucketMapJoin.name, "true"}, {kMapJoinSize.name, "0"}}},
+      {"merge joins",
+       {{kAutoConvertJoin.name, "false"}, {kPreferSortMergeJoin.name, "true"}, {kSortedMerge.name, "true"}}},
       {"spilling", {{kForceSpill.name, "true"}}},
       {"mr", {{kEngine.name, "mr"}}},
       {"compressed", {{kCompressIntermediate.name, "true"}, {kBytesPerReducer.name, "16"}}},
