@@ -58,12 +58,15 @@ class Dataset:
     def parquet_file(self, table: str) -> Path:
         return next((self.folder / table).glob("*.parquet"))
 
+    def hive_columns(self, table: str) -> str:
+        schema = pyarrow.parquet.read_schema(self.as_parquet.parquet_file(table))
+        return ", ".join(f"{field.name} {_hive_type(field.type)}" for field in schema)
+
     def hive_ddl(self) -> str:
         """Declares the tables under the variable `root`."""
         statements = []
         for table in TABLES:
-            schema = pyarrow.parquet.read_schema(self.as_parquet.parquet_file(table))
-            columns = ", ".join(f"{field.name} {_hive_type(field.type)}" for field in schema)
+            columns = self.hive_columns(table)
             storage = STORAGE_CLAUSES[self.file_format]
             statements.append(
                 f"CREATE EXTERNAL TABLE {table} ({columns}) {storage} LOCATION '${{root}}/{table}';"
