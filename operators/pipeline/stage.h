@@ -17,6 +17,10 @@ namespace jaldi {
 class FileChanges;
 class FunctionRegistry;
 
+namespace proto {
+class Write;
+}
+
 /// Transforms a stream of batches. One driver owns it, so it needs no locks. Like a Driver's, its calls are
 /// short.
 class Operator {
@@ -78,9 +82,9 @@ struct PipelineHost {
   const FunctionRegistry& functions;
   /// Gets the rows of Result steps, one call at a time.
   std::function<void(const Batch&)> on_result;
-  /// Told, once all tasks have succeeded, of each partition that a Write step filled: its path, and
-  /// "a=1/b=2" as on disk.
-  std::function<void(const std::string& path, const std::string& partition)> on_partition_written;
+  /// Asked, once all tasks have succeeded, for the folder of each partition that a Write step filled, such as
+  /// "a=1/b=2". Without it, that is the one of this name under the step's path.
+  std::function<std::string(const proto::Write& step, const std::string& partition)> place_partition;
   /// Where Write steps stage their files and say what is to become of them. The host then commits that.
   FileChanges* file_changes = nullptr;
 };

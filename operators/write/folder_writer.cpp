@@ -1,22 +1,38 @@
 #include "operators/write/folder_writer.h"
 
+#include <sys/resource.h>
+
 namespace jaldi {
 namespace {
 
-constexpr std::size_t kMaxOpenFiles = 64;
-/// What must be free in the budget before another file is opened.
-constexpr std::size_t kRoomForFile = 32 << 20;
+constexpr std::size_t kMaxOpenFiles = 768;
+/// An upload holds a buffer of several megabytes that no budget knows of.
+constexpr std::size_t kMaxOpenUploads = 32;
+/// Past this, all open files together, they write smaller row groups.
+constexpr std::size_t kMaxFileBytes = 1 << 30;
+/// Each open file gets at least this share of that.
+constexpr std::size_t kRoomForFile = 1 << 20;
 /// Past this, rows wait on disk even if the budget has room: the page cache does as well, and can be
 /// reclaimed.
 constexpr std::size_t kMaxHeldBytes = 512 << 20;
 /// Fewer rows are gathered before a writer gets them, as its cost is partly per call.
 constexpr std::size_t kPageRows = 1024;
+/// So many rows may gather while other drivers have the files.
+constexpr std::size_t kMaxWaitingRows = 16 << 10;
 constexpr std::size_t kRowsPerExtraFile = 256 << 10;
 // However short memory is, spilled pages and row groups do not get smaller than these.
 constexpr std::size_t kMinSpillRows = 32;
-constexpr std::size_t kMinFlushRows = 32 << 10;
+constexpr std::size_t kMinFlushRows = 8 << 10;
 
 }  // namespace
+
+std::size_t max_open_files(const std::string& path) {
+  if (path.find("://") != std::string::npos) return kMaxOpenUploads;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  // A DAG may have several writes, and a process several DAGs.
+  return std::min<std::size_t>(kMaxOpenFiles, limit.rlim_cur / 8);
+}
 
 FolderWriter::FolderWriter(WriteTarget& target, std::string folder, std::optional<std::uint32_t> file_number)
     : target_(target),
@@ -26,13 +42,15 @@ FolderWriter::FolderWriter(WriteTarget& target, std::string folder, std::optiona
 
 FolderWriter::~FolderWriter() {
   target_.open_files -= files_.size();
+  for (const auto& file : files_) set_file_bytes(*file, 0);
   set_held_bytes(0);
 }
 
 void FolderWriter::write(const Batch& batch) {
   std::unique_lock lock(mutex_);
-  if (!files_.empty() && gathered_.rows() == 0 && batch.rows >= kPageRows)
-    return write_page(batch, std::move(lock));
+  if (gathered_.rows() == 0 && batch.rows >= kPageRows) {
+    if (Claim idle = claim_idle_file(); idle.file) return write_page(batch, std::move(idle), std::move(lock));
+  }
   gathered_.append(batch);
   write_gathered_if_full(std::move(lock));
 }
@@ -44,23 +62,25 @@ void FolderWriter::write(const Batch& batch, RowIds rows) {
 }
 
 void FolderWriter::write_gathered_if_full(std::unique_lock<std::mutex> lock) {
-  if (gathered_.rows() < kPageRows && files_.empty()) return account_for_held_rows();
-  if (gathered_.rows() < kPageRows) return set_held_bytes(gathered_.allocated_bytes());
-  Batch page = gathered_.build();
-  if (files_.empty() && (holds_pages() || !may_open_file())) {
-    held_page_bytes_ += retained_bytes(held_pages_.emplace_back(std::move(page)));
+  const bool is_full = gathered_.rows() >= kPageRows;
+  if (files_.empty() && (!is_full || holds_pages() || !may_open_file())) {
+    if (is_full) held_page_bytes_ += retained_bytes(held_pages_.emplace_back(gathered_.build()));
     return account_for_held_rows();
   }
+  Claim claim = is_full ? claim_idle_file() : Claim();
+  if (!claim.file && (files_.empty() || gathered_.rows() >= kMaxWaitingRows)) claim.file = &choose_file();
+  if (!claim.file) return set_held_bytes(gathered_.allocated_bytes());
+  const Batch page = gathered_.build();
+  gathered_ = BatchBuilder(kPageRows + kPageRows / 4);
   set_held_bytes(0);
-  write_page(page, std::move(lock));
+  write_page(page, std::move(claim), std::move(lock));
 }
 
-void FolderWriter::write_page(const Batch& page, std::unique_lock<std::mutex> lock) {
+void FolderWriter::write_page(const Batch& page, Claim claim, std::unique_lock<std::mutex> lock) {
   rows_written_ += page.rows;
-  std::unique_lock<std::mutex> file_lock;
-  OpenFile& file = choose_file(file_lock);
   lock.unlock();
-  if (!file_lock) file_lock = std::unique_lock(file.mutex);
+  OpenFile& file = *claim.file;
+  if (!claim.lock) claim.lock = std::unique_lock(file.mutex);
   if (file.failure) std::rethrow_exception(file.failure);
   try {
     write_to(file, page);
@@ -70,12 +90,15 @@ void FolderWriter::write_page(const Batch& page, std::unique_lock<std::mutex> lo
   }
 }
 
-/// Locks the file if that takes no waiting.
-FolderWriter::OpenFile& FolderWriter::choose_file(std::unique_lock<std::mutex>& file_lock) {
+FolderWriter::Claim FolderWriter::claim_idle_file() {
   for (const auto& file : files_) {
-    file_lock = std::unique_lock(file->mutex, std::try_to_lock);
-    if (file_lock) return *file;
+    if (std::unique_lock lock(file->mutex, std::try_to_lock); lock) return {file.get(), std::move(lock)};
   }
+  return {};
+}
+
+/// For when no file is idle.
+FolderWriter::OpenFile& FolderWriter::choose_file() {
   const bool worth_another =
       !file_number_ && rows_written_ >= files_.size() * kRowsPerExtraFile && may_open_file();
   return files_.empty() || worth_another ? open_file() : *files_.back();
@@ -84,18 +107,34 @@ FolderWriter::OpenFile& FolderWriter::choose_file(std::unique_lock<std::mutex>& 
 void FolderWriter::write_to(OpenFile& file, const Batch& page) {
   file.writer->write(page);
   file.rows_since_flush += page.rows;
-  if (file.reservation.try_resize(file.writer->buffered_bytes())) return;
-  if (file.rows_since_flush >= kMinFlushRows) {
+  const std::size_t bytes = file.writer->buffered_bytes();
+  const bool is_over_share =
+      target_.file_bytes > max_file_bytes() && bytes * target_.open_files >= max_file_bytes();
+  Reservation growth(*target_.resources.memory);
+  const bool has_room = !is_over_share && growth.try_resize(bytes - std::min(bytes, file.reservation.size()));
+  if (!has_room && file.rows_since_flush >= kMinFlushRows) {
     file.writer->flush();
     file.rows_since_flush = 0;
   }
-  file.reservation.resize(file.writer->buffered_bytes());
+  growth.resize(0);
+  set_file_bytes(file, file.writer->buffered_bytes());
+}
+
+void FolderWriter::set_file_bytes(OpenFile& file, std::size_t bytes) {
+  target_.file_bytes += bytes - file.reservation.size();
+  file.reservation.resize(bytes);
+}
+
+std::size_t FolderWriter::max_file_bytes() const {
+  return std::min(kMaxFileBytes, target_.resources.memory->limit() / 3);
 }
 
 bool FolderWriter::may_open_file() const {
   const MemoryBudget& budget = *target_.resources.memory;
   const std::size_t open = target_.open_files;
-  return open == 0 || (open < kMaxOpenFiles && budget.used() + (open + 1) * kRoomForFile <= budget.limit());
+  const std::size_t wanted = std::max((open + 1) * kRoomForFile, 2 * target_.file_bytes.load());
+  return open == 0 || (open < target_.max_open_files && wanted <= max_file_bytes() &&
+                       budget.used() + wanted <= budget.limit());
 }
 
 FolderWriter::OpenFile& FolderWriter::open_file() {
@@ -147,6 +186,7 @@ bool FolderWriter::close_some() {
     held_pages_.pop_front();
   } else if (!files_.empty()) {
     files_.back()->writer->close();
+    set_file_bytes(*files_.back(), 0);
     files_.pop_back();
     --target_.open_files;
     set_held_bytes(0);

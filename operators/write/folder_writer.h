@@ -24,14 +24,20 @@ struct WriteTarget {
   Counters& counters;
   StagedFiles staging;
   std::unique_ptr<SpillFile> spill_file;
+  std::size_t max_open_files;
   std::atomic<std::size_t> open_files = 0;
+  /// The memory of the open files.
+  std::atomic<std::size_t> file_bytes = 0;
   /// The memory of the rows that wait for a file.
   std::atomic<std::size_t> held_bytes = 0;
 };
 
-/// Writes the rows of one folder to as few files as it can. Only a bounded number of folders write as rows
-/// arrive; the others hold theirs until close(), on disk if memory is short. Rows keep the order of the
-/// calls.
+/// How many files under `path` a step may keep open.
+std::size_t max_open_files(const std::string& path);
+
+/// Writes the rows of one folder or bucket to as few files as it can. Only a bounded number of folders write
+/// as rows arrive; the others hold theirs until close(), on disk if memory is short. Rows keep the order of
+/// the calls.
 class FolderWriter {
  public:
   /// With a `file_number` there is just that file. Without, drivers that would have to wait for one another
@@ -58,10 +64,19 @@ class FolderWriter {
     std::exception_ptr failure;
   };
 
+  /// A file, and its lock unless another driver has that.
+  struct Claim {
+    OpenFile* file = nullptr;
+    std::unique_lock<std::mutex> lock;
+  };
+
   void write_gathered_if_full(std::unique_lock<std::mutex> lock);
-  void write_page(const Batch& page, std::unique_lock<std::mutex> lock);
-  OpenFile& choose_file(std::unique_lock<std::mutex>& file_lock);
-  static void write_to(OpenFile& file, const Batch& page);
+  void write_page(const Batch& page, Claim claim, std::unique_lock<std::mutex> lock);
+  Claim claim_idle_file();
+  OpenFile& choose_file();
+  void write_to(OpenFile& file, const Batch& page);
+  void set_file_bytes(OpenFile& file, std::size_t bytes);
+  [[nodiscard]] std::size_t max_file_bytes() const;
   [[nodiscard]] bool may_open_file() const;
   OpenFile& open_file();
   void account_for_held_rows();

@@ -2,7 +2,6 @@
 
 #include "operators/formats/bucket_file.h"
 #include "runtime/error.h"
-#include "runtime/io/paths.h"
 
 namespace jaldi {
 
@@ -12,10 +11,6 @@ StagedFiles::StagedFiles(FileSystem& files, FileChanges* changes, std::string ta
       changes_(changes),
       table_path_(std::move(table_path)),
       file_suffix_(std::move(file_suffix)) {}
-
-std::string StagedFiles::path_of(const std::string& folder) const {
-  return child_location(table_path_, folder);
-}
 
 std::unique_ptr<OutputFile> StagedFiles::create_file(const std::string& folder, std::uint32_t number) {
   const std::string path = changes().staging_path(table_path_);
@@ -34,18 +29,16 @@ void StagedFiles::discard_files(std::uint32_t number) {
   std::erase_if(folders_, [](const auto& entry) { return entry.second.empty(); });
 }
 
-std::vector<std::string> StagedFiles::hand_over(bool overwrite) {
+void StagedFiles::hand_over(bool overwrite,
+                            const std::function<std::string(const std::string& folder)>& path_of) {
   changes().make_folder(table_path_);
-  std::vector<std::string> written;
   for (const auto& [folder, staged_files] : folders_) {
     const std::string path = path_of(folder);
     overwrite ? changes().clear_folder(path) : changes().make_folder(path);
     for (const StagedFile& file : staged_files) {
       changes().add_file(file.path, path, bucket_file_name(file.number) + file_suffix_);
     }
-    written.push_back(folder);
   }
-  return written;
 }
 
 FileChanges& StagedFiles::changes() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -24,11 +25,9 @@ class StagedFiles {
   /// Leaves the files of that number out of the commit, and the folders that have no others.
   void discard_files(std::uint32_t number);
 
-  /// Adds the files, which must be closed, to the commit, and returns their folders. With `overwrite` they
-  /// replace what those hold.
-  std::vector<std::string> hand_over(bool overwrite);
-
-  [[nodiscard]] std::string path_of(const std::string& folder) const;
+  /// Adds the files, which must be closed, to the commit. With `overwrite` they replace what their folders
+  /// hold.
+  void hand_over(bool overwrite, const std::function<std::string(const std::string& folder)>& path_of);
 
  private:
   struct StagedFile {

@@ -1,29 +1,34 @@
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
 
 #include "operators/operators.pb.h"
 #include "operators/pipeline/stages.h"
-#include "operators/write/folder_writer.h"
-#include "operators/write/partition_splitter.h"
+#include "operators/write/row_dealer.h"
+#include "runtime/io/paths.h"
+#include "runtime/setting_names.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
-/// The folders that one task writes, or that all do if it does not matter which of them writes a row.
+/// The files that one task writes, or that all do if it does not matter which of them writes a row.
 /// Thread-safe.
 class FolderSet {
  public:
   FolderSet(WriteTarget& target, std::string static_partition, std::optional<std::uint32_t> file_number)
       : target_(target), static_partition_(std::move(static_partition)), file_number_(file_number) {}
 
-  FolderWriter& writer_for(const std::string& dynamic_partition) {
-    const char* slash = static_partition_.empty() || dynamic_partition.empty() ? "" : "/";
-    const std::string folder = static_partition_ + slash + dynamic_partition;
+  FolderWriter& writer_for(const std::string& dynamic_partition, std::optional<std::uint32_t> bucket) {
+    const std::string folder =
+        static_partition_.empty() ? dynamic_partition : child_location(static_partition_, dynamic_partition);
     const std::lock_guard lock(mutex_);
-    std::unique_ptr<FolderWriter>& writer = writers_[folder];
-    if (!writer) writer = std::make_unique<FolderWriter>(target_, folder, file_number_);
-    return *writer;
+    if (const auto found = writers_.find({folder, bucket}); found != writers_.end()) return *found->second;
+    const auto next = writers_.lower_bound({folder, std::nullopt});
+    if (next == writers_.end() || next->first.first != folder) count_partition();
+    auto writer = std::make_unique<FolderWriter>(target_, folder, bucket ? bucket : file_number_);
+    return *writers_.emplace(std::pair(folder, bucket), std::move(writer)).first->second;
   }
 
   /// Null once none is left.
@@ -33,42 +38,44 @@ class FolderSet {
   }
 
  private:
+  void count_partition() {
+    const auto limit = target_.resources.settings.get(settings::kMaxDynamicPartitions);
+    if (++partitions_ <= std::max<std::int64_t>(limit, 1)) return;
+    throw Error(ErrorCode::kLimit, "the write makes more than " + count_of(limit, "partition"), {},
+                "check that the partition columns come last, or raise " +
+                    std::string(settings::kMaxDynamicPartitions.name));
+  }
+
   WriteTarget& target_;
   std::string static_partition_;
   std::optional<std::uint32_t> file_number_;
   std::mutex mutex_;
-  std::map<std::string, std::unique_ptr<FolderWriter>> writers_;
+  /// By folder and bucket.
+  std::map<std::pair<std::string, std::optional<std::uint32_t>>, std::unique_ptr<FolderWriter>> writers_;
+  std::int64_t partitions_ = 0;
 };
 
 class WriteOperator final : public Operator {
  public:
-  WriteOperator(FolderSet& folders, const Schema& partition_columns)
-      : folders_(folders), key_count_(partition_columns.size()), splitter_(partition_columns) {}
+  WriteOperator(FolderSet& folders, const FileLayout& layout, const Resources& resources)
+      : folders_(folders) {
+    if (layout.partition_columns.empty() && layout.bucket_columns.empty()) return;
+    dealer_.emplace(layout, resources, std::bind_front(&FolderSet::writer_for, &folders));
+  }
 
   Demand push(const Batch& input, Emitter& /*out*/) override {
-    if (key_count_ == 0) {
-      folders_.writer_for("").write(input);
-      return Demand::kMore;
-    }
-    const std::span<const Column> keys = std::span(input.columns).last(key_count_);
-    const Batch stored{{input.columns.data(), keys.data()}, input.rows};
-    for (const PartitionSplitter::Partition* partition : splitter_.split(keys, input.rows)) {
-      if (partition->id == writers_.size()) writers_.push_back(&folders_.writer_for(partition->folder));
-      if (partition->rows.size() == input.rows) {
-        writers_[partition->id]->write(stored);
-      } else {
-        writers_[partition->id]->write(stored, partition->rows);
-      }
-    }
+    dealer_ ? dealer_->add(input) : folders_.writer_for("", std::nullopt).write(input);
     return Demand::kMore;
+  }
+
+  Demand finish(Emitter& /*out*/) override {
+    if (dealer_) dealer_->flush();
+    return Demand::kEnough;
   }
 
  private:
   FolderSet& folders_;
-  std::size_t key_count_;
-  PartitionSplitter splitter_;
-  /// By partition id.
-  std::vector<FolderWriter*> writers_;
+  std::optional<RowDealer> dealer_;
 };
 
 class CloseOperator final : public Operator {
@@ -95,11 +102,11 @@ struct TaskGroup {
 
 class WriteTask final : public StageTask {
  public:
-  WriteTask(TaskGroup& group, const Schema& partition_columns)
-      : group_(group), partition_columns_(partition_columns) {}
+  WriteTask(TaskGroup& group, const FileLayout& layout, const Resources& resources)
+      : group_(group), layout_(layout), resources_(resources) {}
 
   std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override {
-    return std::make_unique<WriteOperator>(group_.folders, partition_columns_);
+    return std::make_unique<WriteOperator>(group_.folders, layout_, resources_);
   }
 
   /// The last task of a group to run out of rows closes its files.
@@ -110,7 +117,8 @@ class WriteTask final : public StageTask {
 
  private:
   TaskGroup& group_;
-  const Schema& partition_columns_;
+  const FileLayout& layout_;
+  const Resources& resources_;
   bool out_of_rows_ = false;
 };
 
@@ -129,6 +137,22 @@ void check_step(const proto::Write& step, const Schema& input) {
   }
 }
 
+FileLayout layout_of(const proto::Write& step, const Schema& input) {
+  const auto stored_end = input.end() - step.partition_columns();
+  FileLayout layout{.partition_columns = {stored_end, input.end()}, .buckets = step.buckets()};
+  for (const std::string& name : step.bucket_column()) {
+    const auto column = std::ranges::find(input.begin(), stored_end, name, &Field::name);
+    if (column == stored_end)
+      throw Error(ErrorCode::kUnknownName, "the bucket column '" + name + "' is not stored");
+    layout.bucket_columns.push_back(column - input.begin());
+  }
+  if (!layout.bucket_columns.empty() && (step.buckets() == 0 || step.bucket_version() > 2)) {
+    throw Error(ErrorCode::kInvalid, "bucket_column needs a number of buckets, and version 1 or 2");
+  }
+  if (step.bucket_version() == 1) layout.bucket_version = BucketingVersion::kJavaHash;
+  return layout;
+}
+
 std::string file_suffix_of(const proto::FileFormat& format) {
   return find_format(format.name()).file_suffix({format.properties().begin(), format.properties().end()});
 }
@@ -138,7 +162,7 @@ class WriteStage final : public Stage {
   WriteStage(const proto::Write& step, const StageContext& context)
       : step_(step),
         host_(context.host),
-        partition_columns_(context.input.end() - step.partition_columns(), context.input.end()),
+        layout_(layout_of(step, context.input)),
         target_{.format = find_format(step.format().name()),
                 .properties = {step.format().properties().begin(), step.format().properties().end()},
                 .schema = {context.input.begin(), context.input.end() - step.partition_columns()},
@@ -146,16 +170,17 @@ class WriteStage final : public Stage {
                 .counters = context.vertex.counters,
                 .staging = {*context.vertex.resources.files, context.host.file_changes, step.path(),
                             file_suffix_of(step.format())},
-                .spill_file = context.vertex.resources.make_spill_file()} {}
+                .spill_file = context.vertex.resources.make_spill_file(),
+                .max_open_files = max_open_files(step.path())} {}
 
   [[nodiscard]] const Schema& schema() const override { return no_columns_; }
 
   std::unique_ptr<StageTask> make_task(const TaskInfo& task) override {
-    if (step_.buckets() != 0 && step_.buckets() != task.count) {
+    const bool own_files = has_own_files();
+    if (own_files && step_.buckets() != 0 && step_.buckets() != task.count) {
       throw Error(ErrorCode::kInvalid, "a write of " + std::to_string(step_.buckets()) +
                                            " buckets needs as many tasks, not " + std::to_string(task.count));
     }
-    const bool own_files = has_own_files();
     const auto file_number = own_files ? std::optional<std::uint32_t>(task.index) : std::nullopt;
     const std::lock_guard lock(groups_mutex_);
     std::unique_ptr<TaskGroup>& group = groups_[file_number];
@@ -163,7 +188,7 @@ class WriteStage final : public Stage {
       group.reset(
           new TaskGroup{{target_, step_.static_partition(), file_number}, own_files ? 1 : task.count});
     }
-    return std::make_unique<WriteTask>(*group, partition_columns_);
+    return std::make_unique<WriteTask>(*group, layout_, target_.resources);
   }
 
   /// Rows cannot be taken out of files that tasks share. Those are all written again, which is rare, instead
@@ -179,22 +204,23 @@ class WriteStage final : public Stage {
     for (const auto& [file_number, group] : groups_) {
       if (group->folders.take_any()) internal_error("a write was committed before its tasks had ended");
     }
-    if (partition_columns_.empty()) target_.staging.add_folder(step_.static_partition());
-    for (const std::string& folder : target_.staging.hand_over(step_.overwrite())) {
-      if (!folder.empty() && host_.on_partition_written) {
-        host_.on_partition_written(target_.staging.path_of(folder), folder);
-      }
-    }
+    if (layout_.partition_columns.empty()) target_.staging.add_folder(step_.static_partition());
+    target_.staging.hand_over(step_.overwrite(), [this](const std::string& partition) {
+      return partition.empty() || !host_.place_partition ? child_location(step_.path(), partition)
+                                                         : host_.place_partition(step_, partition);
+    });
   }
 
   void abort() noexcept override { groups_.clear(); }
 
  private:
-  [[nodiscard]] bool has_own_files() const { return step_.buckets() != 0 || step_.ordered(); }
+  [[nodiscard]] bool has_own_files() const {
+    return layout_.bucket_columns.empty() && (step_.buckets() != 0 || step_.ordered());
+  }
 
   proto::Write step_;
   const PipelineHost& host_;
-  Schema partition_columns_;
+  FileLayout layout_;
   Schema no_columns_;
   WriteTarget target_;
   std::mutex groups_mutex_;

@@ -72,24 +72,6 @@ Schema written_columns(const InsertTarget& target) {
   return columns;
 }
 
-/// A write puts each partition where its name says, so one that was added elsewhere needs care.
-void follow_moved_partitions(Table& table, InsertTarget& target, Catalog& catalog) {
-  if (target.dynamic_partition_columns == 0) {
-    const std::optional<PartitionRecord> partition = catalog.find_partition(table, target.static_partition);
-    if (!partition || partition->location == child_location(table.location, partition->name)) return;
-    table.location = partition->location;
-    table.partition_columns.clear();
-    target.static_partition.clear();
-    return;
-  }
-  for (const auto& [name, location] : catalog.partitions(table)) {
-    const bool reachable = target.static_partition.empty() || is_within(name, target.static_partition);
-    if (!reachable || location == child_location(table.location, name)) continue;
-    throw Error(ErrorCode::kUnsupported, "dynamic partitioning is not supported where a partition, here '" +
-                                             name + "', has its own LOCATION");
-  }
-}
-
 void check_dynamic_partitioning(const InsertTarget& target, const Settings& settings) {
   if (!settings.get(settings::kDynamicPartitions)) {
     throw Error(ErrorCode::kInvalid,
@@ -120,7 +102,6 @@ InsertTarget bind_target(const ast::Insert& insert, const BindContext& context) 
     }
   }
   if (target.dynamic_partition_columns > 0) check_dynamic_partitioning(target, context.settings);
-  if (!table->partition_columns.empty()) follow_moved_partitions(*table, target, context.catalog);
   return target;
 }
 

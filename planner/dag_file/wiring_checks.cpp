@@ -71,7 +71,8 @@ void check_vertex(int index, const DagWalk& walk, std::vector<Use>& uses) {
     throw FieldError({{"name"}}, "the rows of " + title + " go nowhere",
                      "add an edge, or end with result or write");
   }
-  const std::uint32_t buckets = vertex.step(last).write().buckets();
+  const proto::Write& write = vertex.step(last).write();
+  const std::uint32_t buckets = write.bucket_column().empty() ? write.buckets() : 0;
   if (buckets > 0 && buckets != walk.graph().vertex(index).tasks.fixed) {
     throw FieldError({{"step", last}, {"write"}, {"buckets"}},
                      title + " writes " + std::to_string(buckets) + " buckets, so it needs as many tasks");

@@ -4,7 +4,6 @@
 
 #include "operators/pipeline/stage.h"
 #include "planner/catalog/location.h"
-#include "planner/session/data_guard.h"
 #include "planner/session/statements.h"
 #include "planner/session/table_definition.h"
 #include "planner/session/transaction.h"
@@ -51,13 +50,13 @@ DagCommit::DagCommit(const proto::DagFile& dag, SessionState& session)
 void DagCommit::connect(PipelineHost& host) {
   if (!writes_files(given_)) return;
   host.file_changes = &session_.transaction().files();
-  host.on_partition_written = [this](const std::string& path, const std::string& name) {
-    partitions_.push_back({name, path});
-  };
+  host.place_partition = std::bind_front(&DagCommit::place_partition, this);
 }
 
 void DagCommit::finish() {
-  const auto needs_record = [&](const TableWrite& write) { return write.is_new || !partitions_.empty(); };
+  const auto needs_record = [](const TableWrite& write) {
+    return write.is_new || !write.new_partitions.empty();
+  };
   if (std::ranges::any_of(tables_, needs_record)) {
     session_.transaction().commit([&] {
       for (const TableWrite& write : tables_) record(write);
@@ -98,31 +97,47 @@ DagCommit::TableWrite DagCommit::prepare_new_table(const proto::DagFile::TableCo
 
 void DagCommit::prepare_writes() {
   StatementTransaction& transaction = session_.transaction();
-  std::optional<DataGuard> guard;
   for (const proto::Write* write : write_steps(dag())) {
     const std::string folder = child_location(write->path(), write->static_partition());
     // Rows that another statement added between this one's read and its commit would be lost.
     if (write->overwrite() && transaction.reads(folder)) transaction.lock_to_alter(folder);
     transaction.lock_to_write(write->path());
-    if (!write->overwrite()) continue;
-    if (!guard) guard.emplace(session_.warehouse(), session_.catalog().data_folders());
-    DataGuard others = *guard;
-    for (const TableWrite& own : tables_) {
-      if (write->table() == own.table.full_name() || write->path() == own.table.location)
-        others.release(own.table);
-    }
-    others.check("overwrite", folder);
+    guard_overwrite(*write, folder);
   }
 }
 
+DagCommit::TableWrite* DagCommit::table_of(const proto::Write& step) {
+  auto found =
+      std::ranges::find(tables_, step.table(), [](const auto& write) { return write.table.full_name(); });
+  if (found == tables_.end() || found->table.location != step.path()) {
+    found = std::ranges::find(tables_, step.path(), [](const auto& write) { return write.table.location; });
+  }
+  return found == tables_.end() ? nullptr : &*found;
+}
+
+void DagCommit::guard_overwrite(const proto::Write& step, const std::string& folder) {
+  if (!step.overwrite()) return;
+  if (!guard_) guard_.emplace(session_.warehouse(), session_.catalog().data_folders());
+  DataGuard others = *guard_;
+  if (const TableWrite* own = table_of(step)) others.release(own->table);
+  others.check("overwrite", folder);
+}
+
+std::string DagCommit::place_partition(const proto::Write& step, const std::string& name) {
+  std::string usual = child_location(step.path(), name);
+  TableWrite* write = table_of(step);
+  if (write == nullptr) return usual;
+  const std::optional<PartitionRecord> known =
+      write->is_new ? std::nullopt : session_.catalog().find_partition(write->table, name);
+  if (!known) write->new_partitions.push_back({name, usual});
+  if (!known || known->location == usual) return usual;
+  guard_overwrite(step, known->location);
+  return known->location;
+}
+
 void DagCommit::record(const TableWrite& write) {
-  const Table& table = write.table;
-  if (write.is_new) add_table(table, session_);
-  std::vector<PartitionRecord> own;
-  std::ranges::copy_if(partitions_, std::back_inserter(own), [&](const PartitionRecord& partition) {
-    return partition.location == child_location(table.location, partition.name);
-  });
-  if (!own.empty()) session_.catalog().add_partitions(table, own);
+  if (write.is_new) add_table(write.table, session_);
+  if (!write.new_partitions.empty()) session_.catalog().add_partitions(write.table, write.new_partitions);
 }
 
 }  // namespace jaldi

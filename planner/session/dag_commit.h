@@ -1,6 +1,7 @@
 #pragma once
 
 #include "planner/dag_file/dag_file.pb.h"
+#include "planner/session/data_guard.h"
 #include "planner/session/session_state.h"
 
 namespace jaldi {
@@ -25,18 +26,23 @@ class DagCommit {
   struct TableWrite {
     Table table;
     bool is_new = false;
+    /// Those that the metastore does not yet have.
+    std::vector<PartitionRecord> new_partitions;
   };
 
   TableWrite prepare(const proto::DagFile::TableCommit& commit);
   TableWrite prepare_new_table(const proto::DagFile::TableCommit& commit);
   void prepare_writes();
+  TableWrite* table_of(const proto::Write& step);
+  void guard_overwrite(const proto::Write& step, const std::string& folder);
+  std::string place_partition(const proto::Write& step, const std::string& name);
   void record(const TableWrite& write);
 
   const proto::DagFile& given_;
   SessionState& session_;
   std::optional<proto::DagFile> rewritten_;
   std::vector<TableWrite> tables_;
-  std::vector<PartitionRecord> partitions_;
+  std::optional<DataGuard> guard_;
 };
 
 }  // namespace jaldi

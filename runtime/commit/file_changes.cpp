@@ -73,7 +73,7 @@ void FileChanges::move(const std::string& from, const std::string& to) {
 
 void FileChanges::add_file(const std::string& source, const std::string& folder, std::string name) {
   std::unique_lock lock(mutex_);
-  if (!is_staged(source)) {
+  if (!is_staged_for(source, folder)) {
     const std::string staging(parent_location(name_in_staging(folder)));
     if (is_within(source, folder) ||
         !files_.renames_atomically(std::string(parent_location(source)), staging)) {
@@ -139,9 +139,10 @@ std::string FileChanges::name_in_staging(std::string_view folder) {
   return child_location(staging->second, std::to_string(staged_names_++));
 }
 
-bool FileChanges::is_staged(std::string_view path) const {
+bool FileChanges::is_staged_for(std::string_view path, std::string_view folder) const {
   const auto staging = staging_folders_.find(parent_location(parent_location(path)));
-  return staging != staging_folders_.end() && staging->second == parent_location(path);
+  return staging != staging_folders_.end() && staging->second == parent_location(path) &&
+         is_within(folder, staging->first);
 }
 
 /// Returns whether `folder` itself is missing.

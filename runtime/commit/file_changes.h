@@ -48,7 +48,7 @@ class FileChanges {
   };
 
   std::string name_in_staging(std::string_view folder);
-  [[nodiscard]] bool is_staged(std::string_view path) const;
+  [[nodiscard]] bool is_staged_for(std::string_view path, std::string_view folder) const;
   bool note_missing_folders(std::string_view folder, std::set<std::string>& missing);
   void set_aside(const std::string& path, Journal::Steps& steps);
   std::set<std::string> set_aside_contents(const std::string& folder, Journal::Steps& steps);

@@ -58,9 +58,13 @@ class Dataset:
     def parquet_file(self, table: str) -> Path:
         return next((self.folder / table).glob("*.parquet"))
 
-    def hive_columns(self, table: str) -> str:
+    def columns(self, table: str) -> list[tuple[str, str]]:
+        """Names, and types as Hive spells them."""
         schema = pyarrow.parquet.read_schema(self.as_parquet.parquet_file(table))
-        return ", ".join(f"{field.name} {_hive_type(field.type)}" for field in schema)
+        return [(field.name, _hive_type(field.type)) for field in schema]
+
+    def hive_columns(self, table: str) -> str:
+        return ", ".join(f"{name} {kind}" for name, kind in self.columns(table))
 
     def hive_ddl(self) -> str:
         """Declares the tables under the variable `root`."""

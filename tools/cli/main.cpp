@@ -1,12 +1,27 @@
 #include <absl/log/globals.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "tools/cli/command.h"
 
+namespace {
+
+/// A partitioned write is fastest with all its files open, and the usual soft limit is 1,024.
+void allow_more_open_files() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 8192));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   // Protobuf logs the faults that it also reports, and those already have a message.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
+  allow_more_open_files();
   try {
     const auto parsed = jaldi::parse_options({argv + 1, argv + argc});
     if (const int* status = std::get_if<int>(&parsed)) return *status;

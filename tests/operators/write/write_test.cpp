@@ -31,9 +31,8 @@ struct WriteFixture {
     Journal journal(*files, home.path());
     FileChanges changes(*files, journal);
     harness.host.file_changes = &changes;
-    harness.host.on_partition_written = [&](const std::string& path, const std::string& partition) {
-      CHECK(path == step.path() + "/" + partition);
-      partitions.push_back(partition);
+    harness.host.place_partition = [&](const proto::Write& write, const std::string& partition) {
+      return write.path() + "/" + partitions.emplace_back(partition);
     };
     StageHarness::TaskBatches input;
     for (const Rows& rows : tasks) input.push_back(batches_of(schema, rows, batch_rows));
