@@ -9,3 +9,5 @@ target_link_libraries(jaldi_operators
 set_source_files_properties(expression/simd_kernels.cpp formats/text/mark_finder.cpp formats/parquet/bit_unpacking.cpp
   PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+set_source_files_properties(formats/parquet/parquet_writer.cpp
+  PROPERTIES COMPILE_DEFINITIONS JALDI_VERSION="${PROJECT_VERSION}")

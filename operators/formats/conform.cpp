@@ -1,48 +1,150 @@
 #include "operators/formats/conform.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "operators/expression/calendar.h"
 #include "operators/expression/cast.h"
 #include "operators/formats/column_parts.h"
+#include "runtime/columns/column_builder.h"
 #include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
-Column conform_struct(const Column& flat, const Type& declared) {
+Column conform_struct(const Column& flat, const Type& declared, Conformance rules) {
   const Schema& stored = flat.type().fields();
+  const bool by_position = rules.positional_levels-- > 0;
   std::vector<Column> fields;
   for (const Field& wanted : declared.fields()) {
-    const auto match = std::ranges::find_if(
-        stored, [&](const Field& field) { return equals_ignoring_case(field.name, wanted.name); });
-    fields.push_back(match == stored.end() ? Column::constant(wanted.type, Value(), flat.size())
-                                           : conform(flat.child(match - stored.begin()), wanted.type));
+    const auto is_wanted = [&](const Field& field) { return equals_ignoring_case(field.name, wanted.name); };
+    const std::size_t match =
+        by_position ? fields.size() : std::ranges::find_if(stored, is_wanted) - stored.begin();
+    fields.push_back(match < stored.size() ? conform(flat.child(match), wanted.type, rules)
+                                           : Column::constant(wanted.type, Value(), flat.size()));
   }
   return make_struct_column(declared, flat.size(), flat.parts().validity, std::move(fields));
 }
 
-Column conform_nested(const Column& flat, const Type& declared) {
-  if (declared.kind() == TypeKind::kStruct) return conform_struct(flat, declared);
+Column conform_nested(const Column& flat, const Type& declared, Conformance rules) {
+  if (declared.kind() == TypeKind::kStruct) return conform_struct(flat, declared, rules);
+  if (declared.kind() == TypeKind::kArray) --rules.positional_levels;  // A map's entry is its level.
   return make_list_column(declared, flat.size(), flat.parts().values, flat.parts().validity,
-                          conform(flat.child(0), declared.element()));
+                          conform(flat.child(0), declared.element(), rules));
+}
+
+/// CAST would wrap or saturate. T holds the values of `wide`.
+template <typename T>
+Column narrow_or_null(const Column& wide, const Type& declared) {
+  const Column flat = wide.flatten();
+  const double limit = std::ldexp(1, static_cast<int>(8 * width_of(declared.storage())) - 1);
+  FlatParts parts = flat.parts();
+  parts.validity = make_bitmap_from(flat.size(), [&, values = flat.values<T>()](std::size_t row) {
+    const double whole = std::trunc(static_cast<double>(values[row]));
+    return whole >= -limit && whole < limit && !flat.is_null(row);
+  });
+  return cast_column(Column::flat(flat.type(), flat.size(), std::move(parts)), declared);
+}
+
+/// Slow, for conversions that few tables need.
+template <typename Convert>
+Column convert_each(const Column& column, const Type& type, Convert convert) {
+  ColumnBuilder builder(type, column.size());
+  for (std::size_t row = 0; row < column.size(); ++row)
+    builder.append_value(column.is_null(row) ? Value() : convert(column.value_at(row)));
+  return builder.build();
+}
+
+Value spaced_hex_digits(const Value& bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : bytes.as_string()) text += {' ', kDigits[byte / 16], kDigits[byte % 16]};
+  return Value::string(text.empty() ? text : text.substr(1));
+}
+
+/// The column as a type from which the usual conversion gives what ORC's reader does.
+Column prepare_as_orc(const Column& column, const Type& declared) {
+  const Type& stored = column.type();
+  const Type seconds = Type::decimal(28, 9);
+  if (stored.kind() == TypeKind::kFloat) return cast_column(column, TypeKind::kDouble);
+  if (stored.kind() == TypeKind::kBinary && declared.is_text())
+    return convert_each(column, TypeKind::kString, spaced_hex_digits);
+  if (stored.is_text() && declared.is_integer()) {
+    return convert_each(column, TypeKind::kString, [](const Value& text) {
+      return text.as_string().find_first_not_of("+-0123456789") == std::string::npos ? text : Value();
+    });
+  }
+  if (stored.kind() == TypeKind::kTimestamp && declared.is_integer()) {
+    return convert_each(column, TypeKind::kBigInt, [](const Value& nanos) {
+      const DayAndTime time = split_timestamp(nanos.as_integer());
+      return Value::integer(time.days * (kNanosPerDay / kNanosPerSecond) + time.nanos / kNanosPerSecond);
+    });
+  }
+  if (stored.kind() == TypeKind::kTimestamp && declared.is_numeric()) return column.with_type(seconds);
+  if (stored.is_numeric() && declared.kind() == TypeKind::kTimestamp) {
+    return convert_each(cast_column(column, seconds), declared, [](const Value& nanos) {
+      const Int128 at = nanos.as_integer();
+      return at >= midnight_of(days_from_civil({0, 1, 1})) &&
+                     at < midnight_of(days_from_civil({10'000, 1, 1}))
+                 ? nanos
+                 : Value();
+    });
+  }
+  return column;
+}
+
+/// The same for the other formats.
+Column prepare(const Column& column, const Type& declared) {
+  if (column.type().kind() != TypeKind::kBoolean || !declared.is_text()) return column;
+  return convert_each(column, TypeKind::kString, [](const Value& flag) {
+    return Value::string(flag.as_integer() != 0 ? "true" : "false");
+  });
+}
+
+bool is_timestamp(const Type& type) {
+  return type.kind() == TypeKind::kTimestamp || type.kind() == TypeKind::kTimestampLocalTz;
+}
+
+Column conform_primitive(const Column& column, const Type& declared) {
+  const Type& stored = column.type();
+  if (stored == declared) return column;
+  // A file's instants are in UTC.
+  if (is_timestamp(stored) && is_timestamp(declared)) return column.with_type(declared);
+  if (stored.kind() == TypeKind::kTimestampLocalTz)
+    return conform_primitive(column.with_type(TypeKind::kTimestamp), declared);
+  // Many writers do not mark their text as such.
+  if (stored.kind() == TypeKind::kBinary)
+    return conform_primitive(column.with_type(TypeKind::kString), declared);
+  if (declared.is_integer() && stored.is_floating())
+    return narrow_or_null<double>(cast_column(column, TypeKind::kDouble), declared);
+  if (declared.is_integer() && stored.is_integer() && stored.kind() > declared.kind())
+    return narrow_or_null<std::int64_t>(cast_column(column, TypeKind::kBigInt), declared);
+  return cast_column(column, declared);
 }
 
 }  // namespace
 
-Column conform(const Column& column, const Type& declared) {
+Column conform(const Column& column, const Type& declared, Conformance rules) {
   const Type& stored = column.type();
   if (stored == declared) return column;
   if (stored.kind() == TypeKind::kVoid) return Column::constant(declared, Value(), column.size());
   if (column.encoding() == Encoding::kDictionary) {
-    return Column::dictionary(conform(column.base(), declared), column.index_buffer(), column.size());
+    return Column::dictionary(conform(column.base(), declared, rules), column.index_buffer(), column.size());
   }
   if (stored.is_nested() || declared.is_nested()) {
-    if (stored.kind() == declared.kind()) return conform_nested(column.flatten(), declared);
+    if (stored.kind() == declared.kind()) return conform_nested(column.flatten(), declared, rules);
     throw Error(ErrorCode::kType, "cannot read " + stored.to_string() + " as " + declared.to_string());
   }
-  // Many writers do not mark their text as such.
-  if (stored.kind() == TypeKind::kBinary) return conform(column.with_type(TypeKind::kString), declared);
-  return cast_column(column, declared);
+  return conform_primitive(rules.follows_orc ? prepare_as_orc(column, declared) : prepare(column, declared),
+                           declared);
+}
+
+bool keeps_values(const Type& stored, const Type& declared) {
+  if (stored.is_integer() && declared.is_integer()) return stored.kind() <= declared.kind();
+  if (stored.kind() == TypeKind::kDecimal && declared.kind() == TypeKind::kDecimal) {
+    return stored.scale() == declared.scale() && stored.precision() <= declared.precision();
+  }
+  return stored == declared || (stored.kind() == TypeKind::kVarchar && declared.kind() == TypeKind::kString);
 }
 
 }  // namespace jaldi

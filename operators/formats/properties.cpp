@@ -35,4 +35,12 @@ std::uint64_t count_property(const FormatProperties& properties, const std::stri
   return *count;
 }
 
+double share_property(const FormatProperties& properties, const std::string& name, double fallback) {
+  const auto property = properties.find(name);
+  if (property == properties.end()) return fallback;
+  const auto share = parse_double(trim(property->second));
+  if (!share || !(*share > 0 && *share < 1)) throw bad_property(*property, "a number between 0 and 1");
+  return *share;
+}
+
 }  // namespace jaldi

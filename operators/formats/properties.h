@@ -15,4 +15,7 @@ bool boolean_property(const FormatProperties& properties, const std::string& nam
 std::uint64_t count_property(const FormatProperties& properties, const std::string& name,
                              std::uint64_t fallback);
 
+/// A number above 0 and below 1.
+double share_property(const FormatProperties& properties, const std::string& name, double fallback);
+
 }  // namespace jaldi

@@ -31,10 +31,18 @@ Type struct_from_arrow(const arrow::DataType& type) {
   return Type::structure(std::move(fields));
 }
 
-Type map_from_arrow(const arrow::MapType& type) {
-  Type key = from_arrow(*type.key_type());
+Type map_from_arrow(const arrow::DataType& type) {
+  const arrow::DataType& entry = *type.field(0)->type();
+  Type key = from_arrow(*entry.field(0)->type());
   if (key.is_nested()) refuse(type, "the keys of Hive's maps are primitive");
-  return Type::map(std::move(key), from_arrow(*type.item_type()));
+  return Type::map(std::move(key), from_arrow(*entry.field(1)->type()));
+}
+
+/// A Parquet map whose keys may be NULL arrives as a list of its entries.
+bool is_list_of_entries(const arrow::DataType& list) {
+  const arrow::Field& entry = *list.field(0);
+  return (entry.name() == "key_value" || entry.name() == "map") && !entry.nullable() &&
+         entry.type()->id() == ArrowType::STRUCT && entry.type()->num_fields() == 2;
 }
 
 bool bit_at(const arrow::ArrayData& data, std::size_t buffer, std::size_t row) {
@@ -239,8 +247,10 @@ Type from_arrow(const arrow::DataType& type) {
     case ArrowType::DURATION: return TypeKind::kIntervalDayTime;
     case ArrowType::LIST:
     case ArrowType::LARGE_LIST:
-    case ArrowType::FIXED_SIZE_LIST: return Type::array(from_arrow(*type.field(0)->type()));
-    case ArrowType::MAP: return map_from_arrow(as<arrow::MapType>(type));
+    case ArrowType::FIXED_SIZE_LIST:
+      return is_list_of_entries(type) ? map_from_arrow(type)
+                                      : Type::array(from_arrow(*type.field(0)->type()));
+    case ArrowType::MAP: return map_from_arrow(type);
     case ArrowType::STRUCT: return struct_from_arrow(type);
     case ArrowType::DICTIONARY: return from_arrow(*as<arrow::DictionaryType>(type).value_type());
     case ArrowType::EXTENSION: return from_arrow(*as<arrow::ExtensionType>(type).storage_type());

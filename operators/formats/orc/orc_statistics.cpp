@@ -57,18 +57,13 @@ ColumnStatistics convert_bounds(const OrcTail& tail, const orc::ColumnStatistics
   });
 }
 
-bool keeps_values(const Type& stored, const Type& declared) {
-  if (stored.is_integer() && declared.is_integer()) return stored.kind() <= declared.kind();
-  return stored == declared || (stored.kind() == TypeKind::kVarchar && declared.kind() == TypeKind::kString);
-}
-
 }  // namespace
 
 ColumnStatistics convert_statistics(const OrcTail& tail, const orc::ColumnStatistics& statistics,
-                                    std::uint64_t rows, const Type& stored, const Type& declared) {
+                                    std::uint64_t rows, const Type& stored) {
   // A count of 0 may also be one that the writer left out.
   const std::uint64_t values = statistics.getNumberOfValues();
-  if (!keeps_values(stored, declared) || values == 0 || values > rows) return {};
+  if (values == 0 || values > rows) return {};
   ColumnStatistics result = convert_bounds(tail, statistics, stored);
   result.null_count = rows - values;
   return result;

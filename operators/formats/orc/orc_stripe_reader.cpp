@@ -50,7 +50,7 @@ class Cursor {
     // distance.
     const std::uint64_t stride = tail_.reader->getRowIndexStride();
     const bool can_seek = stride > 0 && tail_.reader->getNumberOfRows() > 0;
-    if (can_seek && row - position_ >= 2 * stride) {
+    if (can_seek && row / stride > position_ / stride + 1) {
       reader_->seekToRow(stripe_.first_row + row);
       position_ = row;
     }
@@ -78,7 +78,7 @@ class Cursor {
 class StripeReader final : public SplitReader {
  public:
   StripeReader(const OrcTail& tail, const OrcStripe& stripe, std::span<const OrcColumnRequest> requests)
-      : stripe_rows_(stripe.rows) {
+      : stripe_(stripe) {
     std::map<std::size_t, const OrcColumnRequest*> in_file_order;
     for (const OrcColumnRequest& request : requests) {
       sources_[request.column] = {request.declared.type,
@@ -92,15 +92,15 @@ class StripeReader final : public SplitReader {
       source.cursor = &cursors_[turn++ % kMaxCursors];
       source.field = source.cursor->add_column(stored_column);
       call_orc(source.error_context, [&] {
-        source.converter.emplace(from_orc(tail.column_type(stored_column)), source.type,
-                                 tail.hybrid_calendar);
+        source.converter.emplace(from_orc(tail.column_type(stored_column)), source.type, tail.hybrid_calendar,
+                                 tail.conformance);
       });
     }
   }
 
   std::size_t next_window(std::size_t max_rows) override {
     first_row_ += rows_;
-    rows_ = std::min<std::uint64_t>(max_rows, stripe_rows_ - first_row_);
+    rows_ = std::min<std::uint64_t>(max_rows, stripe_.rows - first_row_);
     return rows_;
   }
 
@@ -114,6 +114,8 @@ class StripeReader final : public SplitReader {
     return result;
   }
 
+  [[nodiscard]] std::uint64_t offset_of(RowId /*row*/) const override { return stripe_.offset; }
+
  private:
   struct Source {
     Type type;
@@ -123,7 +125,7 @@ class StripeReader final : public SplitReader {
     std::optional<OrcVectorConverter> converter;
   };
 
-  std::uint64_t stripe_rows_;
+  OrcStripe stripe_;
   std::deque<Cursor> cursors_;
   std::map<std::size_t, Source> sources_;
   std::uint64_t first_row_ = 0;

@@ -32,17 +32,18 @@ const UnknownField* find_field(const UnknownFieldSet& message, int number, Unkno
 }
 
 /// The library does not expose Footer.calendar.
-bool declares_proleptic_calendar(const orc::Reader& reader) {
+bool has_proleptic_calendar(const orc::Reader& reader, bool if_unknown) {
   constexpr int kFooterOfTail = 2;
   constexpr int kCalendarOfFooter = 11;
   constexpr std::uint64_t kProlepticGregorian = 2;
   UnknownFieldSet tail;
   UnknownFieldSet footer;
-  if (!tail.ParseFromString(reader.getSerializedFileTail())) return false;
+  if (!tail.ParseFromString(reader.getSerializedFileTail())) return if_unknown;
   const UnknownField* bytes = find_field(tail, kFooterOfTail, UnknownField::TYPE_LENGTH_DELIMITED);
-  if (bytes == nullptr || !footer.ParseFromString(bytes->length_delimited())) return false;
+  if (bytes == nullptr || !footer.ParseFromString(bytes->length_delimited())) return if_unknown;
   const UnknownField* calendar = find_field(footer, kCalendarOfFooter, UnknownField::TYPE_VARINT);
-  return calendar != nullptr && calendar->varint() == kProlepticGregorian;
+  return calendar == nullptr || calendar->varint() == 0 ? if_unknown
+                                                        : calendar->varint() == kProlepticGregorian;
 }
 
 std::vector<OrcStripe> list_stripes(const orc::Reader& reader) {
@@ -71,7 +72,7 @@ bool is_placeholder(std::string_view name) {
 
 }  // namespace
 
-OrcTail::OrcTail(std::unique_ptr<InputFile> file)
+OrcTail::OrcTail(std::unique_ptr<InputFile> file, const FormatProperties& properties)
     : error_context("cannot read the ORC file '" + file->path() + "'") {
   if (file->size() == 0) return;
   call_orc(error_context + ", which is truncated, damaged or of another format", [&] {
@@ -80,7 +81,14 @@ OrcTail::OrcTail(std::unique_ptr<InputFile> file)
   call_orc(error_context, [&] {
     refuse_acid(column_names());
     stripes = list_stripes(*reader);
-    hybrid_calendar = !declares_proleptic_calendar(*reader);
+    hybrid_calendar = !has_proleptic_calendar(
+        *reader, boolean_property(properties, "orc.proleptic.gregorian.default", false));
+    const bool is_forced = boolean_property(properties, "orc.force.positional.evolution", true);
+    matches_by_position = is_forced || std::ranges::all_of(column_names(), is_placeholder);
+    is_case_sensitive = boolean_property(properties, "orc.schema.evolution.case.sensitive", true);
+    const std::uint64_t levels =
+        is_forced ? count_property(properties, "orc.force.positional.evolution.level", 1) : 1;
+    conformance.positional_levels = static_cast<int>(std::min<std::uint64_t>(levels, INT32_MAX)) - 1;
   });
 }
 
@@ -96,18 +104,31 @@ const orc::Type& OrcTail::column_type(std::size_t column) const {
   return holds_rows() ? *reader->getType().getSubtype(column) : reader->getType();
 }
 
-std::vector<std::optional<std::size_t>> OrcTail::match_columns(const Schema& declared,
-                                                               const FormatProperties& properties) const {
+std::vector<SplitRows> OrcTail::index_entries(std::size_t stripe) const {
+  const std::uint64_t stride = reader->getRowIndexStride();
+  const std::uint64_t rows = stripes[stripe].rows;
+  // Each entry takes some bytes, however well it compresses; a damaged count of rows may be any number.
+  constexpr std::uint64_t kMostEntriesInByte = 1024;
+  if (stride == 0 || rows / stride / kMostEntriesInByte >= reader->getStripe(stripe)->getIndexLength())
+    return {};
+  std::vector<SplitRows> entries;
+  for (std::uint64_t row = 0; row < rows; row += stride)
+    entries.push_back({row, std::min(row + stride, rows)});
+  return entries;
+}
+
+std::vector<std::optional<std::size_t>> OrcTail::match_columns(const Schema& declared) const {
   std::vector<std::optional<std::size_t>> matches(declared.size());
   if (stripes.empty()) return matches;
   const std::vector<std::string> names = column_names();
-  if (boolean_property(properties, "orc.force.positional.evolution", true) ||
-      std::ranges::all_of(names, is_placeholder)) {
+  if (matches_by_position) {
     for (std::size_t i = 0; i < std::min(names.size(), declared.size()); ++i) matches[i] = i;
     return matches;
   }
-  std::map<std::string_view, std::size_t> positions;
+  std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < names.size(); ++i) positions.emplace(names[i], i);
+  for (std::size_t i = 0; !is_case_sensitive && i < names.size(); ++i)
+    positions.emplace(to_lower(names[i]), i);
   for (std::size_t i = 0; i < declared.size(); ++i) {
     if (const auto found = positions.find(declared[i].name); found != positions.end())
       matches[i] = found->second;

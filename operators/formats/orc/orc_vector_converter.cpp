@@ -1,7 +1,6 @@
 #include "operators/formats/orc/orc_vector_converter.h"
 
 #include "operators/formats/column_parts.h"
-#include "operators/formats/conform.h"
 #include "operators/formats/hybrid_calendar.h"
 #include "runtime/columns/column_builder.h"
 #include "runtime/utf8.h"
@@ -106,19 +105,22 @@ Column with_null_appended(const Column& entries) {
 
 }  // namespace
 
-OrcVectorConverter::OrcVectorConverter(Type stored, Type declared, bool hybrid_calendar)
-    : stored_(std::move(stored)), declared_(std::move(declared)), hybrid_calendar_(hybrid_calendar) {}
+OrcVectorConverter::OrcVectorConverter(Type stored, Type declared, bool hybrid_calendar, Conformance rules)
+    : stored_(std::move(stored)),
+      declared_(std::move(declared)),
+      hybrid_calendar_(hybrid_calendar),
+      rules_(rules) {}
 
 Column OrcVectorConverter::convert(const Vector& vector, std::size_t size, RowIds rows) {
   if (vector.isEncoded) return select_rows(convert_encoded(vector, size, stored_, declared_), rows);
-  return conform(select_rows(convert_stored(vector, size, stored_), rows), declared_);
+  return conform(select_rows(convert_stored(vector, size, stored_), rows), declared_, rules_);
 }
 
 Column OrcVectorConverter::convert_encoded(const Vector& vector, std::size_t size, const Type& stored,
                                            const Type& wanted) {
   const auto& encoded = as<orc::EncodedStringVectorBatch>(vector);
   Bases& bases = dictionaries_[encoded.dictionary];
-  if (!bases.plain) bases.plain = conform(convert_dictionary(*encoded.dictionary, stored), wanted);
+  if (!bases.plain) bases.plain = conform(convert_dictionary(*encoded.dictionary, stored), wanted, rules_);
   if (!bases.nullable && vector.hasNulls) bases.nullable = with_null_appended(bases.plain);
 
   const std::uint64_t entries = bases.plain.size();

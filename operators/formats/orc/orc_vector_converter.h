@@ -3,7 +3,7 @@
 #include <map>
 #include <orc/Vector.hh>
 
-#include "runtime/columns/column.h"
+#include "operators/formats/conform.h"
 
 namespace jaldi {
 
@@ -12,7 +12,7 @@ namespace jaldi {
 class OrcVectorConverter {
  public:
   /// `stored` is the type in the file; `hybrid_calendar` says that its old dates are Julian.
-  OrcVectorConverter(Type stored, Type declared, bool hybrid_calendar);
+  OrcVectorConverter(Type stored, Type declared, bool hybrid_calendar, Conformance rules);
 
   /// `rows` are as for SplitReader::read.
   Column convert(const orc::ColumnVectorBatch& vector, std::size_t size, RowIds rows);
@@ -32,6 +32,7 @@ class OrcVectorConverter {
   Type stored_;
   Type declared_;
   bool hybrid_calendar_;
+  Conformance rules_;
   std::map<std::shared_ptr<orc::StringDictionary>, Bases> dictionaries_;
 };
 

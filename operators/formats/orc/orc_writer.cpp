@@ -1,6 +1,7 @@
 #include "operators/formats/orc/orc_writer.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "operators/expression/calendar.h"
 #include "operators/formats/hybrid_calendar.h"
@@ -20,6 +21,42 @@ constexpr std::uint64_t kDefaultIndexStride = 10'000;
 /// Hive's default: strings are dictionary-encoded unless more than this share of them is distinct.
 constexpr double kDictionaryThreshold = 0.8;
 
+constexpr double kDefaultFalsePositives = 0.01;
+
+/// Hive has an older name for some of ORC's properties.
+FormatProperties with_orc_names(FormatProperties properties) {
+  for (const auto& [old_name, name] : {std::pair("hive.exec.orc.default.compress", "orc.compress"),
+                                       {"hive.exec.orc.default.buffer.size", "orc.compress.size"},
+                                       {"hive.exec.orc.default.stripe.size", "orc.stripe.size"},
+                                       {"hive.exec.orc.default.row.index.stride", "orc.row.index.stride"}}) {
+    if (const auto old = properties.find(old_name); old != properties.end())
+      properties.try_emplace(name, old->second);
+  }
+  return properties;
+}
+
+/// A name stands for all the leaves under its column, and may go on to a struct's field.
+void add_bloom_columns(const orc::Type& type, const std::string& path, const std::set<std::string>& wanted,
+                       bool is_wanted, std::set<std::uint64_t>& ids) {
+  is_wanted |= wanted.contains(path);
+  if (is_wanted && type.getSubtypeCount() == 0) ids.insert(type.getColumnId());
+  for (std::size_t i = 0; i < type.getSubtypeCount(); ++i) {
+    const std::string name = type.getKind() == orc::STRUCT ? to_lower(type.getFieldName(i)) : "";
+    add_bloom_columns(*type.getSubtype(i), path.empty() ? name : path + "." + name, wanted, is_wanted, ids);
+  }
+}
+
+/// As in Hive, names that are no column's are passed over.
+std::set<std::uint64_t> bloom_columns_of(const orc::Type& row, const FormatProperties& properties) {
+  const std::string list = to_lower(text_property(properties, "orc.bloom.filter.columns", ""));
+  std::set<std::string> names;
+  for (const auto name : std::views::split(list, ',')) names.emplace(trim({name.begin(), name.end()}));
+  names.erase("");
+  std::set<std::uint64_t> ids;
+  add_bloom_columns(row, "", names, names.contains("*"), ids);
+  return ids;
+}
+
 orc::CompressionKind compression_of(const FormatProperties& properties) {
   const std::string name = to_upper(trim(text_property(properties, "orc.compress", "ZSTD")));
   if (name == "NONE") return orc::CompressionKind_NONE;
@@ -31,16 +68,20 @@ orc::CompressionKind compression_of(const FormatProperties& properties) {
               "orc.compress is '" + name + "', but the codecs are NONE, ZLIB, SNAPPY, LZ4 and ZSTD");
 }
 
-orc::WriterOptions options_of(const FormatProperties& properties, OrcMemory& memory) {
+orc::WriterOptions options_of(const orc::Type& row, const FormatProperties& properties, OrcMemory& memory) {
   const std::uint64_t block = count_property(properties, "orc.compress.size", kDefaultBlockBytes);
   if (block == 0) throw Error(ErrorCode::kInvalid, "orc.compress.size must not be 0");
+  const bool has_index = boolean_property(properties, "orc.create.index", true);
   orc::WriterOptions options;
   options.setCompression(compression_of(properties))
       .setCompressionBlockSize(block)
       .setMemoryBlockSize(block)
       .setOutputBufferCapacity(block)
       .setStripeSize(count_property(properties, "orc.stripe.size", kDefaultStripeBytes))
-      .setRowIndexStride(count_property(properties, "orc.row.index.stride", kDefaultIndexStride))
+      .setRowIndexStride(has_index ? count_property(properties, "orc.row.index.stride", kDefaultIndexStride)
+                                   : 0)
+      .setColumnsUseBloomFilter(bloom_columns_of(row, properties))
+      .setBloomFilterFPP(share_property(properties, "orc.bloom.filter.fpp", kDefaultFalsePositives))
       .setDictionaryKeySizeThreshold(kDictionaryThreshold)
       .setUseTightNumericVector(true)
       .setMemoryPool(&memory);
@@ -165,7 +206,8 @@ class OrcWriter final : public FormatWriter {
       : stream_(as_orc_stream(std::move(file))) {
     call([&] {
       type_ = to_orc(Type::structure(schema));
-      writer_ = orc::createWriter(*type_, stream_.get(), options_of(properties, memory_));
+      writer_ =
+          orc::createWriter(*type_, stream_.get(), options_of(*type_, with_orc_names(properties), memory_));
       vectors_ = writer_->createRowBatch(1);
     });
   }

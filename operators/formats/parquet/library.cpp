@@ -202,7 +202,7 @@ class LibraryReader final : public ColumnReader {
 FileDescription describe_file(const Footer& footer) {
   const auto metadata = parse_excerpt(footer, std::nullopt);
   const parquet::SchemaDescriptor& schema = *metadata->schema();
-  FileDescription description;
+  FileDescription description{.is_from_java = metadata->created_by().starts_with("parquet-mr")};
   for (int index = 0; index < schema.num_columns(); ++index) {
     const parquet::ColumnDescriptor& leaf = *schema.Column(index);
     const parquet::schema::Node& root = *schema.GetColumnRoot(index);

@@ -26,6 +26,8 @@ struct FileColumn {
 
 struct FileDescription {
   std::vector<FileColumn> columns;
+  /// Whether Parquet's Java library wrote it, as for Hive and Spark.
+  bool is_from_java = false;
   /// What the writer noted in the footer.
   std::map<std::string, std::string> notes;
 };

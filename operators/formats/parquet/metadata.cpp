@@ -1,6 +1,7 @@
 #include "operators/formats/parquet/metadata.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "operators/formats/parquet/thrift_reader.h"
@@ -9,7 +10,6 @@
 namespace jaldi {
 namespace {
 
-constexpr std::string_view kMagic = "PAR1";
 constexpr std::string_view kEncryptedMagic = "PARE";
 
 Buffer read_footer_bytes(const InputFile& file) {
@@ -17,7 +17,7 @@ Buffer read_footer_bytes(const InputFile& file) {
     std::uint32_t footer_size;
     char magic[4];
   } tail{};
-  const std::uint64_t frame = kMagic.size() + sizeof tail;
+  const std::uint64_t frame = kParquetMagic.size() + sizeof tail;
   if (file.size() == 0) throw Damage("it is empty");
   if (file.size() < frame) throw Damage("it is too short to be Parquet");
   file.read_at(file.size() - sizeof tail, sizeof tail, &tail);
@@ -25,10 +25,11 @@ Buffer read_footer_bytes(const InputFile& file) {
   if (magic == kEncryptedMagic) {
     throw Error(ErrorCode::kUnsupported, "encrypted Parquet is not supported: " + file.path());
   }
-  if (magic != kMagic) {
-    std::string head(kMagic.size(), 0);
+  if (magic != kParquetMagic) {
+    std::string head(kParquetMagic.size(), 0);
     file.read_at(0, head.size(), head.data());
-    throw Damage(head == kMagic ? "it is truncated: its footer is missing" : "it is not in Parquet format");
+    throw Damage(head == kParquetMagic ? "it is truncated: its footer is missing"
+                                       : "it is not in Parquet format");
   }
   if (tail.footer_size > file.size() - frame) throw Damage("its footer claims to be longer than the file");
   Buffer bytes = Buffer::allocate(tail.footer_size);
@@ -94,6 +95,7 @@ void read_column_metadata(ThriftReader& reader, ChunkMetadata& chunk) {
       case 11: dictionary_offset = read_count(reader).value_or(0); break;
       case 12: read_statistics(reader, chunk.statistics); break;
       case 13: reader.read_list([&] { chunk.has_plain_pages |= counts_plain_pages(reader); }); break;
+      case 14: chunk.bloom_filter_offset = read_count(reader).value_or(0); break;
       default: break;
     }
   });
@@ -126,6 +128,32 @@ void read_data_v2_header(ThriftReader& reader, PageHeader& header) {
   });
 }
 
+/// Presto and Athena have written maps whose keys are optional, which the library refuses. It does read them
+/// once they are marked as lists of their entries, and that takes one byte in each annotation.
+void mark_loose_maps_as_lists(ThriftReader& reader) {
+  constexpr int kOptional = 1;
+  constexpr char kConvertedMap = 2, kConvertedList = 6;    // As zigzag numbers.
+  constexpr char kLogicalMap = 0x2C, kLogicalList = 0x3C;  // As headers of a union's field.
+  struct MapMarks {
+    char* converted = nullptr;
+    char* logical = nullptr;
+  };
+  // A map's key comes two elements after the map.
+  std::array<MapMarks, 3> recent;
+  reader.read_list([&] {
+    recent = {recent[1], recent[2], {}};
+    bool is_optional = false;
+    reader.read_struct([&](int field) {
+      char* value = const_cast<char*>(reader.position());
+      if (field == 3) is_optional = reader.read_integer() == kOptional;
+      if (field == 6 && *value == kConvertedMap) recent[2].converted = value;
+      if (field == 10 && *value == kLogicalMap) recent[2].logical = value;
+    });
+    if (is_optional && recent[0].converted) *recent[0].converted = kConvertedList;
+    if (is_optional && recent[0].logical) *recent[0].logical = kLogicalList;
+  });
+}
+
 }  // namespace
 
 Footer::Footer(const InputFile& file) : bytes_(read_footer_bytes(file)) {
@@ -142,6 +170,7 @@ Footer::Footer(const InputFile& file) : bytes_(read_footer_bytes(file)) {
     group.bytes = {begin, reader.position()};
   };
   reader.read_struct([&](int field) {
+    if (field == 2) mark_loose_maps_as_lists(reader);
     if (field != 4) return;
     before_row_groups_ = {bytes.begin(), reader.position()};
     reader.read_list(read_row_group);
@@ -158,6 +187,10 @@ ChunkMetadata Footer::chunk(std::size_t row_group, std::size_t leaf) const {
   reader.read_struct([&](int field) {
     if (field == 1) chunk.is_in_other_file = !reader.read_binary().empty();
     if (field == 3) read_column_metadata(reader, chunk);
+    if (field == 4) chunk.offset_index.offset = read_count(reader).value_or(0);
+    if (field == 5) chunk.offset_index.size = read_count(reader).value_or(0);
+    if (field == 6) chunk.column_index.offset = read_count(reader).value_or(0);
+    if (field == 7) chunk.column_index.size = read_count(reader).value_or(0);
     if (field == 8) chunk.is_encrypted = true;
   });
   return chunk;

@@ -15,6 +15,10 @@
 
 namespace jaldi {
 
+inline constexpr std::string_view kParquetMagic = "PAR1";
+/// INT96 timestamps count Julian days.
+inline constexpr std::int32_t kJulianDayOf1970 = 2'440'588;
+
 enum class PhysicalType { kBoolean, kInt32, kInt64, kInt96, kFloat, kDouble, kByteArray, kFixedByteArray };
 enum class PageCodec { kNone, kSnappy, kGzip, kLzo, kBrotli, kHadoopLz4, kZstd, kLz4 };
 enum class PageKind { kData, kIndex, kDictionary, kDataV2 };
@@ -29,6 +33,12 @@ template <typename... Encodings>
 constexpr std::uint64_t encoding_set(Encodings... encodings) {
   return ((1ULL << static_cast<int>(encodings)) | ...);
 }
+
+/// Some of a file's bytes; none if `size` is 0.
+struct FileRange {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
 
 struct ChunkStatistics {
   /// In PLAIN encoding, but strings without their length.
@@ -61,6 +71,10 @@ struct ChunkMetadata {
   bool is_encrypted = false;
   bool is_in_other_file = false;
   ChunkStatistics statistics;
+  /// 0 if there is none.
+  std::uint64_t bloom_filter_offset = 0;
+  FileRange column_index;
+  FileRange offset_index;
 };
 
 class Footer {

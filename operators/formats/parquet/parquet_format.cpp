@@ -2,10 +2,13 @@
 
 #include "operators/formats/conform.h"
 #include "operators/formats/format.h"
+#include "operators/formats/parquet/bloom_filter.h"
 #include "operators/formats/parquet/damage.h"
 #include "operators/formats/parquet/library.h"
+#include "operators/formats/parquet/page_index.h"
 #include "operators/formats/parquet/parquet_writer.h"
 #include "operators/formats/parquet/statistics.h"
+#include "operators/formats/parquet/value_encoder.h"
 #include "operators/formats/parquet/writer_clock.h"
 #include "operators/formats/properties.h"
 #include "runtime/text.h"
@@ -35,8 +38,7 @@ auto naming_file(const InputFile& file, std::string_view column, Work work) {
 
 /// For each declared column, the file's column that it reads, or null.
 std::vector<const FileColumn*> match_columns(const Schema& declared, const std::vector<FileColumn>& columns,
-                                             const FormatProperties& properties) {
-  const bool by_position = boolean_property(properties, "parquet.column.index.access", false);
+                                             bool by_position) {
   std::unordered_map<std::string, const FileColumn*> by_name;
   for (const FileColumn& column : columns) by_name.emplace(to_lower(column.name), &column);
   std::vector<const FileColumn*> matches(declared.size());
@@ -45,6 +47,13 @@ std::vector<const FileColumn*> match_columns(const Schema& declared, const std::
     if (by_position && i < columns.size()) matches[i] = &columns[i];
   }
   return matches;
+}
+
+/// Whether plain_bytes_of() gives the only bytes that a file may store for a value.
+bool has_one_spelling(const ValueLayout& layout) {
+  return layout.physical != PhysicalType::kBoolean && layout.physical != PhysicalType::kInt96 &&
+         layout.unit == 1 &&
+         !(layout.physical == PhysicalType::kByteArray && layout.type.kind() == TypeKind::kDecimal);
 }
 
 class MissingColumnReader final : public ColumnReader {
@@ -65,8 +74,9 @@ class ParquetFile final : public FormatFile {
         declared_(std::move(declared)),
         footer_(*file_),
         description_(describe_file(footer_)),
-        clock_(description_.notes),
-        matches_(match_columns(declared_, description_.columns, properties)) {}
+        clock_(description_, properties),
+        by_position_(boolean_property(properties, "parquet.column.index.access", false)),
+        matches_(match_columns(declared_, description_.columns, by_position_)) {}
 
   [[nodiscard]] std::size_t split_count() const override { return footer_.row_groups(); }
   [[nodiscard]] std::uint64_t estimated_rows(std::size_t split) const override { return footer_.rows(split); }
@@ -76,24 +86,53 @@ class ParquetFile final : public FormatFile {
     if (match == nullptr) return {.null_count = footer_.rows(split), .distinct_estimate = 0};
     if (!match->layout) return {};
     return naming(column, [&] {
-      const Type& type = declared_[column].type;
-      auto result = statistics_of(*match, type, footer_.chunk(split, match->first_leaf), footer_.rows(split));
-      if (!clock_.keeps_values_from(type, result.min)) result.min = result.max = Value();
-      return result;
+      return statistics(column, footer_.chunk(split, match->first_leaf), footer_.rows(split));
+    });
+  }
+
+  [[nodiscard]] std::vector<Zone> zones(std::size_t split, std::size_t column) const override {
+    const FileColumn* match = matches_[column];
+    if (match == nullptr || !match->layout) return {};
+    return naming(column, [&] {
+      const PageIndex index(*file_, footer_.chunk(split, match->first_leaf), footer_.rows(split));
+      std::vector<Zone> zones;
+      for (const auto& [first_row, end_row, known] : index.pages())
+        zones.push_back(
+            {{first_row, end_row}, statistics(column, {.statistics = known}, end_row - first_row)});
+      return zones;
+    });
+  }
+
+  [[nodiscard]] std::vector<SplitRows> rows_without(std::size_t split, std::size_t column,
+                                                    std::span<const Value> values) const override {
+    const FileColumn* match = matches_[column];
+    if (match == nullptr || !match->layout || !keeps_values(match->layout->type, declared_[column].type))
+      return {};
+    return naming(column, [&]() -> std::vector<SplitRows> {
+      const ChunkMetadata chunk = footer_.chunk(split, match->first_leaf);
+      if (chunk.bloom_filter_offset == 0 || chunk.is_encrypted) return {};
+      std::vector<std::uint64_t> hashes;
+      for (const Value& value : values) {
+        const ValueLayout& layout = *match->layout;
+        if (!has_one_spelling(layout) || !clock_.keeps_values_from(layout.type, value)) return {};
+        hashes.push_back(bloom_hash(plain_bytes_of(value, layout.physical, layout.width)));
+      }
+      if (bloom_filter_may_hold_any(*file_, chunk.bloom_filter_offset, hashes)) return {};
+      return {{0, footer_.rows(split)}};
     });
   }
 
   [[nodiscard]] std::unique_ptr<SplitReader> read_split(
       std::size_t split, std::span<const std::size_t> /*columns*/) const override {
-    naming_file(*file_, {}, [&] { check_row_count(split); });
-    return std::make_unique<RowGroupReader>(*this, split);
+    return std::make_unique<RowGroupReader>(*this, split,
+                                            naming_file(*file_, {}, [&] { return checked_offset(split); }));
   }
 
  private:
   class RowGroupReader final : public SplitReader {
    public:
-    RowGroupReader(const ParquetFile& file, std::size_t row_group)
-        : file_(file), row_group_(row_group), readers_(file.declared_.size()) {}
+    RowGroupReader(const ParquetFile& file, std::size_t row_group, std::uint64_t offset)
+        : file_(file), offset_(offset), row_group_(row_group), readers_(file.declared_.size()) {}
 
     std::size_t next_window(std::size_t max_rows) override {
       first_row_ += window_rows_;
@@ -107,8 +146,11 @@ class ParquetFile final : public FormatFile {
       });
     }
 
+    [[nodiscard]] std::uint64_t offset_of(RowId /*row*/) const override { return offset_; }
+
    private:
     const ParquetFile& file_;
+    std::uint64_t offset_;
     std::size_t row_group_;
     std::vector<std::unique_ptr<ColumnReader>> readers_;
     std::uint64_t first_row_ = 0;
@@ -120,13 +162,22 @@ class ParquetFile final : public FormatFile {
     return naming_file(*file_, declared_[column].name, work);
   }
 
-  /// Counting rows reads no pages, so nothing else would notice a wrong count.
-  void check_row_count(std::size_t row_group) const {
-    if (description_.columns.empty()) return;
+  [[nodiscard]] ColumnStatistics statistics(std::size_t column, const ChunkMetadata& chunk,
+                                            std::uint64_t rows) const {
+    const Type& type = declared_[column].type;
+    ColumnStatistics result = statistics_of(*matches_[column], type, chunk, rows);
+    if (!clock_.keeps_values_from(type, result.min)) result.min = result.max = Value();
+    return result;
+  }
+
+  /// Where a row group begins. Counting rows reads no pages, so nothing else would notice a wrong count.
+  [[nodiscard]] std::uint64_t checked_offset(std::size_t row_group) const {
+    if (description_.columns.empty()) return 0;
     const ChunkMetadata chunk = footer_.chunk(row_group, 0);
     const std::uint64_t rows = footer_.rows(row_group);
     const bool agrees = description_.columns[0].layout ? chunk.values == rows : chunk.values >= rows;
     if (!agrees && !chunk.is_encrypted) throw Damage("its footer gives two counts of a row group's rows");
+    return chunk.offset;
   }
 
   [[nodiscard]] std::unique_ptr<ColumnReader> make_reader(std::size_t row_group, std::size_t column) const {
@@ -137,7 +188,8 @@ class ParquetFile final : public FormatFile {
     if (chunk.is_encrypted) throw Error(ErrorCode::kUnsupported, "encrypted columns are not supported");
     if (chunk.is_in_other_file) throw Error(ErrorCode::kUnsupported, "its pages are in another file");
     ValueAdapter adapt = [this, match, &declared](const Column& values) {
-      return conform(clock_.adjust(values, match->has_int96), declared);
+      return conform(clock_.adjust(values, match->has_int96), declared,
+                     {.positional_levels = by_position_ ? INT32_MAX : 0});
     };
     if (match->layout && is_flat_readable(chunk, *match->layout)) {
       return make_flat_reader(*file_, chunk, footer_.rows(row_group), *match->layout, std::move(adapt));
@@ -150,6 +202,7 @@ class ParquetFile final : public FormatFile {
   Footer footer_;
   FileDescription description_;
   WriterClock clock_;
+  bool by_position_;
   std::vector<const FileColumn*> matches_;
 };
 

@@ -82,10 +82,12 @@ void shred_optional(const Column& flat, Entries entries, const Visitor& visit) {
 }  // namespace
 
 void shred(const Column& column, const Visitor& visit) {
+  const Column flat = column.flatten();
+  if (!flat.type().is_nested() && !flat.may_have_nulls()) return visit({.values = flat});
   Entries entries{std::vector<std::int16_t>(column.size()), std::vector<std::int16_t>(column.size()),
                   std::vector<RowId>(column.size())};
   std::iota(entries.rows.begin(), entries.rows.end(), 0);
-  shred_optional(column.flatten(), std::move(entries), visit);
+  shred_optional(flat, std::move(entries), visit);
 }
 
 }  // namespace jaldi

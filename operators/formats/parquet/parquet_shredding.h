@@ -10,8 +10,9 @@ namespace jaldi {
 
 /// One primitive column as Parquet stores it: two levels for each entry, and the values that are present.
 struct ShreddedLeaf {
-  const std::vector<std::int16_t>& definitions;
-  const std::vector<std::int16_t>& repetitions;
+  /// Both may be empty if each row is one value that is present.
+  std::span<const std::int16_t> definitions;
+  std::span<const std::int16_t> repetitions;
   /// Flat, not narrow, and without NULLs.
   Column values;
 };

@@ -1,236 +1,197 @@
 #include "operators/formats/parquet/parquet_writer.h"
 
-#include <arrow/io/interfaces.h>
-#include <arrow/memory_pool.h>
-#include <arrow/util/key_value_metadata.h>
-#include <parquet/column_writer.h>
-#include <parquet/file_writer.h>
+#include <algorithm>
 
-#include "operators/expression/calendar.h"
-#include "operators/formats/arrow/arrow_bridge.h"
-#include "operators/formats/hybrid_calendar.h"
-#include "operators/formats/parquet/parquet_shredding.h"
+#include "operators/formats/parquet/chunk_metadata_writer.h"
 #include "operators/formats/properties.h"
-#include "runtime/text.h"
-
-// Uses the library's column writers and not its Arrow writer, whose timestamps end in the year 2262.
 
 namespace jaldi {
 namespace {
 
-using parquet::LogicalType;
-using parquet::Repetition;
-using parquet::schema::GroupNode;
-using parquet::schema::NodePtr;
-
 constexpr std::uint64_t kDefaultRowGroupBytes = 128 << 20;
 /// Row groups are what a scan shares out among threads and skips by statistics.
-constexpr std::size_t kMaxRowGroupRows = 1 << 20;
-constexpr std::int32_t kJulianDayOf1970 = 2'440'588;
+constexpr std::uint64_t kDefaultRowGroupRows = 1 << 20;
+/// Pages and row groups end only between the slices that a batch is cut into.
+constexpr std::size_t kMostSliceRows = 4096;
+constexpr std::size_t kMostSliceBytes = 64 << 20;
+/// Less is gathered, so that a small file takes one write.
+constexpr std::size_t kLeastWriteBytes = 64 << 10;
+constexpr double kDefaultFalsePositives = 0.01;
+constexpr std::uint64_t kDefaultBloomBytes = 1 << 20;
 
-NodePtr make_node(const std::string& name, const Type& type,
-                  Repetition::type repetition = Repetition::OPTIONAL);
-
-parquet::schema::NodeVector make_nodes(const Schema& fields) {
-  parquet::schema::NodeVector nodes;
-  for (const Field& field : fields) nodes.push_back(make_node(field.name, field.type));
-  return nodes;
-}
-
-int decimal_bytes(int precision) {
-  int bytes = 1;
-  while (static_cast<UInt128>(kPowersOfTen[precision]) > UInt128{1} << (8 * bytes - 1)) ++bytes;
-  return bytes;
-}
-
-NodePtr make_node(const std::string& name, const Type& type, Repetition::type repetition) {
-  using Physical = parquet::Type;
-  const auto leaf = [&](Physical::type physical, std::shared_ptr<const LogicalType> logical = nullptr,
-                        int length = -1) {
-    return parquet::schema::PrimitiveNode::Make(name, repetition, std::move(logical), physical, length);
+/// A property may be given for one column, as in parquet.bloom.filter.enabled#id.
+std::optional<BloomSizing> bloom_sizing_of(const WrittenLeaf& leaf, const FormatProperties& properties) {
+  std::string column;
+  for (const std::string& name : leaf.path) column += (column.empty() ? "#" : ".") + name;
+  const auto key = [&](const std::string& name) {
+    const std::string general = "parquet.bloom.filter." + name;
+    return properties.contains(general + column) ? general + column : general;
   };
-  const auto repeated = [&](const std::string& entry, const parquet::schema::NodeVector& members,
-                            std::shared_ptr<const LogicalType> logical) {
-    return GroupNode::Make(name, repetition, {GroupNode::Make(entry, Repetition::REPEATED, members)},
-                           std::move(logical));
-  };
-  switch (type.kind()) {
-    case TypeKind::kBoolean: return leaf(Physical::BOOLEAN);
-    case TypeKind::kTinyInt: return leaf(Physical::INT32, LogicalType::Int(8, true));
-    case TypeKind::kSmallInt: return leaf(Physical::INT32, LogicalType::Int(16, true));
-    case TypeKind::kInt: return leaf(Physical::INT32);
-    case TypeKind::kBigInt: return leaf(Physical::INT64);
-    case TypeKind::kFloat: return leaf(Physical::FLOAT);
-    case TypeKind::kDouble: return leaf(Physical::DOUBLE);
-    case TypeKind::kDecimal:
-      return leaf(Physical::FIXED_LEN_BYTE_ARRAY, LogicalType::Decimal(type.precision(), type.scale()),
-                  decimal_bytes(type.precision()));
-    case TypeKind::kString:
-    case TypeKind::kVarchar:
-    case TypeKind::kChar: return leaf(Physical::BYTE_ARRAY, LogicalType::String());
-    case TypeKind::kBinary: return leaf(Physical::BYTE_ARRAY);
-    case TypeKind::kDate: return leaf(Physical::INT32, LogicalType::Date());
-    case TypeKind::kTimestamp: return leaf(Physical::INT96);
-    case TypeKind::kArray:
-      return repeated("list", {make_node("element", type.element())}, LogicalType::List());
-    case TypeKind::kMap:
-      return repeated("key_value",
-                      {make_node("key", type.element().fields()[0].type, Repetition::REQUIRED),
-                       make_node("value", type.element().fields()[1].type)},
-                      LogicalType::Map());
-    case TypeKind::kStruct: return GroupNode::Make(name, repetition, make_nodes(type.fields()));
-    default:
-      throw Error(ErrorCode::kUnsupported,
-                  "cannot write '" + name + "' to Parquet: it has the type " + type.to_string());
-  }
-}
-
-parquet::Compression::type compression_of(const FormatProperties& properties) {
-  const std::string name = to_upper(trim(text_property(properties, "parquet.compression", "SNAPPY")));
-  if (name == "UNCOMPRESSED") return parquet::Compression::UNCOMPRESSED;
-  if (name == "SNAPPY") return parquet::Compression::SNAPPY;
-  if (name == "GZIP") return parquet::Compression::GZIP;
-  if (name == "ZSTD") return parquet::Compression::ZSTD;
-  if (name == "LZ4") return parquet::Compression::LZ4_HADOOP;
-  if (name == "LZ4_RAW") return parquet::Compression::LZ4;
-  if (name == "BROTLI") return parquet::Compression::BROTLI;
-  throw Error(ErrorCode::kUnsupported, "cannot write parquet.compression '" + name +
-                                           "'; the codecs are UNCOMPRESSED, SNAPPY, GZIP, ZSTD, LZ4, LZ4_RAW "
-                                           "and BROTLI");
-}
-
-/// Hive reads old INT96 days as Julian ones, whatever the footer says.
-parquet::Int96 to_int96(Int128 nanos) {
-  const DayAndTime time = split_timestamp(hybrid_from_proleptic_nanos(nanos));
-  return {{static_cast<std::uint32_t>(time.nanos), static_cast<std::uint32_t>(time.nanos >> 32),
-           static_cast<std::uint32_t>(time.days + kJulianDayOf1970)}};
-}
-
-/// Writes the leaves of one batch to their column chunks.
-class LeafWriter {
- public:
-  void write(const ShreddedLeaf& leaf, parquet::ColumnWriter& out) {
-    const Column& values = leaf.values;
-    switch (values.type().kind()) {
-      case TypeKind::kBoolean: return write_as_is<parquet::BooleanType>(leaf, out);
-      case TypeKind::kTinyInt: return write_as<parquet::Int32Type, std::int8_t>(leaf, out, std::identity());
-      case TypeKind::kSmallInt: return write_as<parquet::Int32Type, std::int16_t>(leaf, out, std::identity());
-      case TypeKind::kInt:
-      case TypeKind::kDate: return write_as_is<parquet::Int32Type>(leaf, out);
-      case TypeKind::kBigInt: return write_as_is<parquet::Int64Type>(leaf, out);
-      case TypeKind::kFloat: return write_as_is<parquet::FloatType>(leaf, out);
-      case TypeKind::kDouble: return write_as_is<parquet::DoubleType>(leaf, out);
-      case TypeKind::kTimestamp: return write_as<parquet::Int96Type, Int128>(leaf, out, to_int96);
-      case TypeKind::kDecimal:
-        return values.storage() == Storage::kInt64 ? write_decimals<std::int64_t>(leaf, out)
-                                                   : write_decimals<Int128>(leaf, out);
-      default:
-        return write_as<parquet::ByteArrayType, StringRef>(
-            leaf, out, [](const StringRef& text) { return parquet::ByteArray(text.view()); });
-    }
-  }
-
- private:
-  template <typename Physical>
-  static void write_batch(const ShreddedLeaf& leaf, parquet::ColumnWriter& out, const void* values) {
-    static_cast<parquet::TypedColumnWriter<Physical>&>(out).WriteBatch(
-        static_cast<std::int64_t>(leaf.definitions.size()), leaf.definitions.data(), leaf.repetitions.data(),
-        static_cast<const typename Physical::c_type*>(values));
-  }
-
-  template <typename Physical>
-  static void write_as_is(const ShreddedLeaf& leaf, parquet::ColumnWriter& out) {
-    write_batch<Physical>(leaf, out, leaf.values.parts().values.data());
-  }
-
-  template <typename Physical, typename Native, typename Convert>
-  void write_as(const ShreddedLeaf& leaf, parquet::ColumnWriter& out, Convert convert) {
-    using Stored = typename Physical::c_type;
-    const std::size_t count = leaf.values.size();
-    auto* stored = reinterpret_cast<Stored*>(converted_.get(count * sizeof(Stored)));
-    std::transform(leaf.values.values<Native>(), leaf.values.values<Native>() + count, stored, convert);
-    write_batch<Physical>(leaf, out, stored);
-  }
-
-  template <typename Native>
-  void write_decimals(const ShreddedLeaf& leaf, parquet::ColumnWriter& out) {
-    UInt128* next = big_endian_.get(leaf.values.size());
-    const int width = out.descr()->type_length();
-    write_as<parquet::FLBAType, Native>(leaf, out, [&](Int128 unscaled) {
-      *next++ = UInt128{__builtin_bswap64(unscaled)} << 64 | __builtin_bswap64(unscaled >> 64);
-      return parquet::FLBA(reinterpret_cast<const std::uint8_t*>(next) - width);
-    });
-  }
-
-  Scratch<std::byte> converted_;
-  Scratch<UInt128> big_endian_;
-};
-
-template <typename Action>
-void call_library(Action action) {
-  try {
-    action();
-  } catch (const parquet::ParquetStatusException& failure) {
-    throw_if_failed(failure.status(), "cannot write a Parquet file");
-  } catch (const parquet::ParquetException& failure) {
-    throw Error(ErrorCode::kData, std::string("cannot write a Parquet file: ") + failure.what());
-  }
+  const std::uint64_t expected = count_property(properties, key("expected.ndv"), 0);
+  if (!boolean_property(properties, key("enabled"), expected > 0) || leaf.physical == PhysicalType::kBoolean)
+    return std::nullopt;
+  return BloomSizing{
+      expected, share_property(properties, key("fpp"), kDefaultFalsePositives),
+      std::min<std::uint64_t>(count_property(properties, key("max.bytes"), kDefaultBloomBytes), 128 << 20)};
 }
 
 class ParquetWriter final : public FormatWriter {
  public:
   ParquetWriter(std::unique_ptr<OutputFile> file, const Schema& schema, const FormatProperties& properties)
       : file_(std::move(file)),
-        row_group_bytes_(count_property(properties, "parquet.block.size", kDefaultRowGroupBytes)) {
-    parquet::WriterProperties::Builder options;
-    options.memory_pool(&memory_)->compression(compression_of(properties));
-    if (!boolean_property(properties, "parquet.enable.dictionary", true)) options.disable_dictionary();
-    // Without these Hive would take old dates for Julian ones.
-    const auto metadata =
-        arrow::key_value_metadata({"writer.date.proleptic", "writer.time.zone"}, {"true", "UTC"});
-    call_library([&] {
-      const NodePtr root = GroupNode::Make("hive_schema", Repetition::REQUIRED, make_nodes(schema));
-      writer_ = parquet::ParquetFileWriter::Open(
-          as_arrow_stream(*file_), std::static_pointer_cast<GroupNode>(root), options.build(), metadata);
-    });
+        schema_(schema),
+        settings_(properties),
+        row_group_bytes_(count_property(properties, "parquet.block.size", kDefaultRowGroupBytes)),
+        row_group_rows_(std::max<std::uint64_t>(
+            count_property(properties, "parquet.block.row.count.limit", kDefaultRowGroupRows), 1)) {
+    for (const WrittenLeaf& leaf : schema_.leaves)
+      bloom_sizings_.push_back(bloom_sizing_of(leaf, properties));
+    append(kParquetMagic);
   }
 
   void write(const Batch& batch) override {
-    call_library([&] {
-      if (row_group_ == nullptr) row_group_ = writer_->AppendBufferedRowGroup();
-      int chunk = 0;
-      for (const Column& column : batch.columns) {
-        shred(column, [&](const ShreddedLeaf& leaf) { leaves_.write(leaf, *row_group_->column(chunk++)); });
-      }
-    });
-    rows_in_group_ += batch.rows;
-    if (rows_in_group_ >= kMaxRowGroupRows || encoded_bytes() >= row_group_bytes_) flush();
+    const std::size_t parts = retained_bytes(batch) / kMostSliceBytes + 1;
+    const std::size_t most =
+        std::min({kMostSliceRows, settings_.page_rows, (batch.rows + parts - 1) / parts});
+    for (std::size_t done = 0; done < batch.rows;) {
+      const std::size_t rows = std::min({most, batch.rows - done, row_group_rows_ - rows_in_group_});
+      write_slice(rows == batch.rows ? batch : slice(batch, done, rows));
+      done += rows;
+    }
   }
 
-  [[nodiscard]] std::size_t buffered_bytes() const override { return memory_.bytes_allocated(); }
+  [[nodiscard]] std::size_t buffered_bytes() const override {
+    std::size_t bytes = settings_.body.allocated_bytes() + settings_.compressor.allocated_bytes() +
+                        unwritten_.allocated_bytes() + row_groups_.allocated_bytes();
+    for (const ChunkEncoder& chunk : chunks_) bytes += chunk.allocated_bytes();
+    return bytes;
+  }
 
   void flush() override {
-    if (row_group_ != nullptr) call_library([&] { std::exchange(row_group_, nullptr)->Close(); });
-    rows_in_group_ = 0;
+    if (rows_in_group_ == 0) return;
+    std::vector<PlacedChunk> placed;
+    for (ChunkEncoder& chunk : chunks_)
+      placed.push_back(place(schema_.leaves[placed.size()], chunk.finish()));
+    chunks_.clear();
+    append_indexes(placed);
+    describe_row_group(placed);
+    rows_ += std::exchange(rows_in_group_, 0);
   }
 
   void close() override {
-    call_library([&] { writer_->Close(); });
+    flush();
+    ByteBuffer footer;
+    ThriftWriter::write_struct(footer, [&](ThriftWriter& fields) { describe_file(fields); });
+    const auto size = static_cast<std::uint32_t>(append(footer.view()).size);
+    append({reinterpret_cast<const char*>(&size), sizeof size});
+    append(kParquetMagic);
+    file_->write(unwritten_.view());
     file_->close();
   }
 
  private:
-  [[nodiscard]] std::uint64_t encoded_bytes() const {
-    return row_group_->total_compressed_bytes() + row_group_->total_compressed_bytes_written();
+  void write_slice(const Batch& batch) {
+    chunks_.reserve(schema_.leaves.size());
+    for (std::size_t leaf = chunks_.size(); leaf < schema_.leaves.size(); ++leaf)
+      chunks_.emplace_back(schema_.leaves[leaf], settings_, bloom_sizings_[leaf]);
+    auto chunk = chunks_.begin();
+    std::uint64_t bytes = 0;
+    const std::function<void(const ShreddedLeaf&)> add = [&](const ShreddedLeaf& leaf) {
+      chunk->add(leaf, batch.rows);
+      bytes += chunk++->encoded_bytes();
+    };
+    for (const Column& column : batch.columns) shred(column, add);
+    rows_in_group_ += batch.rows;
+    if (rows_in_group_ >= row_group_rows_ || bytes >= row_group_bytes_) flush();
+  }
+
+  FileRange append(std::string_view bytes) {
+    const bool is_large = bytes.size() >= kLeastWriteBytes;
+    if (unwritten_.size() >= kLeastWriteBytes || (is_large && unwritten_.size() > 0)) {
+      file_->write(unwritten_.view());
+      unwritten_.clear();
+    }
+    is_large ? file_->write(bytes) : unwritten_.append(bytes);
+    return {std::exchange(size_, size_ + bytes.size()), bytes.size()};
+  }
+
+  PlacedChunk place(const WrittenLeaf& leaf, EncodedChunk chunk) {
+    const auto append_page = [&](const EncodedPage& page) {
+      append({page.bytes.data<char>(), page.bytes.size()});
+    };
+    const std::uint64_t offset = size_;
+    if (chunk.dictionary) append_page(*chunk.dictionary);
+    std::ranges::for_each(chunk.pages, append_page);
+    return {&leaf, std::move(chunk), {offset, size_ - offset}};
+  }
+
+  /// Readers use a page index only if all of a row group's columns have one.
+  void append_indexes(std::vector<PlacedChunk>& placed) {
+    for (PlacedChunk& column : placed) column.bloom_filter = append(column.chunk.bloom_filter.view());
+    if (std::ranges::all_of(placed, [](const PlacedChunk& column) { return column.chunk.pages.size() == 1; }))
+      return;
+    const auto append_index = [&](const PlacedChunk& column, auto append_to) {
+      ByteBuffer index;
+      append_to(column, index);
+      return append(index.view());
+    };
+    for (PlacedChunk& column : placed) column.column_index = append_index(column, append_column_index);
+    for (PlacedChunk& column : placed) column.offset_index = append_index(column, append_offset_index);
+  }
+
+  void describe_row_group(const std::vector<PlacedChunk>& placed) {
+    ThriftWriter::write_struct(row_groups_, [&](ThriftWriter& fields) {
+      std::uint64_t inflated_size = 0;
+      std::uint64_t size = 0;
+      fields.structures(1, placed, [&](ThriftWriter& chunk, const PlacedChunk& column) {
+        write_column_chunk(column, settings_.compressor.codec(), chunk);
+        inflated_size += inflated_size_of(column.chunk);
+        size += column.pages.size;
+      });
+      fields.int64(2, inflated_size);
+      fields.int64(3, rows_in_group_);
+      if (!placed.empty()) fields.int64(5, placed.front().pages.offset);
+      fields.int64(6, size);
+    });
+    ++row_group_count_;
+  }
+
+  void describe_file(ThriftWriter& fields) const {
+    // Without these Hive would take old dates for Julian ones.
+    constexpr std::pair<std::string_view, std::string_view> kNotes[] = {{"writer.date.proleptic", "true"},
+                                                                        {"writer.time.zone", "UTC"}};
+    fields.int32(1, 1);
+    fields.list(2, ThriftWriter::kStruct, schema_.element_count).append(schema_.elements.view());
+    fields.int64(3, rows_);
+    fields.list(4, ThriftWriter::kStruct, row_group_count_).append(row_groups_.view());
+    fields.structures(5, kNotes, [](ThriftWriter& note, const auto& entry) {
+      note.binary(1, entry.first);
+      note.binary(2, entry.second);
+    });
+    fields.binary(6, "jaldi version " JALDI_VERSION);
+    // Each column's bounds are in the order of its type.
+    fields.structures(7, schema_.leaves,
+                      [](ThriftWriter& order, const WrittenLeaf&) { order.empty_structure(1); });
   }
 
   std::unique_ptr<OutputFile> file_;
+  WrittenSchema schema_;
+  PageSettings settings_;
   std::uint64_t row_group_bytes_;
-  arrow::ProxyMemoryPool memory_{arrow::system_memory_pool()};
-  std::unique_ptr<parquet::ParquetFileWriter> writer_;
-  parquet::RowGroupWriter* row_group_ = nullptr;
-  std::size_t rows_in_group_ = 0;
-  LeafWriter leaves_;
+  std::uint64_t row_group_rows_;
+  std::vector<std::optional<BloomSizing>> bloom_sizings_;
+
+  /// Empty between row groups.
+  std::vector<ChunkEncoder> chunks_;
+  std::uint64_t rows_in_group_ = 0;
+
+  ByteBuffer unwritten_;
+  /// Of the file, with what is not yet written.
+  std::uint64_t size_ = 0;
+  std::uint64_t rows_ = 0;
+  /// As the footer describes them.
+  ByteBuffer row_groups_;
+  std::size_t row_group_count_ = 0;
 };
 
 }  // namespace

@@ -3,17 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "operators/formats/conform.h"
+
 namespace jaldi {
 namespace {
-
-/// Whether each value of `stored` is the same Value in `declared`.
-bool keeps_values(const Type& stored, const Type& declared) {
-  if (stored.is_integer() && declared.is_integer()) return stored.kind() <= declared.kind();
-  if (stored.kind() == TypeKind::kDecimal && declared.kind() == TypeKind::kDecimal) {
-    return stored.scale() == declared.scale() && stored.precision() <= declared.precision();
-  }
-  return stored == declared;
-}
 
 void add_bounds(const FileColumn& column, const ChunkStatistics& stored, ColumnStatistics& result) {
   const ValueLayout& layout = *column.layout;

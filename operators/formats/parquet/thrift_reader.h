@@ -4,11 +4,12 @@
 #include <string_view>
 
 #include "operators/formats/parquet/damage.h"
+#include "operators/formats/parquet/thrift_type.h"
 
 namespace jaldi {
 
 /// Walks over Thrift's compact encoding without building objects. Throws Damage.
-class ThriftReader {
+class ThriftReader : ThriftTypes {
  public:
   /// Thrown when the bytes end too soon, which more of them might cure.
   struct Truncated : Damage {
@@ -45,6 +46,8 @@ class ThriftReader {
   }
 
   [[nodiscard]] bool read_bool() const { return type_ == kTrue; }
+  /// In a list it has a byte of its own.
+  bool read_bool_element() { return read_byte() == kTrue; }
   std::int64_t read_integer() {
     expect(type_ >= kInt16 && type_ <= kInt64);
     return unzigzag(read_varint());
@@ -68,21 +71,6 @@ class ThriftReader {
   }
 
  private:
-  enum : std::uint8_t {
-    kTrue = 1,
-    kFalse,
-    kByte,
-    kInt16,
-    kInt32,
-    kInt64,
-    kDouble,
-    kBinary,
-    kList,
-    kSet,
-    kMap,
-    kStruct,
-    kUuid
-  };
   static constexpr int kMaxDepth = 64;
 
   struct ListHeader {

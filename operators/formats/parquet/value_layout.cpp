@@ -8,8 +8,6 @@
 namespace jaldi {
 namespace {
 
-constexpr std::int64_t kJulianDayOf1970 = 2'440'588;
-
 template <typename T>
 T load(const char* bytes) {
   T value;
@@ -82,8 +80,11 @@ Column from_int64(const ValueLayout& layout, Buffer values, std::size_t count) {
 
 Column from_int96(const Type& type, const char* bytes, std::size_t count) {
   return fill_long_column(type, count, [=](std::size_t i) {
-    const std::int64_t day = load<std::int32_t>(bytes + 12 * i + 8) - kJulianDayOf1970;
-    return Int128{day} * kNanosPerDay + load<std::int64_t>(bytes + 12 * i);
+    const std::int64_t day = std::int64_t{load<std::int32_t>(bytes + 12 * i + 8)} - kJulianDayOf1970;
+    const Int128 nanos = Int128{day} * kNanosPerDay + load<std::int64_t>(bytes + 12 * i);
+    // Spark counts microseconds in 64 bits, which wrap on their way to the file after the year 287,000.
+    constexpr Int128 kSparkRange = (Int128{1} << 64) * 1000;
+    return nanos < -kSparkRange / 2 ? nanos + kSparkRange : nanos;
   });
 }
 

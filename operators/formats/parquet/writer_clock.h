@@ -1,18 +1,18 @@
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "runtime/columns/column.h"
+#include "operators/formats/format.h"
+#include "operators/formats/parquet/library.h"
 
 namespace jaldi {
 
 /// Undoes what Hive does to the dates and timestamps that it writes: it counts days before October 1582 by
-/// the Julian calendar, and moves INT96 timestamps from its own time zone to UTC. The footer says whether it
-/// did.
+/// the Julian calendar, and moves INT96 timestamps from its own time zone to UTC. Where the footer does not
+/// say whether it did, the hive.parquet.* properties do.
 class WriterClock {
  public:
-  explicit WriterClock(const std::map<std::string, std::string>& footer_notes);
+  WriterClock(const FileDescription& file, const FormatProperties& properties);
 
   /// Throws kUnsupported if it needs a time zone that this machine does not know.
   [[nodiscard]] Column adjust(const Column& column, bool is_int96) const;
@@ -27,6 +27,8 @@ class WriterClock {
   bool has_julian_timestamps_ = false;
   /// Empty for UTC.
   std::string zone_;
+  /// java.util.TimeZone knows no offsets from before 1900, and takes today's standard one.
+  bool has_old_zone_rules_ = false;
 };
 
 }  // namespace jaldi

@@ -44,6 +44,7 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(const Schema& schem
   builder.dictionary_pagesize_limit(options.dictionary_bytes)
       ->data_pagesize(options.page_bytes)
       ->write_batch_size(53);
+  if (!options.notes.empty()) builder.created_by("parquet-mr version 1.15.2");
   if (!options.dictionary) builder.disable_dictionary();
   if (options.page_v2) builder.data_page_version(parquet::ParquetDataPageVersion::V2);
   if (options.decimals_as_integers) builder.enable_store_decimal_as_integer();

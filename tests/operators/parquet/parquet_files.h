@@ -25,6 +25,7 @@ struct ParquetOptions {
   std::int64_t timestamp_nanos = 1;
   /// The delta or split encoding that suits each column.
   bool newer_encodings = false;
+  /// With any, the file says that Parquet's Java library wrote it.
   std::map<std::string, std::string> notes;
 };
 

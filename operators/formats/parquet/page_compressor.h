@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "operators/formats/format.h"
+#include "operators/formats/parquet/byte_buffer.h"
+#include "operators/formats/parquet/metadata.h"
+
+namespace arrow::util {
+class Codec;
+}
+
+namespace jaldi {
+
+/// Compresses as parquet.compression says. Not thread-safe.
+class PageCompressor {
+ public:
+  /// Throws kUnsupported for an unknown codec.
+  explicit PageCompressor(const FormatProperties& properties);
+  ~PageCompressor();
+
+  [[nodiscard]] PageCodec codec() const { return codec_; }
+  /// The result is valid until the next call, and while `page` is.
+  std::string_view compress(std::string_view page);
+  [[nodiscard]] std::size_t allocated_bytes() const { return output_.allocated_bytes(); }
+
+ private:
+  PageCodec codec_ = PageCodec::kNone;
+  std::unique_ptr<arrow::util::Codec> library_;
+  ByteBuffer output_;
+};
+
+}  // namespace jaldi

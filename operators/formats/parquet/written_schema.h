@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "operators/formats/parquet/byte_buffer.h"
+#include "operators/formats/parquet/metadata.h"
+#include "runtime/types/type.h"
+
+namespace jaldi {
+
+/// A primitive column of a file that is being written.
+struct WrittenLeaf {
+  std::vector<std::string> path;
+  Type type;
+  PhysicalType physical = PhysicalType::kInt32;
+  /// The bytes of one value, unless it is a BOOLEAN or BYTE_ARRAY.
+  std::size_t width = 0;
+  std::int16_t max_definition = 0;
+  std::int16_t max_repetition = 0;
+};
+
+/// A table's columns with the physical types that Hive gives them, nested as shred() takes them apart.
+struct WrittenSchema {
+  /// Throws kUnsupported for a type that Parquet cannot hold.
+  explicit WrittenSchema(const Schema& columns);
+
+  std::vector<WrittenLeaf> leaves;
+  /// The footer's SchemaElements, and their number.
+  ByteBuffer elements;
+  std::size_t element_count = 0;
+};
+
+}  // namespace jaldi
