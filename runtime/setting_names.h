@@ -24,6 +24,15 @@ inline constexpr Setting<bool> kHadoopCompressOutput{"mapreduce.output.fileoutpu
 inline constexpr Setting<std::string> kOutputCodec{"mapreduce.output.fileoutputformat.compress.codec"};
 inline constexpr Setting<std::string> kAvroCodec{"avro.output.codec"};
 inline constexpr Setting<std::string> kOrcCodec{"orc.compress"};
+inline constexpr Setting<bool> kOrcByPosition{"orc.force.positional.evolution"};
+inline constexpr Setting<std::int64_t> kOrcPositionalLevels{"orc.force.positional.evolution.level"};
+inline constexpr Setting<bool> kOrcCaseSensitive{"orc.schema.evolution.case.sensitive"};
+inline constexpr Setting<bool> kOrcProleptic{"orc.proleptic.gregorian.default"};
+inline constexpr Setting<bool> kParquetByPosition{"parquet.column.index.access"};
+inline constexpr Setting<bool> kParquetProleptic{"hive.parquet.date.proleptic.gregorian.default"};
+inline constexpr Setting<bool> kParquetSkipsZone{"hive.parquet.timestamp.skip.conversion"};
+inline constexpr Setting<bool> kParquetOldZoneRules{"hive.parquet.timestamp.legacy.conversion.enabled"};
+inline constexpr Setting<bool> kBucketPruning{"hive.tez.bucket.pruning"};
 inline constexpr Setting<std::string> kParquetCodec{"parquet.compression"};
 inline constexpr Setting<bool> kRehashLoads{"hive.strict.checks.bucketing"};
 inline constexpr Setting<bool> kCheckFileFormat{"hive.fileformat.check"};

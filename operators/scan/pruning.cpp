@@ -6,6 +6,18 @@
 #include "operators/expression/range_test.h"
 
 namespace jaldi {
+namespace {
+
+/// A format that counts NULLs counts its rows too.
+ColumnRange range_from(ColumnStatistics known, std::uint64_t rows) {
+  return {std::move(known.min), std::move(known.max), known.null_count != 0, known.null_count != rows};
+}
+
+bool may_hold_key(const KeyTest& test, const ColumnRange& range) {
+  return range.may_have_values && test.keys->may_overlap(range.min, range.max);
+}
+
+}  // namespace
 
 bool location_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests,
                         const ScanPlan::Location& location) {
@@ -30,18 +42,27 @@ bool split_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests,
     }
     if (column >= plan.first_virtual_column) return {{}, {}, true, true};
     ColumnStatistics known = file.statistics(split, column);
-    // A format that counts NULLs counts its rows too.
-    return {std::move(known.min), std::move(known.max), known.null_count != 0,
-            known.null_count != file.estimated_rows(split)};
+    const std::uint64_t rows = known.null_count ? file.estimated_rows(split) : 0;
+    return range_from(std::move(known), rows);
   };
-  const auto may_hold_key = [&](const KeyTest& test) {
-    const ColumnRange range = range_of(test.column);
-    return range.may_have_values && test.keys->may_overlap(range.min, range.max);
-  };
+  const auto may_join = [&](const KeyTest& test) { return may_hold_key(test, range_of(test.column)); };
   const auto may_pass = [&](const ScanPlan::Filter& filter) {
     return may_be_true(filter.condition, range_of);
   };
-  return std::ranges::all_of(key_tests, may_hold_key) && std::ranges::all_of(plan.filters, may_pass);
+  return std::ranges::all_of(key_tests, may_join) && std::ranges::all_of(plan.filters, may_pass);
+}
+
+bool zone_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests, std::size_t column,
+                    const Zone& zone) {
+  const ColumnRange range = range_from(zone.statistics, zone.rows.end - zone.rows.begin);
+  const auto may_join = [&](const KeyTest& test) {
+    return test.column != column || may_hold_key(test, range);
+  };
+  const auto may_pass = [&](const ScanPlan::Filter& filter) {
+    return filter.columns.size() != 1 || filter.columns[0] != column ||
+           may_be_true(filter.condition, [&](std::uint32_t) { return range; });
+  };
+  return std::ranges::all_of(key_tests, may_join) && std::ranges::all_of(plan.filters, may_pass);
 }
 
 }  // namespace jaldi

@@ -14,4 +14,8 @@ bool location_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests
 bool split_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests,
                      const ScanPlan::Location& location, const FormatFile& file, std::size_t split);
 
+/// The same for a zone of one column, going by the tests that read only that column.
+bool zone_may_match(const ScanPlan& plan, std::span<const KeyTest> key_tests, std::size_t column,
+                    const Zone& zone);
+
 }  // namespace jaldi

@@ -45,6 +45,7 @@ ScanPlan::Location read_location(const proto::Scan::Location& message, const Sch
                                          std::to_string(partition_columns.size()) + " partition columns");
   }
   ScanPlan::Location location{.path = message.path()};
+  if (message.first_bytes() > 0) location.first_bytes = message.first_bytes();
   for (const Field& column : partition_columns) {
     const auto& given = message.partition_value(static_cast<int>(location.partition_values.size()));
     const Expr value = fold_constants(make_cast(from_proto(given, {}, functions), column.type));
@@ -105,25 +106,69 @@ void size_groups(const Settings& values, ScanPlan& plan) {
   plan.small_file_bytes = std::min(values.get(settings::kMinSplitGroup), largest);
   plan.group_bytes =
       values.get(settings::kInputFormat).find("Combine") == std::string::npos ? 0 : plan.small_file_bytes;
-  if (largest < kLongestTextSplit) plan.properties.emplace("jaldi.text.split.bytes", std::to_string(largest));
+  if (largest >= kLongestTextSplit) return;
+  for (ScanPlan::Storage& storage : plan.storages)
+    storage.properties.emplace("jaldi.text.split.bytes", std::to_string(largest));
+}
+
+BucketFilter read_bucket_filter(const proto::Scan::BucketFilter& message, const Schema& columns) {
+  BucketFilter filter{.buckets = message.buckets(), .wanted = {message.keep().begin(), message.keep().end()}};
+  if (message.version() == 1) filter.version = BucketingVersion::kJavaHash;
+  const ColumnFinder finder(columns);
+  for (const std::string& name : message.column()) filter.columns.push_back(finder.find(name));
+  if (std::set(filter.columns.begin(), filter.columns.end()).size() <
+          std::max<std::size_t>(filter.columns.size(), 1) ||
+      filter.buckets == 0 || message.version() > 2 ||
+      filter.wanted.lower_bound(filter.buckets) != filter.wanted.end()) {
+    throw Error(ErrorCode::kInvalid,
+                "a bucket_filter needs distinct columns, a version of 1 or 2, and more buckets than any that "
+                "it keeps");
+  }
+  return filter;
+}
+
+/// The message is a Storage, or the Scan itself.
+template <typename Message>
+ScanPlan::Storage read_storage(const Message& message, const Schema& scan_columns) {
+  const proto::FileFormat& format = message.format();
+  ScanPlan::Storage storage{&find_format(format.name()),
+                            {format.properties().begin(), format.properties().end()},
+                            message.column().empty() ? scan_columns : from_proto(message.column())};
+  if (message.has_bucket_filter())
+    storage.bucket_filter = read_bucket_filter(message.bucket_filter(), scan_columns);
+  return storage;
+}
+
+void read_locations(const proto::Scan& step, const Schema& partition_columns,
+                    const FunctionRegistry& functions, ScanPlan& plan) {
+  std::map<std::string, std::size_t> storages{{"", 0}};
+  plan.storages.push_back(read_storage(step, plan.file_schema));
+  for (const proto::Scan::Storage& storage : step.storage()) {
+    if (!storages.emplace(storage.name(), plan.storages.size()).second)
+      throw Error(ErrorCode::kInvalid, "each storage of a scan needs a name of its own");
+    plan.storages.push_back(read_storage(storage, plan.file_schema));
+  }
+  for (const proto::Scan::Location& location : step.location()) {
+    const auto storage = storages.find(location.storage());
+    if (storage == storages.end())
+      throw Error(ErrorCode::kUnknownName, "the scan has no storage '" + location.storage() + "'");
+    plan.locations.emplace_back(read_location(location, partition_columns, functions)).storage =
+        storage->second;
+  }
 }
 
 }  // namespace
 
 ScanPlan::ScanPlan(const proto::Scan& step, const StageContext& context)
-    : format(find_format(step.format().name())),
-      properties(step.format().properties().begin(), step.format().properties().end()),
-      file_schema(from_proto(step.column())),
+    : file_schema(from_proto(step.column())),
       is_ordered(step.ordered() || !step.sorted_by().empty()),
       buckets(step.buckets()),
       bucket_version(step.bucket_version()) {
-  size_groups(context.vertex.resources.settings, *this);
   const Schema partition_columns = from_proto(step.partition_column());
   columns = all_scan_columns(file_schema, partition_columns, step.virtual_columns());
   first_virtual_column = file_schema.size() + partition_columns.size();
-  for (const auto& location : step.location()) {
-    locations.push_back(read_location(location, partition_columns, context.host.functions));
-  }
+  read_locations(step, partition_columns, context.host.functions, *this);
+  size_groups(context.vertex.resources.settings, *this);
   group_filters(step, context.host.functions, *this);
 
   const ColumnFinder finder(columns);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "operators/expression/expr.h"
-#include "operators/formats/format.h"
+#include "operators/scan/bucket_filter.h"
 #include "runtime/sort/row_order.h"
 
 namespace jaldi {
@@ -20,15 +20,27 @@ inline constexpr std::string_view kRowsYielded = "ROWS_YIELDED";
 inline constexpr std::string_view kBucketRows = "BUCKET_ROWS";
 inline constexpr std::string_view kBytesRead = "BYTES_READ";
 inline constexpr std::string_view kFilesOpened = "FILES_OPENED";
+inline constexpr std::string_view kRowsSkipped = "ROWS_SKIPPED";
+inline constexpr std::string_view kBucketFilesPruned = "BUCKET_FILES_PRUNED";
 inline constexpr std::string_view kSplitGroups = "SPLIT_GROUPS";
 inline constexpr std::string_view kSplitsPruned = "SPLITS_PRUNED";
 inline constexpr std::string_view kPartitionsPruned = "PARTITIONS_PRUNED";
 
 /// A checked Scan step. Columns are numbered through the files', the partition and the virtual columns.
 struct ScanPlan {
+  /// How some locations' files are stored.
+  struct Storage {
+    const Format* format = nullptr;
+    FormatProperties properties;
+    Schema columns;
+    std::optional<BucketFilter> bucket_filter;
+  };
   struct Location {
     std::string path;
     std::vector<Value> partition_values;
+    std::size_t storage = 0;
+    /// Splits that begin later in its files are left out.
+    std::uint64_t first_bytes = UINT64_MAX;
   };
   /// All the conditions on one set of columns.
   struct Filter {
@@ -51,8 +63,8 @@ struct ScanPlan {
   /// `rows` times a location's value of a partition column.
   [[nodiscard]] Column partition_column(const Location& location, std::size_t column, std::size_t rows) const;
 
-  const Format& format;
-  FormatProperties properties;
+  /// The first is the scan's own.
+  std::vector<Storage> storages;
   Schema file_schema;
   Schema columns;
   std::size_t first_virtual_column = 0;

@@ -3,6 +3,7 @@
 
 #include "operators/pipeline/stages.h"
 #include "operators/scan/bucket_check.h"
+#include "operators/scan/row_skipper.h"
 #include "operators/scan/sorted_files.h"
 #include "operators/scan/split_queue.h"
 #include "operators/scan/window_filter.h"
@@ -23,13 +24,14 @@ class ScanOperator final : public Operator {
         claimed_(std::move(claimed)),
         counters_(vertex.counters),
         filter_(plan, splits.key_tests()),
+        skipper_(plan, splits.key_tests(), counters_),
         batch_rows_(vertex.resources.batch_rows()),
         window_rows_(batch_rows_) {}
   ~ScanOperator() override { report_rows(); }
 
   Demand finish(Emitter& out) override {
     if (!reader_ && !start_split()) return splits_.is_finished(group_) ? Demand::kEnough : Demand::kAgain;
-    const std::size_t rows = reader_->next_window(window_rows_);
+    const std::size_t rows = skipper_.next_window(*reader_, window_rows_);
     if (rows == 0) {
       reader_.reset();
       split_.reset();
@@ -50,8 +52,10 @@ class ScanOperator final : public Operator {
   bool start_split() {
     split_ = claimed_.empty() ? splits_.try_claim(group_) : claimed_.front();
     if (!claimed_.empty()) claimed_.pop_front();
-    if (split_) reader_ = split_->file->read_split(split_->index, plan_.read_columns);
-    return split_.has_value();
+    if (!split_) return false;
+    reader_ = split_->file->read_split(split_->index, plan_.read_columns);
+    skipper_.start(*split_);
+    return true;
   }
 
   void report_rows() {
@@ -65,6 +69,7 @@ class ScanOperator final : public Operator {
   std::deque<Split> claimed_;
   Counters& counters_;
   WindowFilter filter_;
+  RowSkipper skipper_;
   const std::size_t batch_rows_;
   std::size_t window_rows_;
   SplitQueue::Group group_;

@@ -3,6 +3,8 @@
 #include <atomic>
 
 #include "operators/formats/bucket_file.h"
+#include "operators/scan/converted_file.h"
+#include "operators/scan/data_files.h"
 #include "operators/scan/pruning.h"
 
 namespace jaldi {
@@ -29,6 +31,16 @@ class CountedFile final : public InputFile {
   Counters& counters_;
   mutable std::atomic<std::uint64_t> bytes_ = 0;
 };
+
+/// Drops the files that begin after so many bytes, and returns how many of the last one's bytes are within
+/// them.
+std::uint64_t keep_first_bytes(std::vector<FileStatus>& files, std::uint64_t bytes) {
+  for (std::size_t kept = 1; kept <= files.size(); ++kept) {
+    if (bytes <= files[kept - 1].size) files.resize(kept);
+    if (kept < files.size()) bytes -= files[kept - 1].size;
+  }
+  return bytes;
+}
 
 }  // namespace
 
@@ -114,16 +126,22 @@ std::vector<SplitQueue::ListedFile> SplitQueue::list(std::size_t location) const
     vertex_.counters.add(kPartitionsPruned, 1);
     return {};
   }
-  std::vector<FileStatus> found = list_data_files(*vertex_.resources.files, place.path);
+  std::vector<FileStatus> found = list_table_files(*vertex_.resources.files, place.path);
+  if (found.empty()) return {};
+  const std::optional<BucketFilter>& filter = plan_.storages[place.storage].bucket_filter;
+  const BucketFilter* bucket_filter = filter && filter->suits(found) ? &*filter : nullptr;
+  const std::uint64_t bytes_of_last = keep_first_bytes(found, place.first_bytes);
+  const std::string last = found.back().path;
   std::erase_if(found, [&](const FileStatus& file) {
-    return file.size == 0 || (plan_.buckets > 0 && bucket_of(file.path) % task_.count != task_.index);
+    return plan_.buckets > 0 && bucket_of(file.path) % task_.count != task_.index;
   });
   // Each location begins with another task, so that many small ones are spread too.
   const std::size_t tasks = plan_.buckets > 0 ? 1 : task_.count;
   std::vector<ListedFile> files;
   for (FileShare& share :
        share_files(std::move(found), (task_.index + location) % tasks, tasks, plan_.small_file_bytes)) {
-    files.push_back({&place, std::move(share)});
+    const std::uint64_t first_bytes = share.path == last ? bytes_of_last : UINT64_MAX;
+    files.push_back({&place, std::move(share), first_bytes, bucket_filter});
   }
   return files;
 }
@@ -138,10 +156,17 @@ std::size_t SplitQueue::bucket_of(const std::string& path) const {
 std::vector<Split> SplitQueue::open(const ListedFile& listed) const {
   auto input =
       std::make_unique<CountedFile>(vertex_.resources.files->open(listed.share.path), vertex_.counters);
+  const ScanPlan::Storage& storage = plan_.storages[listed.location->storage];
   const std::shared_ptr<const FormatFile> file =
-      plan_.format.open(std::move(input), plan_.file_schema, plan_.properties);
+      convert_file(storage.format->open(std::move(input), storage.columns, storage.properties),
+                   storage.columns, plan_.file_schema);
+  if (listed.bucket_filter && listed.bucket_filter->rules_out(listed.share.path, *file)) {
+    vertex_.counters.add(kBucketFilesPruned, 1);
+    return {};
+  }
   std::vector<Split> splits;
   for (std::size_t index = 0; index < file->split_count(); ++index) {
+    if (listed.share.size / file->split_count() * index >= listed.first_bytes) break;
     if (listed.share.holds(index, file->split_count()))
       splits.push_back({listed.location, file, index, listed.share.path});
   }

@@ -26,6 +26,10 @@ class SplitQueue {
   struct ListedFile {
     const ScanPlan::Location* location = nullptr;
     FileShare share;
+    /// Splits that begin later are left out.
+    std::uint64_t first_bytes = UINT64_MAX;
+    /// Set if the file may be one that it rules out.
+    const BucketFilter* bucket_filter = nullptr;
   };
   /// The files that one driver has taken and not yet opened.
   using Group = std::deque<ListedFile>;

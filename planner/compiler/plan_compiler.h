@@ -40,6 +40,4 @@ void sort_stream(RowStream& stream, const std::vector<plan::SortKey>& keys,
 /// Ends the stream, whose columns are the target's, in a Write step.
 void write_stream(RowStream stream, const InsertTarget& target, Compilation& compilation);
 
-proto::FileFormat file_format_of(const Table& table);
-
 }  // namespace jaldi

@@ -30,6 +30,7 @@ FormatProperties write_properties(std::string_view format, FormatProperties prop
                                   const Settings& settings) {
   if (format == "orc") {
     inherit_settings("orc.", settings, properties);
+    inherit_settings("hive.exec.orc.default.", settings, properties);
   } else if (format == "parquet") {
     inherit_settings("parquet.", settings, properties);
     inherit_hadoop_codec(settings, properties);

@@ -106,6 +106,10 @@ class StepDescriber {
     line += scan.table().empty() && !scan.location().empty() ? scan.location(0).path() : scan.table();
     line += " (" + scan.format().name();
     if (!scan.partition_column().empty()) line += ", " + count_of(scan.location_size(), "partition");
+    if (scan.has_bucket_filter()) {
+      line += ", " + std::to_string(scan.bucket_filter().keep_size()) + " of " +
+              count_of(scan.bucket_filter().buckets(), "bucket");
+    }
     if (scan.buckets() > 0) line += ", " + count_of(scan.buckets(), "bucket");
     if (!scan.sorted_by().empty()) {
       line += ", merged by " + list_of(scan.sorted_by_size(), [&](int index) {

@@ -1,10 +1,25 @@
 #include "operators/expression/logic.h"
+#include "operators/write/partition_path.h"
 #include "planner/optimizer/predicates.h"
 #include "planner/optimizer/rules.h"
 #include "planner/plan/rewrite.h"
 
 namespace jaldi {
 namespace {
+
+// A STRING column reads the default partition as its name, but Hive prunes as if it were NULL.
+Expr with_default_partition_as_null(const Expr& condition) {
+  if (condition.kind() != Expr::Kind::kCall) return condition;
+  std::vector<Expr> arguments = condition.arguments();
+  const bool is_null = condition.is_call(calls::kIsNull);
+  if ((is_null || condition.is_call(calls::kIsNotNull)) && arguments[0].is_column() &&
+      arguments[0].type().is_text()) {
+    return make_call(is_null ? calls::kEqual : calls::kNotEqual,
+                     {arguments[0], Expr::string(std::string(kDefaultPartition))});
+  }
+  for (Expr& argument : arguments) argument = with_default_partition_as_null(argument);
+  return condition.with_arguments(std::move(arguments));
+}
 
 // What `condition` demands of the partition columns, over their positions.
 Expr partition_condition(const plan::Scan& scan, const Expr& condition) {
@@ -25,7 +40,7 @@ Expr partition_condition(const plan::Scan& scan, const Expr& condition) {
       terms.push_back(std::move(*implied));
     }
   }
-  return rename_columns(make_and(std::move(terms)), positions);
+  return with_default_partition_as_null(rename_columns(make_and(std::move(terms)), positions));
 }
 
 Plan with_partitions(plan::Scan scan, const Expr& condition) {

@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Table, "a scan yields the rows that pass its filters, whatever
   for (const auto& [threads, batch_rows] : {std::pair{1, 3}, {3, 100}, {2, 2048}}) {
     StageHarness harness(settings_with(threads, batch_rows));
     CHECK(run(harness) == sorted(expected));
-    CHECK(harness.counters.get(kRowsRead) == 12'000);
+    CHECK(harness.counters.get(kRowsRead) + harness.counters.get(kRowsSkipped) == 12'000);
     CHECK(harness.counters.get(kRowsYielded) == expected.size());
   }
 }
