@@ -27,7 +27,9 @@ BEYOND_PYARROW = {
             "2024-01-01 01:00:00",
             "9999-12-31 03:00:00",
             "2024-12-30 23:00:00",
-        , "NULL", "+290000-12-30 23:00:00"],
+            "NULL",
+            "+290000-12-30 23:00:00",
+        ],
     ),
 }
 
@@ -141,7 +143,6 @@ class WrittenFiles(FileCase):
 class Indexes(ColumnarCase):
     """The ids ascend, and the other values are scattered, so that only a Bloom filter rules them out."""
 
-
     def setUp(self):
         super().setUp()
         ids = range(ROWS)
@@ -158,7 +159,6 @@ class Indexes(ColumnarCase):
                 expected = connection.sql(query.replace(source, "t")).fetchall()
                 self.assertEqual(self.rows(query), sorted(f"{number}\t{text}" for number, text in expected))
                 self.assertLessEqual(self.counter("ROWS_READ", query), most_rows)
-
 
     def test_our_own_files(self):
         self.put("parquet/0", self.table)
@@ -269,7 +269,6 @@ class Evolution(ColumnarCase):
 
 @needs_shared
 class PublicFiles(FileCase):
-
     def test_each_reads_as_its_library_reads_it(self):
         paths = sorted(SHARED.glob("formats/*/*"))
         self.assertGreater(len(paths), 70)
