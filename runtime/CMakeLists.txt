@@ -1,5 +1,5 @@
 jaldi_layer(runtime)
-target_link_libraries(jaldi_runtime PUBLIC Threads::Threads PRIVATE PkgConfig::lz4 hwy::hwy hwy::hwy_contrib absl::time)
+target_link_libraries(jaldi_runtime PUBLIC Threads::Threads PRIVATE Arrow::arrow_shared PkgConfig::lz4 hwy::hwy hwy::hwy_contrib absl::time)
 if(NOT JALDI_SANITIZE)
   target_link_libraries(jaldi_runtime PRIVATE mimalloc)
 endif()

@@ -2,8 +2,6 @@
 
 #include "runtime/setting_names.h"
 
-#include <cstdlib>
-
 namespace jaldi {
 
 Resources Resources::from(Settings settings) {
@@ -16,13 +14,6 @@ std::size_t Resources::batch_rows() const { return settings.get(settings::kBatch
 
 std::unique_ptr<SpillFile> Resources::make_spill_file() const {
   return std::make_unique<SpillFile>(*files, scratch_directory(settings));
-}
-
-std::string scratch_directory(const Settings& settings) {
-  std::string directory = settings.get(settings::kScratchDirectory);
-  if (!directory.empty()) return directory;
-  const char* temporary = std::getenv("TMPDIR");
-  return temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";
 }
 
 std::size_t thread_count(const Settings& settings) {

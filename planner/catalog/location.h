@@ -7,11 +7,8 @@
 
 namespace jaldi {
 
-/// A path or file: URI that a user wrote, as an absolute path with no ".", ".." or trailing slash.
-/// Throws kUnsupported for other URIs.
+/// A path or URI that a user wrote, with no ".", ".." or trailing slash. A relative path or a file: URI
+/// becomes an absolute path.
 std::string absolute_location(std::string_view text);
-
-/// With symbolic links followed, as far as the path exists.
-std::string real_location(const std::string& location);
 
 }  // namespace jaldi

@@ -5,6 +5,7 @@
 #include "planner/catalog/sqlite.h"
 #include "runtime/error.h"
 #include "runtime/io/file_system.h"
+#include "runtime/io/uri.h"
 
 namespace jaldi {
 namespace {
@@ -271,7 +272,8 @@ class SqliteCatalog final : public Catalog {
   }
 
   [[nodiscard]] std::string restored(const std::string& location) const {
-    return location.starts_with('/') ? location : child_location(warehouse_, location);
+    return location.starts_with('/') || Uri::parse(location) ? location
+                                                             : child_location(warehouse_, location);
   }
 
   void insert_table(const Table& table) {

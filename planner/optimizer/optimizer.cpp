@@ -1,6 +1,7 @@
 #include "planner/optimizer/optimizer.h"
 
 #include "planner/optimizer/rules.h"
+#include "planner/optimizer/strict_checks.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -33,6 +34,7 @@ constexpr Rule kRules[] = {
 void optimize(BoundQuery& query, Estimator& estimator, const Settings& settings) {
   RuleContext context{query.columns, query.outputs, estimator};
   const bool enabled = settings.get(settings::kOptimizer);
+  check_strict_plan(query.plan, context, settings);
   for (const Rule& rule : kRules) {
     if (enabled || rule.is_required) query.plan = rule.apply(query.plan, context);
   }

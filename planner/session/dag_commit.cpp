@@ -117,7 +117,7 @@ DagCommit::TableWrite* DagCommit::table_of(const proto::Write& step) {
 
 void DagCommit::guard_overwrite(const proto::Write& step, const std::string& folder) {
   if (!step.overwrite()) return;
-  if (!guard_) guard_.emplace(session_.warehouse(), session_.catalog().data_folders());
+  if (!guard_) guard_.emplace(session_.files(), session_.warehouse(), session_.catalog().data_folders());
   DataGuard others = *guard_;
   if (const TableWrite* own = table_of(step)) others.release(own->table);
   others.check("overwrite", folder);

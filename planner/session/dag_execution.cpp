@@ -12,6 +12,7 @@
 #include "planner/session/run_observer.h"
 #include "planner/session/statements.h"
 #include "planner/session/transaction.h"
+#include "runtime/hive_settings.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -19,7 +20,8 @@ namespace {
 
 bool belongs_to_machine(std::string_view setting) {
   return setting == settings::kThreads.name || setting == settings::kMemoryLimit.name ||
-         setting == settings::kScratchDirectory.name;
+         setting == settings::kScratchDirectory.name || setting == settings::kSharedScratchDirectory.name ||
+         setting == settings::kLocationMap.name || setting.starts_with("fs.");
 }
 
 /// All that a DAG's scans read. A plan that is run by itself has been through no binder to lock that.
@@ -91,7 +93,7 @@ RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& ses
   const SettingsRestorer restorer(session.settings);
   session.has_sent_schema = false;
   for (const auto& [name, value] : dag.setting()) {
-    if (const auto warning = unknown_setting_warning(name))
+    if (const auto warning = setting_warning(name, value))
       listener.on_warning("warning: " + render_error(*warning, {}));
     if (!belongs_to_machine(name) || !session.settings.is_set(name)) session.settings.set(name, value);
   }
@@ -125,7 +127,7 @@ void record_settings(const SessionState& session, proto::DagFile& dag) {
   auto& recorded = *dag.mutable_setting();
   for (const auto& [name, value] : session.settings.overrides()) {
     // Keys of the user's own are left out, since they may hold passwords and a run never reads them.
-    if (find_setting(name) && name != settings::kWarehouse.name) recorded[name] = value;
+    if (find_setting(name) && !is_secret(name) && name != settings::kWarehouse.name) recorded[name] = value;
   }
   if (!dag.commit().empty()) recorded[std::string(settings::kWarehouse.name)] = session.warehouse();
 }

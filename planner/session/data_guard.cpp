@@ -12,7 +12,8 @@ std::string describe_table(const std::string& full_name) { return "table '" + fu
 
 }  // namespace
 
-DataGuard::DataGuard(const std::string& warehouse, const std::vector<DataFolder>& tables) {
+DataGuard::DataGuard(FileSystem& files, const std::string& warehouse, const std::vector<DataFolder>& tables)
+    : files_(files) {
   protect("the warehouse", warehouse);
   if (const char* home = std::getenv("HOME"); home && *home == '/')
     protect("the home folder", absolute_location(home));
@@ -20,7 +21,7 @@ DataGuard::DataGuard(const std::string& warehouse, const std::vector<DataFolder>
 }
 
 void DataGuard::protect(std::string description, const std::string& path) {
-  protected_.push_back({std::move(description), path, real_location(path)});
+  protected_.push_back({std::move(description), path, files_.real_path(path)});
 }
 
 void DataGuard::release(const Table& table) {
@@ -29,7 +30,7 @@ void DataGuard::release(const Table& table) {
 }
 
 void DataGuard::check(std::string_view action, const std::string& folder) const {
-  const std::string real_folder = real_location(folder);
+  const std::string real_folder = files_.real_path(folder);
   for (const Protected& entry : protected_) {
     if (!is_within(entry.path, folder) && !is_within(entry.real_path, real_folder)) continue;
     throw Error(ErrorCode::kInvalid,

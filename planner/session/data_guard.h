@@ -1,13 +1,14 @@
 #pragma once
 
 #include "planner/catalog/catalog.h"
+#include "runtime/io/file_system.h"
 
 namespace jaldi {
 
 /// Keeps a drop or an overwrite from taking the warehouse, the home folder or another table with it.
 class DataGuard {
  public:
-  DataGuard(const std::string& warehouse, const std::vector<DataFolder>& tables);
+  DataGuard(FileSystem& files, const std::string& warehouse, const std::vector<DataFolder>& tables);
 
   /// Stops protecting that table's folders.
   void release(const Table& table);
@@ -24,6 +25,7 @@ class DataGuard {
 
   void protect(std::string description, const std::string& path);
 
+  FileSystem& files_;
   std::vector<Protected> protected_;
 };
 

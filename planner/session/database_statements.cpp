@@ -35,7 +35,7 @@ void execute(const ast::CreateDatabase& create, const StatementContext& context)
   check_object_name(name, "database", span);
   const Database database{
       name, create.comment,
-      create.location ? bind_location(*create.location) : default_location(name, session)};
+      create.location ? bind_location(*create.location, session.settings) : default_location(name, session)};
   if (!session.catalog().find_database(name)) {
     session.files().make_directories(database.location);
     if (session.catalog().create_database(database)) return;

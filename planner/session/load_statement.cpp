@@ -11,6 +11,7 @@
 #include "planner/session/storage_format.h"
 #include "planner/session/table_definition.h"
 #include "planner/session/transaction.h"
+#include "runtime/io/uri.h"
 #include "runtime/setting_names.h"
 #include "runtime/text.h"
 
@@ -55,9 +56,9 @@ void check_file_format(const FileStatus& file, const std::string& format, FileSy
               {}, "to convert it, INSERT from a table of its own format");
 }
 
-std::vector<FileStatus> files_to_load(const ast::Text& path, FileSystem& files) {
+std::vector<FileStatus> files_to_load(const ast::Text& path, const std::string& pattern, FileSystem& files) {
   std::vector<FileStatus> found;
-  for (const FileStatus& match : expand_glob(files, bind_location(path))) {
+  for (const FileStatus& match : expand_glob(files, pattern)) {
     if (is_hidden(match.path) && !match.is_directory) continue;
     std::ranges::move(list_data_files(files, match.path), std::back_inserter(found));
   }
@@ -107,7 +108,7 @@ void load_as_they_are(std::span<const FileStatus> sources, const ast::LoadData& 
   StatementTransaction& transaction = session.transaction();
   transaction.lock_to_write(target.location);
   if (load.overwrite) {
-    DataGuard guard(session.warehouse(), session.catalog().data_folders());
+    DataGuard guard(session.files(), session.warehouse(), session.catalog().data_folders());
     guard.release(table);
     guard.check("overwrite", target.location);
     transaction.files().clear_folder(target.location);
@@ -129,10 +130,13 @@ void execute(const ast::LoadData& load, const StatementContext& context) {
     throw Error(ErrorCode::kInvalid, "cannot load into view '" + table.full_name() + "'", load.table.span);
   StatementTransaction& transaction = session.transaction();
   transaction.lock_to_write(table.location);
-  const std::string source(before_wildcards(bind_location(load.path)));
+  // The default settings name no file system but the local one.
+  const std::string pattern =
+      bind_location(load.path, load.local && !Uri::parse(load.path.value) ? Settings() : session.settings);
+  const std::string source(before_wildcards(pattern));
   load.local ? transaction.lock_to_read(source) : transaction.lock_to_alter(source);
   const PartitionFolders folders = bind_partition_spec(load.partition, table, session.bind_context());
-  const std::vector<FileStatus> sources = files_to_load(load.path, session.files());
+  const std::vector<FileStatus> sources = files_to_load(load.path, pattern, session.files());
   if (load.source_format) table.format = storage_format(*load.source_format, session.settings);
   if (session.settings.get(settings::kCheckFileFormat)) {
     for (const FileStatus& file : sources) check_file_format(file, table.format, session.files());

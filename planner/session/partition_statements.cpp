@@ -30,12 +30,12 @@ std::string full_partition_name(const ast::PartitionSpec& spec, const Table& tab
 }
 
 /// As in Hive, a relative path starts at the table's folder.
-std::string partition_location(ast::Text location, const Table& table) {
+std::string partition_location(const ast::Text& location, const Table& table, const Settings& settings) {
   if (!location.value.empty() && !location.value.starts_with('/') &&
       location.value.find(":/") == std::string::npos) {
-    location.value = child_location(table.location, location.value);
+    return absolute_location(child_location(table.location, location.value));
   }
-  return bind_location(location);
+  return bind_location(location, settings);
 }
 
 }  // namespace
@@ -47,8 +47,8 @@ void execute(const ast::AddPartitions& add, const StatementContext& context) {
   for (const auto& [spec, location] : add.partitions) {
     const std::string name = full_partition_name(spec, table, session);
     if (!session.catalog().find_partition(table, name)) {
-      added.push_back(
-          {name, location ? partition_location(*location, table) : child_location(table.location, name)});
+      added.push_back({name, location ? partition_location(*location, table, session.settings)
+                                      : child_location(table.location, name)});
     } else if (!add.if_not_exists) {
       throw Error(ErrorCode::kInvalid, "partition '" + name + "' already exists", spec.span);
     }

@@ -28,6 +28,11 @@ class StatementListener {
   virtual ~StatementListener() = default;
   /// A script or a DAG begins, and from now on Session::cancel() reaches it.
   virtual void on_start() {}
+  /// A statement of a script begins. The text is as it was written, but without secrets. A command, such as
+  /// SET or dfs, yields lines of text at most.
+  virtual void on_statement(std::string_view /*text*/, bool /*is_command*/) {}
+  /// Comes before a query's schema: for each column, the table under whose name Hive shows it, or "".
+  virtual void on_column_tables(std::span<const std::string> /*tables*/) {}
   /// Comes before the rows of a statement that yields a result.
   virtual void on_schema(const Schema& /*schema*/) {}
   virtual void on_rows(const Batch& /*rows*/) {}
@@ -49,7 +54,16 @@ class StatementListener {
   /// A statement of a script has failed, and error.what() is the whole message as render_error gives it.
   /// If this returns, the script goes on with its next statement.
   virtual void on_error(const Error& error) { throw error; }
+
+  /// These two serve SOURCE and "!program", which by default are refused.
+  virtual std::string read_script(const std::string& path);
+  virtual void run_program(const std::vector<std::string>& words);
 };
+
+enum class ScriptEnd { kFinished, kQuit, kCancelled };
+
+/// The name, perhaps with dots, that `text` ends in.
+std::string_view word_to_complete(std::string_view text);
 
 /// One user's settings, variables and current database. Calls come one at a time, unless they say otherwise.
 /// Nothing is opened or created on disk until a statement needs it.
@@ -69,7 +83,7 @@ class Session {
   /// As USE.
   void use_database(std::string_view name);
 
-  void run_script(const SourceText& script, StatementListener& listener);
+  ScriptEnd run_script(const SourceText& script, StatementListener& listener);
 
   /// Runs all statements but the last, and gives the last one's bound DAG with the settings that it needs.
   /// That statement's failure is thrown, already rendered.
@@ -87,6 +101,11 @@ class Session {
   /// Thread-safe. The DAG that is running, or else the last one of the latest script or run.
   [[nodiscard]] std::vector<VertexProgress> progress() const;
 
+  /// The keywords, functions, settings, databases, tables and columns that could stand in place of the word
+  /// that ends at `cursor`, in order. Each begins with that word.
+  [[nodiscard]] std::vector<std::string> completions(std::string_view statement, std::size_t cursor);
+
+  [[nodiscard]] const std::string& database() const;
   [[nodiscard]] const Settings& settings() const;
   /// Valid until the next statement.
   [[nodiscard]] const Resources& resources();

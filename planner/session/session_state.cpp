@@ -1,33 +1,22 @@
 #include "planner/session/session_state.h"
 
-#include <cstdlib>
-
 #include "engine/dag_run.h"
 #include "operators/functions/function_registry.h"
 #include "planner/catalog/location.h"
 #include "planner/session/transaction.h"
+#include "runtime/environment.h"
+#include "runtime/hive_settings.h"
+#include "runtime/io/routing_file_system.h"
+#include "runtime/io/scratch_folder.h"
+#include "runtime/io/uri.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {
 
-std::optional<std::string> environment_variable(std::string_view name) {
-  const char* value = std::getenv(std::string(name).c_str());
-  return value ? std::optional<std::string>(value) : std::nullopt;
-}
-
 std::optional<std::string> find_variable(const SessionState::Variables& variables, std::string_view name) {
   const auto found = variables.find(name);
   return found == variables.end() ? std::nullopt : std::optional(found->second);
-}
-
-/// Those of Java's own properties that scripts use.
-std::optional<std::string> java_property(std::string_view name) {
-  if (name == "user.name") return environment_variable("USER");
-  if (name == "user.home") return environment_variable("HOME");
-  if (name == "user.dir") return absolute_location(".");
-  if (name == "java.io.tmpdir") return environment_variable("TMPDIR").value_or("/tmp");
-  return std::nullopt;
 }
 
 bool size_the_same(const Settings& left, const Settings& right) {
@@ -85,7 +74,8 @@ SessionState::SessionState(Settings initial, const FunctionRegistry& known_funct
     : functions(known_functions),
       initial_settings(initial),
       settings(std::move(initial)),
-      files_(std::move(files)) {}
+      system_properties(java_properties()),
+      files_(make_routing_file_system(settings, std::move(files))) {}
 
 Catalog& SessionState::catalog() {
   if (const std::string folder = warehouse(); folder != catalog_warehouse_) {
@@ -108,6 +98,7 @@ BindContext SessionState::bind_context() {
 }
 
 const Resources& SessionState::resources() {
+  make_scratch_folders(settings);
   if (resources_ && size_the_same(resources_->settings, settings)) {
     resources_->settings = settings;
   } else {
@@ -117,15 +108,28 @@ const Resources& SessionState::resources() {
   return *resources_;
 }
 
-std::string SessionState::warehouse() const { return absolute_location(settings.get(settings::kWarehouse)); }
+std::string SessionState::warehouse() const {
+  const std::string written = settings.get(settings::kWarehouse);
+  const std::string place =
+      physical_location(written.starts_with('/') ? qualified_location(written, settings) : written, settings);
+  if (!Uri::parse(place)) return absolute_location(place);
+  throw Error(ErrorCode::kUnsupported,
+              "the warehouse '" + place + "' must be a local folder, since it holds the metastore", {},
+              "give --warehouse a folder, and a database or a table its LOCATION on S3");
+}
+
+SubstitutedText SessionState::substituted(std::string_view text) const {
+  const bool enabled = settings.get(settings::kSubstituteVariables);
+  return {text, [&](std::string_view name) { return enabled ? variable(name) : std::nullopt; }};
+}
 
 std::optional<std::string> SessionState::variable(std::string_view name) const {
-  if (take_prefix(name, "hiveconf:")) return settings.text(name);
-  if (take_prefix(name, "env:")) return environment_variable(name);
-  if (take_prefix(name, "system:")) {
-    const std::optional<std::string> value = find_variable(system_properties, name);
-    return value ? value : java_property(name);
+  if (take_prefix(name, "hiveconf:")) {
+    const std::optional<std::string> value = settings.text(name);
+    return value ? value : std::optional<std::string>(hive_default(name));
   }
+  if (take_prefix(name, "env:")) return environment_variable(name);
+  if (take_prefix(name, "system:")) return find_variable(system_properties, name);
   take_prefix(name, "hivevar:");
   return find_variable(hive_variables, name);
 }

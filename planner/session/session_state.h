@@ -6,6 +6,7 @@
 #include "engine/run_report.h"
 #include "operators/functions/function_registry.h"
 #include "planner/binder/binder.h"
+#include "planner/sql/substitution.h"
 #include "runtime/resources.h"
 
 namespace jaldi {
@@ -49,6 +50,7 @@ class SessionState {
  public:
   using Variables = std::map<std::string, std::string, std::less<>>;
 
+  /// `files` serves the local paths.
   SessionState(Settings initial, const FunctionRegistry& known_functions, std::shared_ptr<FileSystem> files);
 
   /// These two follow the settings: each is made on first use, and again once it no longer fits them.
@@ -62,9 +64,11 @@ class SessionState {
   /// That of the statement in hand.
   StatementTransaction& transaction();
   BindContext bind_context();
+  /// A local folder.
   [[nodiscard]] std::string warehouse() const;
   /// The value of ${name}.
   [[nodiscard]] std::optional<std::string> variable(std::string_view name) const;
+  [[nodiscard]] SubstitutedText substituted(std::string_view text) const;
 
   FunctionRegistry functions;
   /// What RESET goes back to.
@@ -72,6 +76,10 @@ class SessionState {
   Settings settings;
   Variables hive_variables;
   Variables system_properties;
+  /// The locations that ADD has named, in order.
+  std::vector<std::string> added_files;
+  std::vector<std::string> added_jars;
+  std::vector<std::string> added_archives;
   std::string database{kDefaultDatabase};
   Cancellation cancellation;
   /// Reports a warning of the statement in hand.

@@ -1,28 +1,48 @@
-#include "planner/session/statements.h"
+#include "planner/session/commands.h"
+#include "planner/session/site_files.h"
+#include "runtime/environment.h"
+#include "runtime/hive_settings.h"
+#include "runtime/io/uri.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {
 
-void assign(const ast::Set& set, const StatementContext& context) {
+void assign_setting(std::string_view name, const command::Set& set, const StatementContext& context) {
+  Settings changed = context.session.settings;
+  const bool expands = changed.get(settings::kSubstituteVariables);
+  const std::string value = expands ? expand_properties(*set.value, changed.overrides()) : *set.value;
+  changed.set(name, value);
+  if (name == settings::kLocationMap.name) check_location_map(changed);
+  context.session.settings = std::move(changed);
+  if (const auto warning = setting_warning(name, value)) context.warn(warning->located(set.key.span));
+}
+
+void assign(const command::Set& set, const StatementContext& context) {
   SessionState& session = context.session;
-  std::string_view key = set.key;
+  std::string_view key = set.key.value;
   if (key.starts_with("env:"))
-    throw Error(ErrorCode::kInvalid, "environment variables cannot be set", set.key_span);
+    throw Error(ErrorCode::kInvalid, "environment variables cannot be set", set.key.span);
   if (take_prefix(key, "hivevar:")) {
     session.hive_variables[std::string(key)] = *set.value;
   } else if (take_prefix(key, "system:")) {
     session.system_properties[std::string(key)] = *set.value;
   } else {
-    take_prefix(key, "hiveconf:");
-    session.settings.set(key, *set.value);
-    if (const auto warning = unknown_setting_warning(key)) context.warn(warning->located(set.key_span));
+    if (!take_prefix(key, "hiveconf:")) take_prefix(key, "metaconf:");
+    assign_setting(key, set, context);
   }
 }
 
-std::string shown_value(const std::string& key, const SessionState& session) {
-  std::optional<std::string> value = session.settings.text(key);
-  if (!value) value = session.variable(key);
-  return key + (value ? "=" + *value : " is undefined");
+std::string shown_value(const ast::Text& key, const SessionState& session) {
+  const std::string& name = key.value;
+  std::optional<std::string> value = session.variable("hiveconf:" + name);
+  if (!value) value = session.variable(name);
+  if (value) return name + (is_secret(name) ? " is a hidden config" : "=" + *value);
+  // Scripts begin with such a look-up so as to stop when a variable was not given.
+  for (const std::string_view space : {"hivevar:", "hiveconf:", "system:", "env:"}) {
+    if (name.starts_with(space)) throw Error(ErrorCode::kUnknownName, name + " is undefined", key.span);
+  }
+  return name + " is undefined";
 }
 
 std::vector<std::string> shown_values(bool with_defaults, const SessionState& session) {
@@ -30,35 +50,46 @@ std::vector<std::string> shown_values(bool with_defaults, const SessionState& se
   for (const SettingInfo& setting : with_defaults ? known_settings() : std::span<const SettingInfo>()) {
     values.emplace(setting.name, setting.default_value);
   }
-  for (const auto& [name, value] : session.hive_variables) values.emplace("hivevar:" + name, value);
   std::vector<std::string> lines;
-  for (const auto& [name, value] : values) lines.push_back(name + "=" + value);
+  const auto show = [&](const std::string& space, const auto& variables) {
+    for (const auto& [name, value] : variables) {
+      if (!is_secret(name)) lines.push_back(space + name + "=" + value);
+    }
+  };
+  show("", values);
+  show("hivevar:", session.hive_variables);
+  show("env:", environment_variables());
+  show("system:", session.system_properties);
   return lines;
 }
 
 }  // namespace
 
-std::optional<Error> unknown_setting_warning(std::string_view key) {
-  if (find_setting(key) || !(key.starts_with("hive.") || key.starts_with("jaldi."))) return std::nullopt;
-  std::vector<std::string> names;
-  for (const SettingInfo& setting : known_settings()) names.emplace_back(setting.name);
-  return Error(ErrorCode::kUnknownName, "unknown setting '" + std::string(key) + "' has no effect", {},
-               suggest_closest(key, names));
-}
-
-void execute(const ast::Set& set, const StatementContext& context) {
+void execute(const command::Set& set, const StatementContext& context) {
   if (set.value) return assign(set, context);
-  const bool shows_all = set.key.empty() || set.key == "-v";
-  context.yield_column("set", shows_all ? shown_values(set.key == "-v", context.session)
-                                        : std::vector{shown_value(set.key, context.session)});
+  const std::string& key = set.key.value;
+  context.yield_column("set", key.empty() || key == "-v"
+                                  ? shown_values(key == "-v", context.session)
+                                  : std::vector{shown_value(set.key, context.session)});
 }
 
-void execute(const ast::Reset& reset, const StatementContext& context) {
+void execute(const command::Reset& reset, const StatementContext& context) {
   SessionState& session = context.session;
-  if (reset.keys.empty()) session.settings = session.initial_settings;
-  for (const std::string& key : reset.keys) {
+  std::vector<std::string> keys = reset.keys;
+  if (keys.empty()) {
+    // As in Hive, a key of the user's own stays, for it has no default to go back to.
+    for (const auto& [key, value] : session.settings.overrides()) {
+      if (find_setting(key) || key.starts_with("hive.")) keys.push_back(key);
+    }
+    for (const auto& [key, value] : session.initial_settings.overrides()) keys.push_back(key);
+  }
+  for (std::string_view key : keys) {
+    take_prefix(key, "hiveconf:");
     session.settings.reset(key);
-    if (session.initial_settings.is_set(key)) session.settings.set(key, *session.initial_settings.text(key));
+    // Nobody who resets everything means to move to another warehouse.
+    const bool restores = !reset.to_defaults || (reset.keys.empty() && key == settings::kWarehouse.name);
+    if (restores && session.initial_settings.is_set(key))
+      session.settings.set(key, *session.initial_settings.text(key));
   }
 }
 

@@ -61,11 +61,4 @@ void execute(const ast::ShowFunctions& show, const StatementContext& context);
 // function_statements.cpp
 void execute(const ast::DescribeFunction& describe, const StatementContext& context);
 
-// setting_statements.cpp
-void execute(const ast::Set& set, const StatementContext& context);
-void execute(const ast::Reset& reset, const StatementContext& context);
-
-/// What to tell someone who sets `key`, if it looks like a setting but is none.
-std::optional<Error> unknown_setting_warning(std::string_view key);
-
 }  // namespace jaldi

@@ -6,6 +6,7 @@
 #include "operators/expression/expr_text.h"
 #include "planner/catalog/location.h"
 #include "planner/session/storage_format.h"
+#include "runtime/io/uri.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -143,8 +144,8 @@ std::string bucketing_sql(const Bucketing& bucketing) {
 Table define_table(const ast::CreateTable& create, SessionState& session, const Schema& query_columns) {
   Table table = named_table(create.name, session);
   const Database database = require_database(session.catalog(), table.database, create.name.span);
-  table.location =
-      create.location ? bind_location(*create.location) : child_location(database.location, table.name);
+  table.location = create.location ? bind_location(*create.location, session.settings)
+                                   : child_location(database.location, table.name);
   table.format = storage_format(create.storage, session.settings);
   table.properties = create.properties;
   table.properties.insert(create.storage.serde_properties.begin(), create.storage.serde_properties.end());
@@ -194,7 +195,9 @@ std::string create_table_sql(const Table& table) {
   if (!table.partition_columns.empty())
     sql += " PARTITIONED BY " + columns_sql(table.partition_columns, table);
   if (table.bucketing) sql += bucketing_sql(*table.bucketing);
-  sql += " STORED AS " + stored_as_name(table.format) + " LOCATION " + quote_string(table.location);
+  // Without its scheme, a local path would be read as one on fs.defaultFS.
+  sql += " STORED AS " + stored_as_name(table.format) + " LOCATION " +
+         quote_string((table.location.starts_with('/') ? "file:" : "") + table.location);
   if (table.properties.empty()) return sql;
   return sql + " TBLPROPERTIES " + parenthesised(table.properties, [](const auto& entry) {
            return quote_string(entry.first) + "=" + quote_string(entry.second);
@@ -210,9 +213,12 @@ void check_object_name(const std::string& name, std::string_view kind, Span span
               span);
 }
 
-std::string bind_location(const ast::Text& location) {
+std::string bind_location(const ast::Text& location, const Settings& settings) {
   try {
-    return absolute_location(location.value);
+    std::string bound = absolute_location(qualified_location(location.value, settings));
+    // Throws if nothing stands for it.
+    physical_location(bound, settings);
+    return bound;
   } catch (const Error& error) {
     throw error.located(location.span);
   }

@@ -15,6 +15,6 @@ std::string create_table_sql(const Table& table);
 /// Throws kInvalid unless it is safe as the name of one visible folder. `kind` is "table" or "database".
 void check_object_name(const std::string& name, std::string_view kind, Span span);
 
-std::string bind_location(const ast::Text& location);
+std::string bind_location(const ast::Text& location, const Settings& settings);
 
 }  // namespace jaldi

@@ -26,7 +26,7 @@ void check_folder_can_be_owned(const Table& table, std::optional<Span> span, Ses
   std::vector<DataFolder> owned = session.catalog().data_folders();
   std::erase_if(owned, [](const DataFolder& folder) { return folder.external; });
   try {
-    DataGuard(session.warehouse(), owned).check("let a table own", table.location);
+    DataGuard(session.files(), session.warehouse(), owned).check("let a table own", table.location);
   } catch (const Error& error) {
     throw Error(error.code(), error.what(), span, "an EXTERNAL table can read it");
   }
@@ -50,7 +50,7 @@ void add_table(const Table& table, SessionState& session) {
 
 void drop_tables(std::span<const Table> tables, SessionState& session) {
   if (std::ranges::any_of(tables, owns_files)) {
-    DataGuard guard(session.warehouse(), session.catalog().data_folders());
+    DataGuard guard(session.files(), session.warehouse(), session.catalog().data_folders());
     for (const Table& table : tables) {
       if (owns_files(table)) guard.release(table);
     }

@@ -160,18 +160,6 @@ struct DescribeFunction {
   bool extended = false;
 };
 
-/// Without a value it shows one, and without a key all that were set.
-struct Set {
-  std::string key;
-  std::optional<std::string> value;
-  Span key_span;
-};
-
-struct Reset {
-  /// None for all.
-  std::vector<std::string> keys;
-};
-
 struct Statement;
 
 struct Explain {
@@ -183,7 +171,7 @@ struct Explain {
 struct Statement {
   std::variant<QueryPointer, Insert, Explain, CreateTable, CreateView, DropTable, CreateDatabase,
                DropDatabase, Use, LoadData, AddPartitions, RepairTable, ShowDatabases, ShowTables,
-               ShowPartitions, Describe, ShowFunctions, DescribeFunction, Set, Reset>
+               ShowPartitions, Describe, ShowFunctions, DescribeFunction>
       node;
 };
 

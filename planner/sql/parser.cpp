@@ -167,74 +167,16 @@ ast::Statement statement(TokenStream& in) {
   if (in.accept("show")) return show(in);
   if (in.accept_any({"describe", "desc"})) return describe(in);
   if (in.accept("explain")) return explain(in);
-  in.refuse({"alter view", "alter database", "alter schema",      "alter", "update", "delete",
-             "merge",      "truncate",       "analyze",           "export", "import",    "grant",  "revoke",
-             "lock",       "unlock",         "start transaction", "commit", "rollback",  "reload"});
+  in.refuse({"alter view", "alter database", "alter schema", "alter", "update", "delete", "merge", "truncate",
+             "analyze", "export", "import", "grant", "revoke", "lock", "unlock", "start transaction",
+             "commit", "rollback"});
   in.fail("a statement");
 }
 
 }  // namespace
 }  // namespace grammar
 
-namespace {
-
-/// Takes the first word off `text`, and the space after it.
-std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, std::ranges::find_if(text, is_space) - text.begin());
-  text = trim(text.substr(word.size()));
-  return word;
-}
-
-Span span_within(std::string_view sql, std::string_view part) {
-  if (part.empty()) return {};
-  const auto begin = static_cast<std::uint32_t>(part.data() - sql.data());
-  return {begin, begin + static_cast<std::uint32_t>(part.size())};
-}
-
-/// A lone quote would make the rest of the script part of a SET.
-void check_no_statements_swallowed(std::string_view sql) {
-  std::size_t at = 0;
-  while (at < sql.size()) at = is_quote(sql[at]) ? end_of_quoted(sql, at) : at + (sql[at] == '\\' ? 2 : 1);
-  if (at != std::string_view::npos || sql.find(';') == std::string_view::npos) return;
-  throw Error(ErrorCode::kSyntax, "this quote is never closed",
-              span_within(sql, sql.substr(sql.find_first_of("'\"`"), 1)));
-}
-
-ast::Set set_command(std::string_view sql, std::string_view rest) {
-  check_no_statements_swallowed(sql);
-  const std::size_t equals = rest.find('=');
-  const std::string_view key = trim(rest.substr(0, equals));
-  ast::Set node{.key = std::string(key), .key_span = span_within(sql, key)};
-  if (equals == std::string_view::npos) return node;
-  if (key.empty()) throw Error(ErrorCode::kSyntax, "expected a name before '='", span_within(sql, rest));
-  node.value = trim(rest.substr(equals + 1));
-  return node;
-}
-
-/// Hive's command line takes these as plain text, not as SQL.
-std::optional<ast::Statement> command(std::string_view sql) {
-  std::string_view rest = trim(sql);
-  const std::string_view word = take_word(rest);
-  const std::string name = to_lower(word);
-  if (name == "set") return ast::Statement{set_command(sql, rest)};
-  if (name == "reset") {
-    ast::Reset node;
-    while (!rest.empty()) node.keys.emplace_back(take_word(rest));
-    return ast::Statement{node};
-  }
-  if (name == "add" || name == "source" || name == "dfs" || name.starts_with('!')) {
-    const std::string feature = name == "add"           ? "ADD " + to_upper(take_word(rest))
-                                : name.starts_with('!') ? "a shell command"
-                                                        : to_upper(name);
-    throw Error(ErrorCode::kUnsupported, feature + " is not supported", span_within(sql, word));
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
 ast::Statement parse_statement(std::string_view sql) {
-  if (std::optional<ast::Statement> node = command(sql)) return std::move(*node);
   TokenStream in(sql);
   ast::Statement node = grammar::statement(in);
   in.expect_end();

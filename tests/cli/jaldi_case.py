@@ -1,5 +1,6 @@
 """What tests of the command share. The environment variable JALDI names the program."""
 
+import atexit
 import os
 import subprocess
 import tempfile
@@ -8,6 +9,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 JALDI = os.environ["JALDI"]
+# The tests neither read nor change the site files, .hiverc and history of whoever runs them.
+HOME = tempfile.TemporaryDirectory()
+atexit.register(HOME.cleanup)
+os.environ["HOME"] = HOME.name
+for variable in "HIVE_HOME", "HIVE_CONF_DIR", "HADOOP_CONF_DIR":
+    os.environ.pop(variable, None)
 # Guards against a hang; no test measures time.
 PATIENCE = 120
 

@@ -10,6 +10,7 @@ import subprocess
 import termios
 import time
 import unittest
+from pathlib import Path
 
 from jaldi_case import NUMBERS, PATIENCE, JaldiCase, cross_product
 
@@ -50,8 +51,12 @@ class Terminal:
 
     def lines(self):
         lines, row, column = [""], 0, 0
-        for token in re.findall(r"\x1b\[\d*[A-Z]|[\r\n]|[^\x1b\r\n]+", self.received.decode()):
-            if token == "\r":
+        for token in re.findall(
+            r"\x1b\[\d*[A-Z]|[\r\n\b]|[^\x1b\r\n\b\a]+", self.received.decode(errors="ignore")
+        ):
+            if token == "\b":
+                column -= 1
+            elif token == "\r":
                 column = 0
             elif token == "\n":
                 row += 1
@@ -64,7 +69,7 @@ class Terminal:
                 row -= int(up[1])
                 assert row >= 0
             else:
-                assert "\x1b" not in token
+                assert "\x1b" not in token, token
                 lines[row] = lines[row][:column].ljust(column) + token + lines[row][column + len(token) :]
                 column += len(token)
         return [line for line in lines if line]
@@ -130,6 +135,38 @@ class TerminalTest(JaldiCase):
         self.assertNotRegex("\n".join(terminal.lines()), "STATUS|running|vertices")
         terminal.type("\x04")
         self.assertEqual(process.wait(PATIENCE), 0)
+
+    def start_shell(self, *arguments):
+        terminal, process = self.start_on_terminal("-S", *arguments)
+        terminal.wait_for(r"> \Z")
+        return terminal, process
+
+    def test_the_shell_recalls_whole_statements_but_no_secret(self):
+        terminal, process = self.start_shell()
+        terminal.type("SELECT 'é;\n', 20 -- so;\n+ 1;\n")
+        terminal.wait_for(r"\t21\njaldi> \Z")
+        terminal.type("SET fs.s3a.secret.key=hush;\nquit\n")
+        self.assertEqual(process.wait(PATIENCE), 0)
+        history = Path.home() / ".jaldi_history"
+        self.assertEqual(history.stat().st_mode & 0o777, 0o600)
+        self.assertNotIn("hush", history.read_text())
+
+        terminal, process = self.start_shell()
+        up, backspace = "\x1b[A", "\x7f"
+        terminal.type(f"{up}{backspace * 2}5;\n")
+        terminal.wait_for(r"\né;\n\t25\njaldi> \Z")
+
+    def test_the_shell_completes_names(self):
+        self.output(
+            "-e", "CREATE DATABASE shop; CREATE TABLE shop.visits AS SELECT 7 AS seconds, 1 AS sector"
+        )
+        terminal, _ = self.start_shell()
+        terminal.type("SET hive.cli.print.cur\t= true; US\t sh\t;\n")
+        terminal.wait_for(r"USE +shop ;\njaldi \(shop\)> \Z")
+        terminal.type("SELE\t1 FROM vis\tWHERE sec\t")
+        terminal.wait_for(r"seconds sector\n.*SELECT 1 FROM visits WHERE sec\Z")
+        terminal.type("t\t= uppe\t'1');\n")
+        terminal.wait_for(r"sector = upper\('1'\);\n1\n")
 
     def test_each_signal_undoes_a_write(self):
         for number in signal.SIGINT, signal.SIGTERM:

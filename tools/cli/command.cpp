@@ -4,8 +4,16 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
+#include "planner/session/site_files.h"
+#include "planner/sql/script.h"
+#include "runtime/environment.h"
+#include "runtime/hive_settings.h"
+#include "runtime/io/paths.h"
+#include "runtime/io/uri.h"
+#include "runtime/setting_names.h"
 #include "tools/cli/shell.h"
 
 namespace jaldi {
@@ -14,10 +22,40 @@ namespace {
 /// How long cancelled work that leaves no trace gets to end by itself, and say where it was.
 constexpr std::chrono::milliseconds kGracePeriod{50};
 
+Settings starting_settings(const Options& options) {
+  const auto warn = [](const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); };
+  Settings settings = read_site_files(options.settings, warn);
+  for (const auto& [name, value] : options.settings.overrides()) {
+    if (const auto warning = setting_warning(name, value))
+      warn("--hiveconf: warning: " + render_error(*warning, {}));
+  }
+  // The flag names a folder of this machine, whatever fs.defaultFS is.
+  const std::string warehouse = settings.get(settings::kWarehouse);
+  if (warehouse == options.warehouse && warehouse.starts_with('/') &&
+      qualified_location(warehouse, settings) != warehouse)
+    settings.set(settings::kWarehouse.name, "file:" + warehouse);
+  return settings;
+}
+
+/// Those that exist, in Hive's order.
+std::vector<std::string> hiverc_files() {
+  std::vector<std::string> paths;
+  const auto add = [&](const std::optional<std::string>& folder, std::string_view name) {
+    if (folder && access(child_location(*folder, name).c_str(), F_OK) == 0)
+      paths.push_back(child_location(*folder, name));
+  };
+  add(nonempty_environment_variable("HIVE_HOME"), "bin/.hiverc");
+  add(hive_configuration_folder(), ".hiverc");
+  add(nonempty_environment_variable("HOME"), ".hiverc");
+  return paths;
+}
+
 }  // namespace
 
 Command::Command(const Options& options)
-    : options_(options), session_(options.settings), interrupts_(std::bind_front(&Command::stop_work, this)) {
+    : options_(options),
+      session_(starting_settings(options)),
+      interrupts_(std::bind_front(&Command::stop_work, this)) {
   for (const auto& [name, value] : options.variables) session_.set_variable(name, value);
 }
 
@@ -25,14 +63,18 @@ int Command::run() {
   try {
     RunFiles files(options_, interrupts_);
     Console console(session_, interrupts_,
-                    {.prints_times = !options_.silent, .shows_progress = !options_.silent}, &files);
+                    {.prints_times = !options_.silent,
+                     .shows_progress = !options_.silent,
+                     .echoes_statements = options_.verbose,
+                     .results = options_.results},
+                    &files);
     if (options_.command == Options::Command::kRun || options_.command == Options::Command::kDot) {
       use_dag_file(console, files);
     } else {
       use_sql(console, files);
     }
     files.write();
-    return console.has_failed() ? 1 : 0;
+    return console.has_failed() && !is_shell_ ? 1 : 0;
   } catch (const Error& error) {
     return report_failure(render_error(error, {}));
   } catch (const std::exception& error) {
@@ -71,23 +113,26 @@ void Command::use_sql(Console& console, RunFiles& files) {
   Console quiet(session_, interrupts_,
                 {.prints_rows = !is_planning, .prints_times = false, .shows_progress = !options_.silent});
   if (options_.database) session_.use_database(*options_.database);
-  for (const std::string& path : options_.init_files) session_.run_script({path, read_file(path)}, quiet);
+  for (const std::string& path : options_.init_files.empty() ? hiverc_files() : options_.init_files) {
+    if (session_.run_script({path, quiet.read_script(path)}, quiet) == ScriptEnd::kQuit) return;
+  }
   if (!options_.sql && !options_.file && !is_planning && isatty(STDIN_FILENO) != 0) {
     is_shell_ = true;
     return run_shell(session_, console, interrupts_);
   }
   const std::string name = options_.sql ? "-e" : options_.file.value_or("stdin");
-  const std::string script = options_.sql    ? *options_.sql
-                             : options_.file ? read_file(name)
-                                             : Stream(STDIN_FILENO, name, interrupts_).read_all();
+  const std::string script = options_.sql ? *options_.sql
+                             : options_.file
+                                 ? console.read_script(name)
+                                 : script_text(Stream(STDIN_FILENO, name, interrupts_).read_all(), name);
   interrupts_.check();
-  if (!is_planning) return session_.run_script({name, script}, console);
+  if (!is_planning) return void(session_.run_script({name, script}, console));
   show_plan(session_.plan_script({name, script}, quiet), console, files);
 }
 
 void Command::use_dag_file(Console& console, RunFiles& files) {
   const std::string& path = options_.file.value();
-  const std::string content = read_file(path);
+  const std::string content = console.read_file(path);
   const DagFileOptions loading{[&](std::string_view variable) { return session_.substitute(variable); },
                                options_.command == Options::Command::kRun};
   try {
@@ -108,7 +153,5 @@ void Command::show_plan(const proto::DagFile& dag, Console& console, RunFiles& f
   if (files.wants_drawing()) files.set_drawing(render(PlanFormat::kDot));
   if (options_.plan_format) console.print_output(render(*options_.plan_format));
 }
-
-std::string Command::read_file(const std::string& path) { return Stream::open(path, interrupts_).read_all(); }
 
 }  // namespace jaldi

@@ -19,7 +19,6 @@ class Command {
   void use_dag_file(Console& console, RunFiles& files);
   /// Draws it and prints it, as far as the options ask.
   void show_plan(const proto::DagFile& dag, Console& console, RunFiles& files);
-  std::string read_file(const std::string& path);
   void stop_work(std::chrono::nanoseconds since_signal);
   int report_failure(const std::string& message);
 

@@ -1,18 +1,14 @@
 #include "tools/cli/graphviz.h"
 
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
 #include <cstdlib>
 #include <sstream>
 #include <vector>
 
 #include "runtime/text.h"
-#include "tools/cli/streams.h"
+#include "tools/cli/child_process.h"
 
 namespace jaldi {
 namespace {
@@ -31,32 +27,6 @@ std::vector<std::string> candidate_programs() {
     if (!folder.empty()) programs.push_back(folder + "/dot");
   }
   return programs;
-}
-
-/// Starts the program with these as its standard input, output and error.
-pid_t spawn(std::string program, std::string argument, const std::array<const Stream*, 3>& streams) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int target = 0; const Stream* stream : streams) {
-    posix_spawn_file_actions_adddup2(&actions, stream->descriptor(), target++);
-  }
-  const std::array<char*, 3> arguments{program.data(), argument.data(), nullptr};
-  pid_t child = 0;
-  const int failure = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = failure;
-  if (failure != 0) throw system_failure(program, "run");
-  return child;
-}
-
-bool succeeds(pid_t child, Interrupts& interrupts) {
-  int status = 0;
-  if (interrupts.wait_in([&] { return waitpid(child, &status, 0); }) < 0 && errno == EINTR) {
-    kill(child, SIGKILL);
-    waitpid(child, &status, 0);
-  }
-  interrupts.check();
-  return status == 0;
 }
 
 }  // namespace
@@ -78,7 +48,7 @@ std::string Graphviz::render(std::string_view dot, Interrupts& interrupts) const
   const Stream input = Stream::in_memory(dot, interrupts);
   Stream picture = Stream::in_memory("", interrupts);
   Stream messages = Stream::in_memory("", interrupts);
-  if (!succeeds(spawn(program_, "-T" + format_, {&input, &picture, &messages}), interrupts)) {
+  if (run_child({program_, "-T" + format_}, {&input, &picture, &messages}, interrupts) != 0) {
     messages.rewind();
     throw Error(ErrorCode::kIo, program_ + " failed: " + std::string(trim(messages.read_all())));
   }

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iostream>
 
 #include "runtime/error.h"
 #include "runtime/setting_names.h"
@@ -27,7 +28,11 @@ void add_session_options(CLI::App& app, Options& options) {
     add_repeated(app, flag, type, std::string(find_setting(name)->help),
                  [&options, name](const std::string& value) { options.settings.set(name, value); });
   };
-  add_setting("--warehouse", "DIR", settings::kWarehouse.name);
+  add_repeated(app, "--warehouse", "DIR", std::string(find_setting(settings::kWarehouse.name)->help),
+               [&options](const std::string& folder) {
+                 options.settings.set(settings::kWarehouse.name, folder);
+                 options.warehouse = folder;
+               });
   add_setting("--threads", "N", settings::kThreads.name);
   add_setting("--memory", "SIZE", settings::kMemoryLimit.name);
   add_repeated(app, "--hiveconf", "NAME=VALUE", "Sets a setting.", [&options](const std::string& text) {
@@ -41,12 +46,73 @@ void add_session_options(CLI::App& app, Options& options) {
   app.add_flag("-S,--silent", options.silent, "Shows neither times nor progress.");
 }
 
+/// Our own spellings name columns plainly; Beeline's name them, and print NULL, as Beeline does.
+void add_result_options(CLI::App& app, Options& options) {
+  using enum ResultStyle::Layout;
+  const auto add_formats = [&](const std::string& flag, const std::string& help, bool is_beelines,
+                               const std::map<std::string, std::pair<ResultStyle::Layout, char>>& formats) {
+    const auto choose = [&style = options.results, is_beelines, formats](const std::string& name) {
+      std::tie(style.layout, style.separator) = formats.at(name);
+      style.names_tables = is_beelines || style.layout == kHive;
+      style.null_text = is_beelines ? "NULL" : "";
+    };
+    app.add_option_function<std::string>(flag, choose, help)
+        ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  };
+  add_formats("--format", "Prints results so; json is an object a line.", false,
+              {{"hive", {kHive, 0}},
+               {"table", {kTable, 0}},
+               {"csv", {kSeparated, ','}},
+               {"tsv", {kSeparated, '\t'}},
+               {"json", {kJsonLines, 0}}});
+  add_formats("--outputformat", "Prints results as Beeline does.", true,
+              {{"table", {kTable, 0}},
+               {"vertical", {kVertical, 0}},
+               {"csv", {kSeparated, ','}},
+               {"csv2", {kSeparated, ','}},
+               {"tsv", {kSeparated, '\t'}},
+               {"tsv2", {kSeparated, '\t'}},
+               {"dsv", {kSeparated, '|'}},
+               {"json", {kJsonDocument, 0}},
+               {"jsonfile", {kJsonLines, 0}}});
+  // Options take effect in the order in which they are added, so these three change the format.
+  ResultStyle& style = options.results;
+  app.add_option("--showHeader", style.has_header, "With false, column names are left out.");
+  app.add_option("--delimiterForDSV", style.separator, "The character between values.");
+  app.add_option_function<bool>(
+      "--nullemptystring", [&style](bool is_empty) { style.null_text = is_empty ? "" : "NULL"; },
+      "Whether NULL between separators is empty.");
+}
+
+void print_settings_help() {
+  for (const SettingInfo& setting : known_settings()) {
+    std::cout << setting.name << (setting.alias.empty() ? "" : " or ") << setting.alias << "="
+              << setting.default_value << "\n    " << setting.help << "\n";
+  }
+  throw CLI::Success();
+}
+
+/// Hive's command takes its long flags with one dash too.
+void add_second_dashes(std::vector<std::string>& arguments) {
+  for (std::string& argument : arguments) {
+    const std::string flag = argument.substr(0, argument.find('='));
+    for (const char* known :
+         {"-hiveconf", "-hivevar", "-database", "-define", "-silent", "-verbose", "-help"}) {
+      if (flag == known) argument.insert(0, "-");
+    }
+  }
+}
+
 void add_sql_options(CLI::App& app, Options& options) {
   auto* sql = app.add_option("-e", options.sql, "Runs these statements.")->type_name("SQL");
   app.add_option("-f", options.file, "Runs a script.")->type_name("FILE")->excludes(sql);
-  add_repeated(app, "-i", "FILE", "Runs a script first.",
+  add_repeated(app, "-i", "FILE", "Runs a script first, in place of .hiverc.",
                [&options](const std::string& path) { options.init_files.push_back(path); });
   app.add_option("--database", options.database, "Starts in this database.")->type_name("NAME");
+  app.add_flag("-v,--verbose", options.verbose, "Prints each statement before its rows.");
+  app.add_flag_callback(
+      "--force", [&options] { options.settings.set(settings::kIgnoreErrors.name, "true"); },
+      "Goes on after an error.");
 }
 
 void add_dot_option(CLI::App& app, const std::string& names, const std::string& what, Options& options) {
@@ -75,10 +141,12 @@ std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
   CLI::App app("Runs HiveQL and DAG files. With neither -e nor -f, it reads statements from standard input.",
                "jaldi");
   app.set_help_flag("-h,-H,--help", "Prints this help.");
+  app.add_flag_callback("--help-settings", print_settings_help, "Prints every setting, with its default.");
   app.set_version_flag("--version", "jaldi " JALDI_VERSION);
   app.require_subcommand(0, 1);
   add_sql_options(app, options);
   add_session_options(app, options);
+  add_result_options(app, options);
   add_dot_option(app, "--dot", "the last DAG that ran", options);
   add_trace_option(app, options);
 
@@ -98,6 +166,7 @@ std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
 
   CLI::App& run = add_command(app, "run", "Runs a DAG file.", Options::Command::kRun, options);
   run.add_option("FILE", options.file, "The DAG file.")->required();
+  add_result_options(run, options);
   auto* check = run.add_flag("--check", options.check_only, "Only checks the file.");
   add_dot_option(run, "--dot", "the run and its figures", options);
   add_trace_option(run, options)->excludes(check);
@@ -107,13 +176,7 @@ std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
   dot.add_option("FILE", options.file, "The DAG file.")->required();
   add_dot_option(dot, "-o,--dot", "it into a file,", options);
 
-  // Hive's command takes these with one dash too.
-  for (std::string& argument : arguments) {
-    if (argument == "-hiveconf" || argument == "-hivevar" || argument == "-database" ||
-        argument == "-define") {
-      argument.insert(0, "-");
-    }
-  }
+  add_second_dashes(arguments);
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);

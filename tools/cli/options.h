@@ -8,6 +8,7 @@
 
 #include "planner/dag_file/explain.h"
 #include "runtime/settings.h"
+#include "tools/cli/result_writer.h"
 
 namespace jaldi {
 
@@ -16,10 +17,14 @@ struct Options {
   enum class Command { kSql, kPlan, kRun, kDot };
 
   Command command = Command::kSql;
+  /// Those that are given here, which override the site files.
   Settings settings;
+  std::optional<std::string> warehouse;
   std::vector<std::pair<std::string, std::string>> variables;
   std::optional<std::string> database;
   bool silent = false;
+  bool verbose = false;
+  ResultStyle results;
 
   std::vector<std::string> init_files;
   std::optional<std::string> sql;

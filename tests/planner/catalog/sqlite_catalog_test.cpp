@@ -147,7 +147,7 @@ TEST_CASE("locations are local, absolute and plain") {
   CHECK(absolute_location("file:/a/./b") == "/a/b");
   CHECK(absolute_location("/a/b:/c") == "/a/b:/c");
   CHECK(absolute_location("a") == absolute_location(".") + "/a");
-  CHECK_THROWS_WITH(absolute_location("hdfs://node/a"), doctest::Contains("only local paths"));
+  CHECK(absolute_location("HDFS://node/../a//b/") == "hdfs://node/a/b");
   CHECK_THROWS_AS(absolute_location(""), Error);
   CHECK(is_within("/a/b", "/a"));
   CHECK(is_within("/a", "/"));

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "planner/session/statements.h"
+#include "planner/sql/commands.h"
+
+// One execute() for each kind of command, but for SOURCE and QUIT, which steer the script itself.
+
+namespace jaldi {
+
+// setting_statements.cpp
+void execute(const command::Set& set, const StatementContext& context);
+void execute(const command::Reset& reset, const StatementContext& context);
+
+// dfs_command.cpp
+void execute(const command::Dfs& dfs, const StatementContext& context);
+
+// resource_commands.cpp
+void execute(const command::Resource& resource, const StatementContext& context);
+
+// java_functions.cpp
+void execute(const command::CreateFunction& create, const StatementContext& context);
+void execute(const command::DropFunction& drop, const StatementContext& context);
+
+}  // namespace jaldi
