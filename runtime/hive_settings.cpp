@@ -75,7 +75,6 @@ constexpr std::string_view kWithoutEffect =
     "mv.files.thread new.job.grouping.set.cardinality optimize.index.filter optimize.ppd=true "
     "optimize.reducededuplication optimize.skewjoin.compiletime optimize.sort.dynamic.partition "
     "optimize.sort.dynamic.partition.threshold order.columnalignment reloadable.aux.jars.path "
-    "remove.orderby.in.subquery "
     "reorder.nway.joins resource.use.hdfs.location rework.mapredwork rewrite.data.policy rpc.query.plan "
     "scratchdir.lock "
     "script.auto.progress script.operator.env.blacklist script.operator.id.env.var "
@@ -107,7 +106,7 @@ constexpr std::string_view kFixed =
     "exec.max.dynamic.partitions=1000 "
     "exec.script.allow.partial.consumption=false exec.script.wrapper= external.table.purge.default=false "
     "fetch.output.serde=org.apache.hadoop.hive.serde2.DelimitedJSONSerDe fileformat.check=true "
-    "groupby.orderby.position.alias=false insert.into.external.tables=true "
+    "insert.into.external.tables=true "
     "lazysimple.extended_boolean_literal=false "
     "mapred.partitioner=org.apache.hadoop.hive.ql.io.DefaultHivePartitioner msck.path.validation=throw "
     "optimize.bi.enabled=false output.file.extension= parquet.date.proleptic.gregorian=false "
@@ -117,7 +116,7 @@ constexpr std::string_view kFixed =
     "parquet.write.int64.timestamp=false query.timeout.seconds=0s sample.seednumber=0 "
     "script.recordreader=org.apache.hadoop.hive.ql.exec.TextRecordReader "
     "script.recordwriter=org.apache.hadoop.hive.ql.exec.TextRecordWriter "
-    "script.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe support.quoted.identifiers=column "
+    "script.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe "
     "table.parameters.default= test.mode=false transform.escape.input=false typecheck.on.insert=true";
 
 constexpr std::string_view kHivePrefix = "hive.";

@@ -78,6 +78,11 @@ inline constexpr Setting<std::string> kDateResolverStyle{"hive.datetime.formatte
 inline constexpr Setting<bool> kIntegerTimesInSeconds{"hive.int.timestamp.conversion.in.seconds"};
 inline constexpr Setting<bool> kStrictTimestampCasts{"hive.strict.timestamp.conversion"};
 inline constexpr Setting<std::string> kMaskingHash{"hive.masking.algo"};
+inline constexpr Setting<bool> kRemoveSubqueryOrder{"hive.remove.orderby.in.subquery"};
+inline constexpr Setting<std::string> kQuotedIdentifiers{"hive.support.quoted.identifiers"};
+inline constexpr Setting<std::int64_t> kCteThreshold{"hive.optimize.cte.materialize.threshold"};
+inline constexpr Setting<bool> kCteAggregatesOnly{"hive.optimize.cte.materialize.full.aggregate.only"};
+inline constexpr Setting<bool> kAnyPosition{"hive.groupby.orderby.position.alias"};
 inline constexpr Setting<bool> kGroupByPosition{"hive.groupby.position.alias"};
 inline constexpr Setting<bool> kOrderByPosition{"hive.orderby.position.alias"};
 inline constexpr Setting<std::string> kStrictMode{"hive.mapred.mode"};

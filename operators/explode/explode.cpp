@@ -39,13 +39,27 @@ class ExplodeOperator final : public Operator {
   }
 
  private:
+  [[nodiscard]] bool is_counting() const { return lists_.type().kind() == TypeKind::kInt; }
+
   /// Moves on by up to a batch of output, and returns its number of rows.
   std::size_t take_stretches(std::size_t input_rows) {
-    const ColumnView<ListRange> lists(lists_);
+    if (!is_counting()) {
+      const ColumnView<ListRange> lists(lists_);
+      return take_stretches(input_rows,
+                            [&](RowId row) { return lists.is_valid(row) ? lists[row] : ListRange{}; });
+    }
+    const ColumnView<std::int32_t> counts(lists_);
+    return take_stretches(input_rows, [&](RowId row) {
+      return ListRange{0, static_cast<RowId>(counts.is_valid(row) ? std::max(counts[row], 0) : 0)};
+    });
+  }
+
+  template <typename ListAt>
+  std::size_t take_stretches(std::size_t input_rows, ListAt list_at) {
     stretches_.clear();
     std::size_t rows = 0;
     while (row_ < input_rows && rows < spec_.batch_rows) {
-      const ListRange list = lists.is_valid(row_) ? lists[row_] : ListRange{};
+      const ListRange list = list_at(row_);
       const auto size =
           static_cast<RowId>(std::min<std::size_t>(list.size - position_, spec_.batch_rows - rows));
       if (size > 0 || spec_.is_outer) {
@@ -66,6 +80,7 @@ class ExplodeOperator final : public Operator {
     for (const Column& column : input.columns)
       batch.columns.push_back(Column::dictionary(column, parents, rows));
     if (spec_.has_position) batch.columns.push_back(positions(rows));
+    if (is_counting()) return batch;
     const Column& elements = lists_.base().child(0);
     const bool is_map = lists_.type().kind() == TypeKind::kMap;
     for (const Column& part : is_map ? std::span(elements.parts().children) : std::span(&elements, 1)) {
@@ -128,6 +143,7 @@ class ExplodeOperator final : public Operator {
 };
 
 Schema element_columns(const proto::Explode& step, const Type& type) {
+  if (type.kind() == TypeKind::kInt && !step.position().empty() && step.column().empty()) return {};
   if (type.kind() != TypeKind::kArray && type.kind() != TypeKind::kMap) {
     throw Error(ErrorCode::kType, "explode needs an ARRAY or a MAP, not " + type.to_string());
   }

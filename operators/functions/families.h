@@ -23,6 +23,7 @@ void register_date_functions(FunctionRegistry& registry);
 void register_context_functions(FunctionRegistry& registry);
 void register_collection_functions(FunctionRegistry& registry);
 /// Aggregate, window and table functions.
+void register_interval_product(FunctionRegistry& registry);
 void describe_other_kinds(FunctionRegistry& registry);
 
 }  // namespace jaldi

@@ -65,7 +65,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     for (const auto family :
          {register_logic, register_arithmetic, register_math_functions, register_string_functions,
           register_pattern_functions, register_date_functions, register_context_functions,
-          register_collection_functions, describe_other_kinds}) {
+          register_collection_functions, register_interval_product, describe_other_kinds}) {
       family(functions);
     }
     return functions;

@@ -1,3 +1,4 @@
+#include "operators/explode/table_functions.h"
 #include "operators/functions/function_registry.h"
 
 namespace jaldi {
@@ -18,6 +19,7 @@ constexpr Description kDescriptions[] = {
     {kAggregate, "collect_set(x): an array of the distinct values that are not NULL."},
     {kAggregate,
      "count(*), count([DISTINCT] x, ...): the number of rows, or of those in which no x is NULL."},
+    {kAggregate, "grouping(key, ...): a bit for each key, which is 1 if the row's grouping set lacks it."},
     {kAggregate, "max(x): the largest value."},
     {kAggregate, "min(x): the smallest value."},
     {kAggregate, "stddev_pop(x): the standard deviation of a population."},
@@ -32,6 +34,7 @@ constexpr Description kDescriptions[] = {
 void describe_other_kinds(FunctionRegistry& registry) {
   for (const auto& [kind, help] : kDescriptions)
     registry.describe(help.substr(0, help.find('(')), kind, help);
+  describe_table_functions(registry);
   registry.add_alias("std", "stddev_pop");
   registry.add_alias("stddev", "stddev_pop");
   registry.add_alias("variance", "var_pop");

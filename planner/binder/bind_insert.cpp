@@ -121,7 +121,7 @@ std::vector<std::size_t> filled_positions(const ast::Insert& insert, const Table
 Relation bind_rows(const ast::Insert& insert, std::span<const Type> types, const Environment& environment) {
   const ast::Query& query = *insert.query;
   const auto* values = std::get_if<ast::Values>(&query.body);
-  if (values && query.order_by.empty() && !query.limit) return bind_values(*values, environment, types);
+  if (values && query.arrangement.empty() && !query.limit) return bind_values(*values, environment, types);
   return bind_relation(query, environment.inner(insert.with), RowOrder::kKept);
 }
 

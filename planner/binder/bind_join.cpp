@@ -1,5 +1,6 @@
 #include "operators/expression/logic.h"
 #include "planner/binder/expression_binder.h"
+#include "planner/plan/columns.h"
 
 namespace jaldi::binding {
 namespace {
@@ -18,32 +19,63 @@ Expr using_side(const Scope& scope, const ast::Identifier& name, std::string_vie
               "the " + std::string(side) + " side of the join has no column '" + name.text + "'", name.span);
 }
 
-Plan make_join(JoinKind kind, Plan left, Plan right, Expr condition, StatementState& statement) {
-  plan::Join join{.condition = std::move(condition)};
+plan::JoinType join_type(JoinKind kind) {
   switch (kind) {
     case JoinKind::kInner: break;
-    case JoinKind::kRight: std::swap(left, right); [[fallthrough]];
-    case JoinKind::kLeft: join.type = plan::JoinType::kLeft; break;
-    case JoinKind::kFull: join.type = plan::JoinType::kFull; break;
-    case JoinKind::kSemi: join.type = plan::JoinType::kSemi; break;
-    case JoinKind::kAnti: join.type = plan::JoinType::kAnti; break;
+    case JoinKind::kRight:
+    case JoinKind::kLeft: return plan::JoinType::kLeft;
+    case JoinKind::kFull: return plan::JoinType::kFull;
+    case JoinKind::kSemi: return plan::JoinType::kSemi;
+    case JoinKind::kAnti: return plan::JoinType::kAnti;
   }
-  return statement.make(std::move(join), {std::move(left), std::move(right)});
+  return plan::JoinType::kInner;
 }
 
-Plan join_on(const ast::Join& join, const BoundFrom& left, const Plan& right,
+Plan make_join(JoinKind kind, Plan left, Plan right, Expr condition, StatementState& statement) {
+  if (kind == JoinKind::kRight) std::swap(left, right);
+  return statement.make(plan::Join{join_type(kind), std::move(condition)},
+                        {std::move(left), std::move(right)});
+}
+
+bool reads_from(const Prerequisite& step, const Plan& side) {
+  const ColumnSet columns = output_set(side);
+  return names_any(step.node, columns) || (step.subquery && plan_names_any(*step.subquery, columns));
+}
+
+/// Applies the leading steps that read only one side to that side, and gives the others.
+std::vector<Prerequisite> apply_to_sides(std::vector<Prerequisite> steps, Plan& left, Plan& right,
+                                         StatementState& statement) {
+  auto step = steps.begin();
+  for (; step != steps.end() && !(reads_from(*step, left) && reads_from(*step, right)); ++step) {
+    Plan& side = reads_from(*step, left) ? left : right;
+    side = apply_prerequisites(side, {*step}, statement);
+  }
+  return {step, steps.end()};
+}
+
+Plan join_on(const ast::Join& join, const Scope& scope, Plan left, Plan right,
              const Environment& environment) {
   StatementState& statement = environment.statement;
-  if (!join.on) return make_join(join.kind, left.plan, right, Expr::boolean(true), statement);
-  const bool inner = join.kind == JoinKind::kInner;
-  ExpressionBinder binder(environment, left.scope,
-                          {.name = inner ? "ON" : "the ON of an outer, semi or anti join"});
+  if (!join.on) return make_join(join.kind, left, right, Expr::boolean(true), statement);
+  ExpressionBinder binder(environment, scope, {.name = "ON"});
   const Expr condition = binder.bind_condition(*join.on);
-  if (!inner) binder.refuse_prerequisites();
   std::vector<Prerequisite> steps = binder.take_prerequisites();
-  if (steps.empty()) return make_join(join.kind, left.plan, right, condition, statement);
-  const Plan pairs = make_join(join.kind, left.plan, right, Expr::boolean(true), statement);
-  return statement.make(plan::Filter{condition}, {apply_prerequisites(pairs, std::move(steps), statement)});
+  if (join.kind != JoinKind::kInner) steps = apply_to_sides(std::move(steps), left, right, statement);
+  if (steps.empty()) return make_join(join.kind, left, right, condition, statement);
+
+  const auto matching = [&](const Plan& rows) {
+    return statement.make(plan::Filter{condition}, {apply_prerequisites(rows, steps, statement)});
+  };
+  if (join.kind == JoinKind::kInner)
+    return matching(make_join(join.kind, left, right, Expr::boolean(true), statement));
+  if (join.kind == JoinKind::kFull) {
+    throw Error(ErrorCode::kUnsupported,
+                "a subquery that reads both sides of a FULL JOIN is not supported in its ON",
+                steps.front().span);
+  }
+  // The side that is not preserved becomes a subquery for each row of the other.
+  if (join.kind == JoinKind::kRight) std::swap(left, right);
+  return statement.make(plan::Join{.type = join_type(join.kind), .lateral = true}, {left, matching(right)});
 }
 
 Expr merged_value(JoinKind kind, const UsingColumn& column) {
@@ -51,11 +83,20 @@ Expr merged_value(JoinKind kind, const UsingColumn& column) {
   return kind == JoinKind::kRight ? column.right : column.left;
 }
 
+std::vector<ast::Identifier> common_names(const Scope& left, const Scope& right, Span span) {
+  std::vector<ast::Identifier> names;
+  for (const NamedColumn& column : left.columns()) {
+    if (right.contains(column.name)) names.push_back({column.name, span});
+  }
+  return names;
+}
+
 void join_using(const ast::Join& join, BoundFrom& left, BoundFrom right, StatementState& statement) {
   std::vector<Expr> terms;
   std::vector<NamedColumn> merged;
   std::vector<plan::Assignment> added;
-  for (const ast::Identifier& name : join.using_columns) {
+  for (const ast::Identifier& name :
+       join.natural ? common_names(left.scope, right.scope, join.right.span) : join.using_columns) {
     const UsingColumn column{using_side(left.scope, name, "left", statement.columns),
                              using_side(right.scope, name, "right", statement.columns)};
     terms.push_back(
@@ -68,13 +109,17 @@ void join_using(const ast::Join& join, BoundFrom& left, BoundFrom right, Stateme
   left.scope.merge(merged);
 }
 
+BoundFrom bind_with_views(const ast::TableReference& table, const Environment& environment) {
+  return bind_lateral_views(bind_table(table, environment), table.lateral_views, environment);
+}
+
 void add_join(const ast::Join& join, BoundFrom& left, const Environment& environment) {
-  BoundFrom right = bind_table(join.right, environment);
+  BoundFrom right = bind_with_views(join.right, environment);
   std::optional<Scope> left_only;
   if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) left_only = left.scope;
-  if (join.using_columns.empty()) {
+  if (join.using_columns.empty() && !join.natural) {
     left.scope.append(std::move(right.scope));
-    left.plan = join_on(join, left, right.plan, environment);
+    left.plan = join_on(join, left.scope, left.plan, right.plan, environment);
   } else {
     join_using(join, left, std::move(right), environment.statement);
   }
@@ -84,7 +129,7 @@ void add_join(const ast::Join& join, BoundFrom& left, const Environment& environ
 }  // namespace
 
 BoundFrom bind_from(const ast::From& from, const Environment& environment) {
-  BoundFrom bound = bind_table(from.first, environment);
+  BoundFrom bound = bind_with_views(from.first, environment);
   for (const ast::Join& join : from.joins)
     at_span(join.right.span, [&] { add_join(join, bound, environment); });
   return bound;

@@ -5,98 +5,24 @@ namespace jaldi {
 namespace binding {
 namespace {
 
-using SetOperator = ast::SetOperations::Operator;
-
-/// Casts the relations' columns to types that they have in common.
-void unify_types(std::span<Relation> relations, StatementState& statement) {
-  std::vector<Type> types(relations.front().columns.size());
-  for (const Relation& relation : relations) {
-    for (std::size_t i = 0; i < types.size(); ++i) {
-      types[i] = common_type(types[i], statement.columns.type(relation.columns[i].id));
-    }
-  }
-  for (Relation& relation : relations) {
-    std::vector<plan::Assignment> casts;
-    for (std::size_t i = 0; i < types.size(); ++i) {
-      auto& [name, id] = relation.columns[i];
-      id = statement.column_for(make_cast(statement.columns.reference(id), types[i]), name, casts);
-    }
-    relation.plan = statement.project(relation.plan, std::move(casts));
-  }
-}
-
-Relation union_all(std::span<Relation> branches, StatementState& statement) {
-  if (branches.size() == 1) return branches.front();
-  unify_types(branches, statement);
-  Relation result{.columns = branches.front().columns};
-  for (auto& [name, id] : result.columns) id = statement.columns.add(name, statement.columns.type(id));
-  plan::UnionAll node{result.ids()};
-  std::vector<Plan> inputs;
-  for (const Relation& branch : branches) {
-    node.input_columns.push_back(branch.ids());
-    inputs.push_back(branch.plan);
-  }
-  result.plan = statement.make(std::move(node), std::move(inputs));
-  return result;
-}
-
-/// A run of UNIONs, kept flat: one DISTINCT over all that precedes the last plain UNION serves every earlier
-/// one.
-struct Unions {
-  std::vector<Relation> branches;
-  std::size_t distinct_branches = 0;
-
-  Relation combine(StatementState& statement) {
-    if (distinct_branches == 0) return union_all(branches, statement);
-    Relation head = union_all(std::span(branches).first(distinct_branches), statement);
-    head.plan = statement.distinct(head.plan, head.ids());
-    branches[distinct_branches - 1] = std::move(head);
-    return union_all(std::span(branches).subspan(distinct_branches - 1), statement);
-  }
-};
-
-Relation intersect_or_except(SetOperator op, std::array<Relation, 2> sides, StatementState& statement) {
-  unify_types(sides, statement);
-  auto& [left, right] = sides;
-  std::vector<Expr> same;
-  for (std::size_t i = 0; i < left.columns.size(); ++i) {
-    same.push_back(make_call(calls::kNullSafeEqual, {statement.columns.reference(left.columns[i].id),
-                                                     statement.columns.reference(right.columns[i].id)}));
-  }
-  const plan::Join join{.type = op == SetOperator::kIntersect ? plan::JoinType::kSemi : plan::JoinType::kAnti,
-                        .condition = make_and(std::move(same))};
-  left.plan = statement.distinct(statement.make(join, {left.plan, right.plan}), left.ids());
-  return left;
-}
-
-Relation bind_set_operations(const ast::SetOperations& chain, const Environment& environment) {
+BoundFrom bind_source_rows(const ast::Select& select, const Environment& environment) {
   StatementState& statement = environment.statement;
-  Unions unions{{bind_relation(*chain.first, environment, RowOrder::kIgnored)}};
-  for (const ast::SetOperations::Step& step : chain.steps) {
-    Relation right = bind_relation(*step.right, environment, RowOrder::kIgnored);
-    if (const std::size_t width = unions.branches.front().columns.size(); right.columns.size() != width) {
-      throw Error(ErrorCode::kInvalid,
-                  "the query before this has " + count_of(width, "column") + ", and the one after it has " +
-                      std::to_string(right.columns.size()),
-                  step.span);
-    }
-    if (step.op == SetOperator::kUnion || step.op == SetOperator::kUnionAll) {
-      unions.branches.push_back(std::move(right));
-      if (step.op == SetOperator::kUnion) unions.distinct_branches = unions.branches.size();
-    } else {
-      unions = {{at_span(step.span, [&] {
-        return intersect_or_except(step.op, {unions.combine(statement), std::move(right)}, statement);
-      })}};
-    }
-  }
-  return at_span(chain.steps.back().span, [&] { return unions.combine(statement); });
+  if (!select.from) return {statement.make(plan::Values{.rows = {{}}})};
+  if (!select.from->is_shared) return bind_from(*select.from, environment);
+  // A statement has at most one such FROM, but each of its queries has a copy.
+  BoundFrom from;
+  from.plan =
+      statement
+          .shared(nullptr, 2, [&] { return Relation{(from = bind_from(*select.from, environment)).plan}; })
+          .plan;
+  return from;
 }
 
 Relation bind_ordered_body(const ast::Query& query, const Environment& environment, RowOrder order) {
   if (const auto* select = std::get_if<ast::Select>(&query.body)) {
-    BoundFrom from = select->from ? bind_from(*select->from, environment)
-                                  : BoundFrom{environment.statement.make(plan::Values{.rows = {{}}})};
-    return bind_select(*select, std::move(from), query.order_by, order, environment);
+    BoundFrom from =
+        bind_lateral_views(bind_source_rows(*select, environment), select->lateral_views, environment);
+    return bind_select(*select, std::move(from), query.arrangement, order, environment);
   }
   Relation body;
   if (const auto* values = std::get_if<ast::Values>(&query.body)) {
@@ -104,12 +30,12 @@ Relation bind_ordered_body(const ast::Query& query, const Environment& environme
   } else if (const auto* chain = std::get_if<ast::SetOperations>(&query.body)) {
     body = bind_set_operations(*chain, environment);
   } else {
-    const RowOrder inner_order = query.order_by.empty() ? order : RowOrder::kIgnored;
+    const RowOrder inner_order = query.arrangement.empty() ? order : RowOrder::kIgnored;
     body = bind_relation(*std::get<ast::QueryPointer>(query.body), environment, inner_order);
   }
-  if (query.order_by.empty()) return body;
+  if (query.arrangement.empty()) return body;
   const ast::Select all{.items = {ast::SelectItem{.span = query.span}}};
-  return bind_select(all, {body.plan, Scope(body.columns)}, query.order_by, order, environment);
+  return bind_select(all, {body.plan, Scope(body.columns)}, query.arrangement, order, environment);
 }
 
 }  // namespace
@@ -117,7 +43,7 @@ Relation bind_ordered_body(const ast::Query& query, const Environment& environme
 Relation bind_relation(const ast::Query& query, const Environment& environment, RowOrder order) {
   const NestingLevel level(environment.statement.query_depth, kNestingLimit, query.span);
   const Environment inside = environment.inner(query.with);
-  Relation relation = bind_ordered_body(query, inside, query.limit ? RowOrder::kKept : order);
+  Relation relation = bind_ordered_body(query, inside, query.limit ? RowOrder::kLimited : order);
   if (query.limit) {
     relation.plan =
         inside.statement.make(plan::Limit{query.limit->rows, query.limit->offset}, {relation.plan});
@@ -150,7 +76,7 @@ Relation bind_values(const ast::Values& values, const Environment& environment, 
   binder.refuse_prerequisites();
   Relation relation;
   for (std::size_t i = 0; i < width; ++i) {
-    const std::string name = "col" + std::to_string(i + 1);
+    const std::string name = values.aliases[i] ? values.aliases[i]->text : "col" + std::to_string(i + 1);
     relation.columns.push_back({name, environment.statement.columns.add(name, common[i])});
     for (std::size_t row = 0; row < node.rows.size(); ++row) {
       Expr& value = node.rows[row][i];

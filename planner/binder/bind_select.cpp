@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "operators/functions/java_regex.h"
 #include "planner/binder/expression_binder.h"
-
 #include "runtime/setting_names.h"
 
 namespace jaldi::binding {
@@ -42,18 +42,19 @@ class SelectBinder {
         plan_(bind_hints(select, std::move(from.plan), environment)),
         grouping_(statement_) {}
 
-  Relation bind(std::span<const ast::OrderItem> order_by, RowOrder order) && {
+  Relation bind(const ast::Arrangement& arrangement, RowOrder order) && {
     if (select_.where) {
       ExpressionBinder binder(environment_, scope_, {.name = "WHERE"});
       const Expr condition = binder.bind_condition(*select_.where);
       filter(condition, binder.take_prerequisites());
     }
-    for (const ast::Expression& key : select_.group_by) bind_key(key);
+    if (select_.group_by) bind_group_by(*select_.group_by);
     bind_items();
-    const Scope aliases(select_.having || !order_by.empty() ? outputs_ : std::vector<NamedColumn>());
+    const Scope aliases(select_.having || !arrangement.empty() ? outputs_ : std::vector<NamedColumn>());
     if (select_.having) bind_having(aliases);
-    bind_order(order_by, aliases);
-    stack_plan(order);
+    if (!arrangement.empty()) bind_arrangement(arrangement, aliases);
+    stack_plan();
+    if (!arrangement.empty()) arrange(arrangement.is_total, order);
     return {plan_, std::move(outputs_)};
   }
 
@@ -72,6 +73,9 @@ class SelectBinder {
   [[nodiscard]] bool is_on(Setting<bool> setting) const {
     return environment_.context->settings.get(setting);
   }
+  [[nodiscard]] bool counts_positions(Setting<bool> setting) const {
+    return is_on(setting) || is_on(settings::kAnyPosition);
+  }
 
   /// The select item's expression if `key` is its alias or position, else `key`.
   [[nodiscard]] const ast::Expression& key_expression(const ast::Expression& key) const {
@@ -80,7 +84,7 @@ class SelectBinder {
       const auto item = std::ranges::find(select_.items, name->parts.front(), &ast::SelectItem::alias);
       return item == select_.items.end() ? key : *item->value;
     }
-    if (!key.as<ast::Literal>() || !is_on(settings::kGroupByPosition)) return key;
+    if (!key.as<ast::Literal>() || !counts_positions(settings::kGroupByPosition)) return key;
     if (std::ranges::any_of(select_.items, [](const ast::SelectItem& item) { return !item.value; })) {
       throw Error(ErrorCode::kUnsupported, "GROUP BY a position is not supported with SELECT *", key.span);
     }
@@ -88,23 +92,36 @@ class SelectBinder {
     return position ? *select_.items[*position].value : key;
   }
 
-  void bind_key(const ast::Expression& key) {
-    const ast::Expression& written = key_expression(key);
-    ExpressionBinder binder(environment_, scope_, {.name = "GROUP BY"});
-    const Expr value = binder.bind(written);
-    grouping_.add_key(written, value, binder.is_own_column(value), binder.take_prerequisites());
+  void bind_group_by(const ast::GroupBy& group_by) {
+    std::vector<std::size_t> positions;
+    for (const ast::Expression& key : group_by.keys) {
+      const ast::Expression& written = key_expression(key);
+      ExpressionBinder binder(environment_, scope_, {.name = "GROUP BY"});
+      const Expr value = binder.bind(written);
+      const bool keeps_id = group_by.sets.empty() && binder.is_own_column(value);
+      positions.push_back(grouping_.add_key(written, value, keeps_id, binder.take_prerequisites()));
+    }
+    std::vector<ast::GroupingSet> sets = group_by.sets;
+    for (ast::GroupingSet& set : sets) {
+      for (std::size_t& key : set) key = positions[key];
+    }
+    grouping_.group_by(sets);
   }
 
-  [[nodiscard]] const std::vector<NamedColumn>& star_columns(const ast::SelectItem& star) const {
-    const std::string& table = star.star_qualifier;
-    if (table.empty()) {
-      if (scope_.columns().empty())
-        throw Error(ErrorCode::kInvalid, "SELECT * needs a FROM clause", star.span);
-      return scope_.columns();
-    }
-    if (const std::vector<NamedColumn>* columns = scope_.columns_of(table)) return *columns;
-    throw Error(ErrorCode::kUnknownName, "FROM has no table named '" + table + "'", star.span,
-                suggest_closest(table, scope_.table_names()));
+  [[nodiscard]] bool is_pattern(const ast::SelectItem& item) const {
+    return item.quoted_name &&
+           equals_ignoring_case(environment_.context->settings.get(settings::kQuotedIdentifiers), "none") &&
+           item.quoted_name->find_first_of("\\.*+?|^$([{") != std::string::npos;
+  }
+
+  [[nodiscard]] std::vector<NamedColumn> matching_columns(const ast::SelectItem& item) const {
+    const std::vector<ast::Identifier>& parts = item.value->as<ast::ColumnName>()->parts;
+    std::vector<NamedColumn> columns =
+        scope_.star(parts.size() > 1 ? parts[parts.size() - 2].text : "", item.span);
+    JavaRegex pattern("(?i)^(?:" + *item.quoted_name + ")$");
+    std::erase_if(columns, [&](const NamedColumn& column) { return !pattern.find(column.name); });
+    if (columns.empty()) throw Error(ErrorCode::kUnknownName, "no column matches this regular expression");
+    return columns;
   }
 
   ColumnId column_for(const Expr& value, const std::string& name, const ExpressionBinder& binder,
@@ -113,20 +130,38 @@ class SelectBinder {
     return projection.added.emplace_back(statement_.columns.add(name, value.type()), value).id;
   }
 
+  void bind_table_item(const ast::SelectItem& item, ExpressionBinder& binder) {
+    if (select_.items.size() > 1) {
+      throw Error(ErrorCode::kInvalid, "a table function must be alone in its select list", item.span,
+                  "use LATERAL VIEW");
+    }
+    outputs_ = binder.bind_table_call(*item.value,
+                                      item.alias ? std::span(&*item.alias, 1) : item.column_aliases, false);
+  }
+
+  void bind_value_item(const ast::SelectItem& item, ExpressionBinder& binder) {
+    const std::string name = output_name(item, outputs_.size());
+    written_outputs_.emplace_back(&*item.value, outputs_.size());
+    outputs_.push_back({name, column_for(binder.bind(*item.value), name, binder, items_)});
+    // So that plans call a measure or a computed key by its alias.
+    if (item.alias && !item.value->as<ast::ColumnName>()) statement_.columns.rename(outputs_.back().id, name);
+  }
+
   void bind_items() {
     ExpressionBinder binder(environment_, scope_, {.name = "SELECT", .grouping = &grouping_});
     for (const ast::SelectItem& item : select_.items) {
-      if (item.value) {
-        const std::string name = output_name(item, outputs_.size());
-        written_outputs_.emplace_back(&*item.value, outputs_.size());
-        outputs_.push_back({name, column_for(binder.bind(*item.value), name, binder, items_)});
-        // So that plans call a measure or a computed key by its alias.
-        if (item.alias && !item.value->as<ast::ColumnName>())
-          statement_.columns.rename(outputs_.back().id, name);
-        continue;
-      }
-      for (const NamedColumn& column : star_columns(item)) {
-        outputs_.push_back({column.name, binder.bind_column(column, item.span).column_id()});
+      const auto add_all = [&](const std::vector<NamedColumn>& columns) {
+        for (const NamedColumn& column : columns)
+          outputs_.push_back({column.name, binder.bind_column(column, item.span).column_id()});
+      };
+      if (!item.value) {
+        add_all(scope_.star(item.star_qualifier, item.span));
+      } else if (is_pattern(item)) {
+        add_all(at_span(item.span, [&] { return matching_columns(item); }));
+      } else if (is_table_call(*item.value) || !item.column_aliases.empty()) {
+        bind_table_item(item, binder);
+      } else {
+        bind_value_item(item, binder);
       }
     }
     items_.steps = binder.take_prerequisites();
@@ -143,7 +178,7 @@ class SelectBinder {
   [[nodiscard]] std::optional<std::size_t> selected_position(const ast::Expression& item) const {
     if (item.as<ast::ColumnName>()) return std::nullopt;
     if (item.as<ast::Literal>()) {
-      return is_on(settings::kOrderByPosition) ? position_of(item, outputs_.size()) : std::nullopt;
+      return counts_positions(settings::kOrderByPosition) ? position_of(item, outputs_.size()) : std::nullopt;
     }
     for (const auto& [written, position] : written_outputs_) {
       if (*written == item) return position;
@@ -151,20 +186,30 @@ class SelectBinder {
     return std::nullopt;
   }
 
-  void bind_order(std::span<const ast::OrderItem> order_by, const Scope& aliases) {
-    if (order_by.empty()) return;
+  void bind_arrangement(const ast::Arrangement& arrangement, const Scope& aliases) {
     ComputedColumns selected;
     for (const auto& [id, value] : items_.added) selected.emplace(value, statement_.columns.reference(id));
-    ExpressionBinder binder(
-        environment_, scope_,
-        {.name = "ORDER BY", .grouping = &grouping_, .aliases = &aliases, .aliases_first = true});
-    for (const ast::OrderItem& item : order_by) {
-      const std::optional<std::size_t> position = selected_position(item.value);
+    ExpressionBinder binder(environment_, scope_,
+                            {.name = arrangement.is_total ? "ORDER BY" : "SORT BY or DISTRIBUTE BY",
+                             .grouping = &grouping_,
+                             .aliases = &aliases,
+                             .aliases_first = true});
+    const auto bind_key = [&](const ast::Expression& key) {
+      const std::optional<std::size_t> position = selected_position(key);
       const Expr value = position ? statement_.columns.reference(outputs_[*position].id)
-                                  : use_computed_columns(binder.bind(item.value), selected);
-      if (select_.distinct) require_selected(value, item.value.span);
+                                  : use_computed_columns(binder.bind(key), selected);
+      if (select_.distinct) require_selected(value, key.span);
+      return column_for(value, "order", binder, sort_columns_);
+    };
+    for (const ast::Expression& key : arrangement.distribute_by) {
+      // Hive takes a number here for a constant, which sends all rows to one task.
+      const ColumnId id = key.as<ast::Literal>() ? column_for(binder.bind(key), "task", binder, sort_columns_)
+                                                 : bind_key(key);
+      if (std::ranges::count(arranged_.keys, id) == 0) arranged_.keys.push_back(id);
+    }
+    for (const ast::OrderItem& item : arrangement.sort_by) {
       const bool nulls_first = item.nulls_first.value_or(item.descending == is_on(settings::kNullsLast));
-      sort_.keys.push_back({column_for(value, "order", binder, sort_columns_), item.descending, nulls_first});
+      arranged_.order.push_back({bind_key(item.value), item.descending, nulls_first});
     }
     sort_columns_.steps = binder.take_prerequisites();
   }
@@ -186,7 +231,7 @@ class SelectBinder {
     plan_ = statement_.project(plan_, std::move(projection.added));
   }
 
-  void stack_plan(RowOrder order) {
+  void stack_plan() {
     if (grouping_.aggregates()) {
       plan_ = std::move(grouping_).apply(plan_);
     } else if (having_) {
@@ -197,9 +242,14 @@ class SelectBinder {
     project(std::move(items_));
     if (having_ && having_->reads_aliases) filter(having_->condition, std::move(having_->steps));
     if (select_.distinct) plan_ = statement_.distinct(plan_, Relation{plan_, outputs_}.ids());
-    if (sort_.keys.empty() || order == RowOrder::kIgnored) return;
+  }
+
+  void arrange(bool is_total, RowOrder order) {
+    if (is_total ? order == RowOrder::kIgnored : order == RowOrder::kLimited && arranged_.order.empty())
+      return;
     project(std::move(sort_columns_));
-    plan_ = statement_.make(std::move(sort_), {plan_});
+    plan_ = is_total || order == RowOrder::kLimited ? statement_.make(plan::Sort{arranged_.order}, {plan_})
+                                                    : statement_.make(arranged_, {plan_});
   }
 
   const ast::Select& select_;
@@ -213,14 +263,14 @@ class SelectBinder {
   Projection items_;
   std::optional<Having> having_;
   Projection sort_columns_;
-  plan::Sort sort_;
+  plan::Distribute arranged_;
 };
 
 }  // namespace
 
-Relation bind_select(const ast::Select& select, BoundFrom from, std::span<const ast::OrderItem> order_by,
+Relation bind_select(const ast::Select& select, BoundFrom from, const ast::Arrangement& arrangement,
                      RowOrder order, const Environment& environment) {
-  return SelectBinder(select, std::move(from), environment).bind(order_by, order);
+  return SelectBinder(select, std::move(from), environment).bind(arrangement, order);
 }
 
 }  // namespace jaldi::binding

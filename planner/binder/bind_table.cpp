@@ -5,7 +5,7 @@
 #include "planner/catalog/location.h"
 #include "planner/catalog/partition_search.h"
 #include "planner/catalog/path_table.h"
-#include "planner/sql/parser.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace binding {
@@ -38,12 +38,21 @@ Source scan(std::shared_ptr<const Table> table, decltype(plan::Scan::list_partit
   return source;
 }
 
+constexpr std::size_t kNeverRequired = SIZE_MAX;
+
+Relation bind_derived_table(const ast::Query& query, const Environment& environment) {
+  const bool ignores_order = environment.context->settings.get(settings::kRemoveSubqueryOrder);
+  return bind_relation(query, environment, ignores_order ? RowOrder::kIgnored : RowOrder::kKept);
+}
+
 Relation expand_view(const Table& view, const Environment& environment) {
   Environment inside = Environment::top_level(environment.statement, *environment.context);
   inside.database = view.view_database;
   inside.open_views = environment.open_views;
   inside.open_views.push_back(view.full_name());
-  Relation relation = bind_relation(*parse_query(*view.view_text), inside, RowOrder::kIgnored);
+  const ast::Query& query = inside.statement.view_query(view);
+  Relation relation =
+      inside.statement.shared(&query, kNeverRequired, [&] { return bind_derived_table(query, inside); });
   if (relation.columns.size() != view.columns.size()) {
     throw Error(ErrorCode::kInvalid, "its query now yields " + count_of(relation.columns.size(), "column") +
                                          " instead of " + std::to_string(view.columns.size()));
@@ -65,13 +74,43 @@ Relation bind_view(const Table& view, Span span, const Environment& environment)
   }
 }
 
+bool calls_aggregate(const ast::Expression& expression) {
+  const auto* call = expression.as<ast::Call>();
+  return (call && is_aggregate_function(call->name.text)) ||
+         std::ranges::any_of(expression.operands, calls_aggregate);
+}
+
+bool aggregates_throughout(const ast::Query& query) {
+  if (const auto* inner = std::get_if<ast::QueryPointer>(&query.body)) return aggregates_throughout(**inner);
+  if (const auto* chain = std::get_if<ast::SetOperations>(&query.body)) {
+    return aggregates_throughout(*chain->first) && std::ranges::all_of(chain->steps, [](const auto& step) {
+             return aggregates_throughout(*step.right);
+           });
+  }
+  const auto* select = std::get_if<ast::Select>(&query.body);
+  return select &&
+         (select->group_by || select->distinct || std::ranges::any_of(select->items, [](const auto& item) {
+            return item.value && calls_aggregate(*item.value);
+          }));
+}
+
+/// From how many uses on Hive stores a WITH query's rows, so that all uses see the same random values.
+std::size_t uses_to_materialize(const ast::Query& query, const Settings& settings) {
+  const std::int64_t threshold = settings.get(settings::kCteThreshold);
+  const bool qualifies = !settings.get(settings::kCteAggregatesOnly) || aggregates_throughout(query);
+  return threshold >= 0 && qualifies ? std::max<std::size_t>(threshold, 2) : kNeverRequired;
+}
+
 std::optional<Relation> bind_common_table(const std::string& name, const Environment& environment) {
   for (const Environment* level = &environment; level; level = level->parent) {
     const auto table = std::ranges::find_if(level->with, [&](const auto& t) { return t.name.text == name; });
     if (table == level->with.end()) continue;
     Environment at_definition = *level;
     at_definition.with = {level->with.begin(), table};
-    Relation relation = bind_relation(*table->query, at_definition, RowOrder::kIgnored);
+    const ast::Query& query = *table->query;
+    Relation relation =
+        environment.statement.shared(&query, uses_to_materialize(query, environment.context->settings),
+                                     [&] { return bind_derived_table(query, at_definition); });
     rename_columns(relation, table->columns);
     return relation;
   }
@@ -109,7 +148,7 @@ Source bind_source(const ast::FilesByPath& files, const Environment& environment
 }
 
 Source bind_source(const ast::QueryPointer& query, const Environment& environment) {
-  return {bind_relation(*query, environment, RowOrder::kIgnored)};
+  return {bind_derived_table(*query, environment)};
 }
 
 Source bind_source(const std::shared_ptr<const ast::From>& from, const Environment& environment) {

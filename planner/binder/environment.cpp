@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "planner/plan/columns.h"
+#include "planner/sql/parser.h"
+
 namespace jaldi::binding {
 
 ColumnIds Relation::ids() const {
@@ -38,6 +41,24 @@ ColumnId StatementState::column_for(const Expr& value, const std::string& name,
                                     std::vector<plan::Assignment>& added) {
   if (value.is_column()) return value.column_id();
   return added.emplace_back(columns.add(name, value.type()), value).id;
+}
+
+Relation StatementState::shared(const void* source, std::size_t required_uses,
+                                const std::function<Relation()>& bind) {
+  const ColumnId first_own = columns.size();
+  Relation relation = bind();
+  const ColumnSet used = used_columns(relation.plan);
+  if (!used.empty() && *used.begin() < first_own) return relation;
+  const auto [label, is_new] = labels_.try_emplace(source);
+  if (is_new) label->second = columns.add("shared", TypeKind::kVoid);
+  relation.plan = make(plan::Shared{label->second, relation.plan.outputs(), required_uses}, {relation.plan});
+  return relation;
+}
+
+const ast::Query& StatementState::view_query(const Table& view) {
+  ast::QueryPointer& query = views_[view.full_name()];
+  if (!query) query = parse_query(*view.view_text);
+  return *query;
 }
 
 Environment Environment::top_level(StatementState& statement, const BindContext& context) {

@@ -34,6 +34,11 @@ class StatementState {
   /// A column that holds `value`: itself if it is one, or else one that this appends to `added`.
   ColumnId column_for(const Expr& value, const std::string& name, std::vector<plan::Assignment>& added);
 
+  /// Lets `bind`'s rows be computed once for all uses of `source`, unless they depend on an outer row.
+  Relation shared(const void* source, std::size_t required_uses, const std::function<Relation()>& bind);
+  /// Parsed once, so that the view's parts have one address throughout the statement.
+  const ast::Query& view_query(const Table& view);
+
   ColumnTable columns;
   /// What each table reference was last bound to, for the hints that name it.
   std::unordered_map<const ast::TableReference*, Plan> bound_tables;
@@ -43,6 +48,8 @@ class StatementState {
  private:
   std::unordered_map<const void*, std::size_t> heights_;
   std::size_t nodes_ = 0;
+  std::unordered_map<const void*, ColumnId> labels_;
+  std::unordered_map<std::string, ast::QueryPointer> views_;
 };
 
 /// What names mean at one place in a statement, besides the columns of the nearest FROM.
@@ -66,10 +73,16 @@ struct Environment {
   [[nodiscard]] Environment inner(std::span<const ast::CommonTable> added = {}) const;
 };
 
-/// Whether an ORDER BY without LIMIT has any effect.
-enum class RowOrder { kKept, kIgnored };
+/// What becomes of a query's order.
+enum class RowOrder {
+  kKept,
+  kIgnored,  ///< ORDER BY has no effect, though SORT BY has.
+  kLimited,  ///< A LIMIT follows, which takes the first rows of all tasks together.
+};
 
 Relation bind_relation(const ast::Query& query, const Environment& environment, RowOrder order);
+
+Relation bind_set_operations(const ast::SetOperations& chain, const Environment& environment);
 
 /// With `types`, each value is cast straight to its column's instead of to a type common to the rows.
 Relation bind_values(const ast::Values& values, const Environment& environment,

@@ -1,7 +1,6 @@
 #include "planner/binder/expression_binder.h"
 
 #include <algorithm>
-#include <array>
 
 #include "operators/expression/logic.h"
 #include "operators/functions/function_registry.h"
@@ -9,20 +8,13 @@
 namespace jaldi::binding {
 namespace {
 
-constexpr auto kTableFunctions = std::to_array<std::string_view>(
-    {"explode", "posexplode", "inline", "stack", "json_tuple", "parse_url_tuple"});
-
 /// Folding as the tree is built lets functions that need a constant argument take a constant expression.
 Expr folded(const Expr& call) {
   return std::ranges::all_of(call.arguments(), &Expr::is_literal) ? fold_constants(call) : call;
 }
 
-[[noreturn]] void reject_unknown_function(const ast::Identifier& name, const FunctionRegistry& functions) {
-  if (std::ranges::find(kTableFunctions, name.text) != kTableFunctions.end()) {
-    throw Error(ErrorCode::kUnsupported, "table function '" + name.text + "' is not supported", name.span);
-  }
-  throw Error(ErrorCode::kUnknownName, "unknown function '" + name.text + "'", name.span,
-              suggest_closest(name.text, functions.names()));
+bool is_row_in_list(const ast::Call& call, const ast::Expression& expression) {
+  return call.name.text == calls::kIn && std::ranges::all_of(expression.operands, &ast::Expression::is_row);
 }
 
 }  // namespace
@@ -32,15 +24,17 @@ Expr ExpressionBinder::bind(const ast::Expression& expression) { return over_gro
 Expr ExpressionBinder::bind_condition(const ast::Expression& expression) {
   const Expr condition = bind(expression);
   const TypeKind kind = condition.type().kind();
-  if (kind == TypeKind::kBoolean || kind == TypeKind::kVoid) return make_cast(condition, TypeKind::kBoolean);
+  if (kind <= TypeKind::kChar) return make_cast(condition, TypeKind::kBoolean);
   throw Error(ErrorCode::kType,
               std::string(clause_.name) + " needs a boolean condition, not " + condition.type().to_string(),
               expression.span);
 }
 
 Expr ExpressionBinder::bind_column(const NamedColumn& column, Span span) {
-  if (clause_.grouping) clause_.grouping->note_plain_use(column.id, column.name, span);
-  return environment_.statement.columns.reference(column.id);
+  const Expr value = environment_.statement.columns.reference(column.id);
+  if (!clause_.grouping) return value;
+  clause_.grouping->note_plain_use(column.id, column.name, span);
+  return use_computed_columns(value, clause_.grouping->keys());
 }
 
 AggregateCall ExpressionBinder::bind_aggregate_call(const ast::Expression& expression) {
@@ -75,7 +69,17 @@ Expr ExpressionBinder::bind_tree(const ast::Expression& expression) {
 
 std::vector<Expr> ExpressionBinder::bind_operands(const ast::Expression& expression) {
   std::vector<Expr> operands;
-  for (const ast::Expression& operand : expression.operands) operands.push_back(bind_tree(operand));
+  for (const ast::Expression& operand : expression.operands) {
+    const auto* star = operand.as<ast::Star>();
+    if (!star) {
+      operands.push_back(bind_tree(operand));
+      continue;
+    }
+    for (const auto& [name, id] : scope_.star(star->qualifier, operand.span)) {
+      uses_.insert_or_assign(id, Use{name, operand.span});
+      operands.push_back(environment_.statement.columns.reference(id));
+    }
+  }
   return operands;
 }
 
@@ -86,13 +90,49 @@ Expr ExpressionBinder::bind_node(const ast::Literal& literal, const ast::Express
 Expr ExpressionBinder::bind_node(const ast::Call& call, const ast::Expression& expression) {
   const std::string& name = call.name.text;
   if (is_aggregate_function(name)) return bind_aggregate(call, expression);
-  if (!environment_.functions.contains(name)) reject_unknown_function(call.name, environment_.functions);
-  if (call.distinct)
-    throw Error(ErrorCode::kInvalid, "DISTINCT needs an aggregate, and '" + name + "' is none");
+  if (call.distinct || call.filtered) {
+    if (!environment_.functions.info(name)) reject_function(call.name);
+    throw Error(ErrorCode::kInvalid, std::string(call.distinct ? "DISTINCT" : "FILTER") +
+                                         " needs an aggregate, and '" + name + "' is none");
+  }
+  if (is_row_in_list(call, expression)) return bind_row_in_list(expression);
+  if (name == "grouping") {
+    if (!clause_.grouping)
+      throw Error(ErrorCode::kInvalid, "grouping is not allowed in " + std::string(clause_.name));
+    return clause_.grouping->absence_of(bind_operands(expression), environment_.functions);
+  }
+  if (!environment_.functions.contains(name)) reject_function(call.name);
   return folded(environment_.functions.call(name, bind_operands(expression)));
 }
 
+void ExpressionBinder::reject_function(const ast::Identifier& name) const {
+  const FunctionInfo* info = environment_.functions.info(name.text);
+  if (info && info->kind == FunctionKind::kTable) {
+    throw Error(ErrorCode::kInvalid,
+                "table function '" + name.text + "' is not allowed inside an expression or in " +
+                    std::string(clause_.name),
+                name.span, "select it alone, or use LATERAL VIEW");
+  }
+  throw Error(ErrorCode::kUnknownName, "unknown function '" + name.text + "'", name.span,
+              suggest_closest(name.text, environment_.functions.names()));
+}
+
+Expr ExpressionBinder::bind_node(const ast::Row& /*row*/, const ast::Expression& expression) {
+  return folded(environment_.functions.call("struct", bind_operands(expression)));
+}
+
+Expr ExpressionBinder::bind_node(const ast::Star& /*star*/, const ast::Expression& /*expression*/) {
+  throw Error(ErrorCode::kInvalid, "a star is not allowed here");
+}
+
 Expr ExpressionBinder::bind_aggregate(const ast::Call& call, const ast::Expression& expression) {
+  // As in HAVING EXISTS (... WHERE x = max(outer.y)), where it is an aggregate of the outer query.
+  ExpressionBinder* outer = environment_.outer;
+  if (outer && (!clause_.grouping || outer->clause_.aliases) && names_only_outer_columns(expression)) {
+    Expr measure = outer->bind_aggregate(call, expression);
+    outer_columns_.insert(measure.column_id());
+    return measure;
+  }
   if (!clause_.grouping) {
     throw Error(ErrorCode::kInvalid,
                 "aggregate '" + call.name.text + "' is not allowed in " + std::string(clause_.name));
@@ -115,10 +155,6 @@ Expr ExpressionBinder::bind_node(const ast::Cast& cast, const ast::Expression& e
   return result;
 }
 
-Expr ExpressionBinder::bind_node(const ast::Interval& interval, const ast::Expression& expression) {
-  return interval_literal(bind_tree(expression.operands.front()), interval);
-}
-
 Expr ExpressionBinder::bind_node(const ast::Between& /*between*/, const ast::Expression& expression) {
   const std::vector<Expr> operands = bind_operands(expression);
   const Expr value = computed_once(operands[0], expression.span);
@@ -135,34 +171,6 @@ Expr ExpressionBinder::bind_node(const ast::SimpleCase& /*simple_case*/, const a
   }
   operands.erase(operands.begin());
   return make_call(calls::kCase, std::move(operands));
-}
-
-Expr ExpressionBinder::bind_node(const ast::Subquery& subquery, const ast::Expression& expression) {
-  using enum ast::Subquery::Kind;
-  if (!environment_.context) {
-    throw Error(ErrorCode::kUnsupported, "a subquery is not supported in " + std::string(clause_.name));
-  }
-  const std::vector<Expr> operands = bind_operands(expression);
-  Environment inside = environment_.inner();
-  inside.outer = this;
-  const Relation relation = bind_relation(*subquery.query, inside, RowOrder::kIgnored);
-  if (subquery.kind != kExists && relation.columns.size() != 1) {
-    throw Error(ErrorCode::kInvalid,
-                "this subquery must yield 1 column, not " + std::to_string(relation.columns.size()),
-                subquery.query->span);
-  }
-  ColumnTable& columns = environment_.statement.columns;
-  Expr result = columns.reference(relation.columns.front().id);
-  plan::Join join{.type = subquery.kind == kScalar ? plan::JoinType::kSingle : plan::JoinType::kMark,
-                  .lateral = true};
-  if (subquery.kind == kIn)
-    join.in_comparison = make_call(calls::kEqual, {over_groups(operands.front()), result});
-  if (subquery.kind != kScalar) {
-    join.mark = columns.add("matched", TypeKind::kBoolean);
-    result = columns.reference(join.mark);
-  }
-  prerequisites_.push_back({std::move(join), relation.plan, expression.span});
-  return result;
 }
 
 Expr ExpressionBinder::computed_once(const Expr& value, Span span) {

@@ -26,12 +26,16 @@ class ExpressionBinder {
       : environment_(environment), scope_(scope), clause_(clause) {}
 
   Expr bind(const ast::Expression& expression);
-  /// Throws kType unless it is BOOLEAN.
+  /// Casts a number or a string to BOOLEAN, and throws kType for other types.
   Expr bind_condition(const ast::Expression& expression);
   /// One of the columns that a star stands for.
   Expr bind_column(const NamedColumn& column, Span span);
   /// The call, whose arguments are bound in this clause.
   AggregateCall bind_aggregate_call(const ast::Expression& expression);
+
+  /// The table function's columns, under `names` if there are any. Its rows come from a prerequisite.
+  std::vector<NamedColumn> bind_table_call(const ast::Expression& expression,
+                                           std::span<const ast::Identifier> names, bool outer);
 
   /// Whether `value` is a column that the plan under this clause yields, and not one of an enclosing query.
   [[nodiscard]] bool is_own_column(const Expr& value) const;
@@ -57,17 +61,38 @@ class ExpressionBinder {
   Expr bind_node(const ast::Literal& literal, const ast::Expression& expression);
   Expr bind_node(const ast::Call& call, const ast::Expression& expression);
   Expr bind_node(const ast::Cast& cast, const ast::Expression& expression);
-  Expr bind_node(const ast::Interval& interval, const ast::Expression& expression);
   Expr bind_node(const ast::Between& between, const ast::Expression& expression);
   Expr bind_node(const ast::SimpleCase& simple_case, const ast::Expression& expression);
-  Expr bind_node(const ast::Subquery& subquery, const ast::Expression& expression);
+  Expr bind_node(const ast::Row& row, const ast::Expression& expression);
+  static Expr bind_node(const ast::Star& star, const ast::Expression& expression);
   Expr bind_aggregate(const ast::Call& call, const ast::Expression& expression);
+  [[noreturn]] void reject_function(const ast::Identifier& name) const;
   /// What to repeat in place of `value` so that a random one is drawn only once.
   Expr computed_once(const Expr& value, Span span);
   /// `value` as it is computed from the grouping's keys, if there is a grouping.
   Expr over_groups(const Expr& value);
 
+  // bind_interval.cpp
+  Expr bind_node(const ast::Interval& interval, const ast::Expression& expression);
+
+  // bind_lists.cpp
+  Expr bind_node(const ast::LikeList& like, const ast::Expression& expression);
+  /// (a, b) IN ((1, 2), ...)
+  Expr bind_row_in_list(const ast::Expression& expression);
+  /// The members of a row, or else the one value, each safe to repeat.
+  std::vector<Expr> bind_members(const ast::Expression& expression);
+
+  // bind_subquery.cpp
+  Expr bind_node(const ast::Subquery& subquery, const ast::Expression& expression);
+  Relation bind_inner_query(const ast::Query& query, std::optional<std::size_t> width);
+  /// Whether `rows` has any, or with `in_comparison` the outcome of IN.
+  Expr mark_for(const Plan& rows, const Expr& in_comparison, Span span);
+  Expr compare_with_any(const Expr& value, const ast::Subquery& subquery, Span span);
+  Expr find_row(const std::vector<Expr>& members, const ast::Query& query, Span span);
+
   // name_resolution.cpp
+  /// Whether it names columns, none of which is this query's own.
+  [[nodiscard]] bool names_only_outer_columns(const ast::Expression& expression) const;
   Expr bind_node(const ast::ColumnName& name, const ast::Expression& expression);
   std::optional<Match> match(const Scope& scope, const ast::ColumnName& name, Span span) const;
   std::optional<Match> resolve_here(const ast::ColumnName& name, Span span, bool from_subquery);
@@ -83,7 +108,6 @@ class ExpressionBinder {
   bool used_aliases_ = false;
 };
 
-/// `amount` times the interval's unit. Throws unless it is a constant that gives a whole result.
-Expr interval_literal(const Expr& amount, const ast::Interval& interval);
+bool is_table_call(const ast::Expression& expression);
 
 }  // namespace jaldi::binding

@@ -22,10 +22,13 @@ Expr use_computed_columns(const Expr& expr, const ComputedColumns& computed) {
   return expr.with_arguments(std::move(arguments));
 }
 
-void Grouping::add_key(const ast::Expression& written, const Expr& value, bool keeps_id,
-                       std::vector<Prerequisite> steps) {
-  if (keys_.contains(value)) return;
-  const std::string name = "key" + std::to_string(keys_.size());
+std::size_t Grouping::add_key(const ast::Expression& written, const Expr& value, bool keeps_id,
+                              std::vector<Prerequisite> steps) {
+  if (const auto known = keys_.find(value); known != keys_.end())
+    return key_positions_[known->second.column_id()];
+  if (const auto known = find_written_key(written, false)) return key_positions_[known->column_id()];
+  const std::string name =
+      value.is_column() ? statement_.columns.name(value.column_id()) : "key" + std::to_string(keys_.size());
   const ColumnId id = keeps_id ? value.column_id() : statement_.columns.add(name, value.type());
   node_.keys.push_back({id, value});
   keys_.emplace(value, statement_.columns.reference(id));
@@ -34,6 +37,7 @@ void Grouping::add_key(const ast::Expression& written, const Expr& value, bool k
   }
   if (!steps.empty()) unrepeatable_keys_.emplace_back(&written, statement_.columns.reference(id));
   std::ranges::move(steps, std::back_inserter(steps_));
+  return key_positions_[id] = node_.keys.size() - 1;
 }
 
 Expr Grouping::add_measure(AggregateCall call, bool distinct, std::vector<Prerequisite> steps) {
@@ -73,6 +77,8 @@ void Grouping::note_plain_use(ColumnId id, const std::string& name, Span span) {
 Plan Grouping::apply(Plan input) && {
   if (plain_use_) throw *plain_use_;
   input = apply_prerequisites(std::move(input), std::move(steps_), statement_);
+  if (set_id_ && sets_.contains(id_of({}))) return aggregate_with_total(std::move(input), id_of({}));
+  if (set_id_) input = repeat_for_sets(std::move(input), *set_id_);
   return statement_.make(std::move(node_), {input});
 }
 

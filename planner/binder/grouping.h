@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_set>
 
 #include "planner/binder/environment.h"
@@ -29,8 +30,11 @@ class Grouping {
   explicit Grouping(StatementState& statement) : statement_(statement) {}
 
   /// All keys come before any other use. A key with `keeps_id` is a column of this query's own FROM.
-  void add_key(const ast::Expression& written, const Expr& value, bool keeps_id,
-               std::vector<Prerequisite> steps);
+  /// Gives its position, which a repeated key shares.
+  std::size_t add_key(const ast::Expression& written, const Expr& value, bool keeps_id,
+                      std::vector<Prerequisite> steps);
+  /// Follows the keys, and makes the query aggregate. With any sets, no key may keep its id.
+  void group_by(const std::vector<ast::GroupingSet>& sets);
   Expr add_measure(AggregateCall call, bool distinct, std::vector<Prerequisite> steps);
 
   [[nodiscard]] const ComputedColumns& keys() const { return keys_; }
@@ -40,15 +44,34 @@ class Grouping {
   [[nodiscard]] std::optional<Expr> find_written_key(const ast::Expression& written,
                                                      bool among_aliases) const;
 
+  /// GROUPING__ID, if there are grouping sets: a bit for each key that a row's set lacks, the last one
+  /// lowest.
+  [[nodiscard]] std::optional<ColumnId> set_id() const { return set_id_; }
+  /// grouping(a, ...): the same for these keys. Throws if one is no key.
+  [[nodiscard]] Expr absence_of(const std::vector<Expr>& keys, const FunctionRegistry& functions) const;
+
   /// Records a use of an input column that is an error if the query aggregates.
   void note_plain_use(ColumnId id, const std::string& name, Span span);
 
-  [[nodiscard]] bool aggregates() const { return !node_.keys.empty() || !node_.measures.empty(); }
+  [[nodiscard]] bool aggregates() const { return has_group_by_ || !node_.measures.empty(); }
   /// Throws for the first plain use.
   Plan apply(Plan input) &&;
 
  private:
+  [[nodiscard]] std::uint64_t bit_of(std::size_t key) const {
+    return std::uint64_t{1} << (node_.keys.size() - 1 - key);
+  }
+  [[nodiscard]] std::uint64_t id_of(const ast::GroupingSet& set) const;
+  /// Repeats each row for each set, with that set's keys and id, and makes the aggregate read those.
+  Plan repeat_for_sets(Plan input, ColumnId id);
+  /// Aggregates, with a row for the set () even if there is no input.
+  Plan aggregate_with_total(Plan input, std::uint64_t total_id);
+
   StatementState& statement_;
+  bool has_group_by_ = false;
+  std::set<std::uint64_t> sets_;
+  std::optional<ColumnId> set_id_;
+  std::unordered_map<ColumnId, std::size_t> key_positions_;
   plan::Aggregate node_;
   ComputedColumns keys_;
   using WrittenKeys = std::vector<std::pair<const ast::Expression*, Expr>>;

@@ -10,8 +10,8 @@ namespace {
 /// A database, a table and a column.
 constexpr std::size_t kMaxColumnParts = 3;
 
-constexpr auto kVirtualColumns = std::to_array<std::string_view>(
-    {"input__file__name", "block__offset__inside__file", "row__id", "grouping__id"});
+constexpr auto kVirtualColumns =
+    std::to_array<std::string_view>({"input__file__name", "block__offset__inside__file", "row__id"});
 
 std::string spelling(const ast::ColumnName& name, std::size_t parts) {
   std::string text = name.parts.front().text;
@@ -40,6 +40,20 @@ Expr ExpressionBinder::bind_node(const ast::ColumnName& name, const ast::Express
   return value;
 }
 
+bool ExpressionBinder::names_only_outer_columns(const ast::Expression& expression) const {
+  bool names_outer = false;
+  for (std::vector<const ast::Expression*> open{&expression}; !open.empty();) {
+    const ast::Expression& next = *open.back();
+    open.pop_back();
+    const auto* name = next.as<ast::ColumnName>();
+    if (next.as<ast::Star>() || next.as<ast::Subquery>() || (name && match(scope_, *name, next.span)))
+      return false;
+    names_outer = names_outer || name;
+    for (const ast::Expression& operand : next.operands) open.push_back(&operand);
+  }
+  return names_outer;
+}
+
 /// The longest reading wins, so a table's alias hides a struct column of its name.
 std::optional<ExpressionBinder::Match> ExpressionBinder::match(const Scope& scope,
                                                                const ast::ColumnName& name, Span span) const {
@@ -65,10 +79,15 @@ std::optional<ExpressionBinder::Match> ExpressionBinder::resolve_here(const ast:
       return alias;
     }
   }
-  if (!column) return std::nullopt;
+  if (!column) {
+    const bool is_set_id =
+        clause_.grouping && clause_.grouping->set_id() && name.parts.front().text == "grouping__id";
+    return is_set_id ? std::optional(Match{*clause_.grouping->set_id(), 1}) : std::nullopt;
+  }
   Use use{spelling(name, column->parts), span};
   // A subquery's expressions are not matched against the keys, so it can read only keys that are columns.
-  if (from_subquery && clause_.grouping) clause_.grouping->note_plain_use(column->id, use.name, span);
+  if (from_subquery && clause_.grouping)
+    return Match{bind_column({use.name, column->id}, span).column_id(), column->parts};
   uses_.insert_or_assign(column->id, std::move(use));
   return column;
 }
@@ -78,6 +97,8 @@ void ExpressionBinder::reject_unknown(const ast::ColumnName& name, Span span) co
     throw Error(ErrorCode::kUnsupported, "virtual column '" + last + "' is not supported", span);
   }
   const std::string& first = name.parts.front().text;
+  if (first == "grouping__id")
+    throw Error(ErrorCode::kInvalid, "GROUPING__ID needs ROLLUP, CUBE or GROUPING SETS before it", span);
   std::vector<std::string> candidates;
   for (const ExpressionBinder* level = this; level; level = level->environment_.outer) {
     const std::vector<NamedColumn>* table = name.parts.size() > 1 ? level->scope_.columns_of(first) : nullptr;

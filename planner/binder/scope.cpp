@@ -66,6 +66,16 @@ const std::vector<NamedColumn>* Scope::columns_of(const std::string& table) cons
   return nullptr;
 }
 
+const std::vector<NamedColumn>& Scope::star(const std::string& table, Span span) const {
+  if (table.empty()) {
+    if (columns_.empty()) throw Error(ErrorCode::kInvalid, "SELECT * needs a FROM clause", span);
+    return columns_;
+  }
+  if (const std::vector<NamedColumn>* columns = columns_of(table)) return *columns;
+  throw Error(ErrorCode::kUnknownName, "FROM has no table named '" + table + "'", span,
+              suggest_closest(table, table_names()));
+}
+
 std::vector<std::string> Scope::table_names() const {
   std::vector<std::string> names;
   for (const NamedTable& table : tables_) names.push_back(table.name);

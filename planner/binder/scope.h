@@ -28,6 +28,8 @@ class Scope {
   /// What table.* stands for; null if there is no such table.
   [[nodiscard]] const std::vector<NamedColumn>* columns_of(const std::string& table) const;
   [[nodiscard]] std::vector<std::string> table_names() const;
+  /// The columns of `table`, or all if that is empty. Throws at `span` if there are none.
+  [[nodiscard]] const std::vector<NamedColumn>& star(const std::string& table, Span span) const;
 
  private:
   struct NamedTable {
@@ -57,8 +59,12 @@ Plan bind_hints(const ast::Select& select, Plan from, const Environment& environ
 /// The plan of `table`, cut down to the sample.
 Plan bind_sample(const ast::TableSample& sample, const BoundFrom& table, const Environment& environment);
 
-/// The SELECT with the ORDER BY that follows it, which is checked even where it has no effect.
-Relation bind_select(const ast::Select& select, BoundFrom from, std::span<const ast::OrderItem> order_by,
+/// `input`, with the views' rows and columns.
+BoundFrom bind_lateral_views(BoundFrom input, std::span<const ast::LateralView> views,
+                             const Environment& environment);
+
+/// The SELECT with the ORDER BY or the like that follows it, which is checked even where it has no effect.
+Relation bind_select(const ast::Select& select, BoundFrom from, const ast::Arrangement& arrangement,
                      RowOrder order, const Environment& environment);
 
 }  // namespace jaldi::binding

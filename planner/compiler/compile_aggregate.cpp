@@ -64,7 +64,9 @@ RowStream shuffle_rows(RowStream stream, plan::Aggregate& aggregate, Compilation
 RowStream compile_aggregate(const Plan& plan, Compilation& compilation) {
   plan::Aggregate aggregate = *plan.as<plan::Aggregate>();
   RowStream stream = compile_plan(plan.input(), used_columns(plan.node()), compilation);
-  const bool is_in_place = is_partitioned_by(stream, plain_keys(aggregate), compilation);
+  // Sorted rows stay where they are, so that collect_list gets them in their order.
+  const bool is_in_place = (stream.is_sorted && !stream.has_many_tasks) ||
+                           is_partitioned_by(stream, plain_keys(aggregate), compilation);
   const bool shuffles_rows = !is_in_place && !compilation.resources.settings.get(settings::kMapAggregation);
   if (shuffles_rows) stream = shuffle_rows(stream, aggregate, compilation);
   const bool groups_are_whole = is_in_place || shuffles_rows;

@@ -42,7 +42,7 @@ bool wants_file_for_each_task(const RowStream& stream, Compilation& compilation)
   const Settings& settings = compilation.resources.settings;
   if (stream.is_sorted) return true;
   if (settings.get(settings::kMergeFiles) || settings.get(settings::kMergeReducerFiles)) return false;
-  return stream.has_many_tasks && compilation.shuffle_tasks() > 0;
+  return stream.is_distributed || (stream.has_many_tasks && compilation.shuffle_tasks() > 0);
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ proto::DagFile compile_query(BoundQuery query, const Resources& resources) {
   Compilation compilation{query.columns, estimator, resources};
   compilation.hints.expect(query.plan);
   optimize(query, estimator, resources.settings);
+  if (!query.target) query.plan = with_one_sorted_task(query.plan);
   compilation.may_stop_early = may_stop_early(query.plan);
   RowStream stream = compile_plan(query.plan, {query.outputs.begin(), query.outputs.end()}, compilation);
   project_outputs(stream, query, compilation);

@@ -75,6 +75,23 @@ RowStream compile_expand(const Plan& plan, const plan::Expand& expand, const Col
   return stream;
 }
 
+RowStream compile_explode(const Plan& plan, const plan::Explode& explode, const ColumnSet& needed,
+                          Compilation& compilation) {
+  RowStream stream = compile_input(plan, needed, compilation);
+  proto::Explode& step = *compilation.builder.add_step(stream).mutable_explode();
+  *step.mutable_value() = to_proto(stream.positioned(explode.list));
+  step.set_outer(explode.outer);
+  UniqueNames names;
+  for (const StreamColumn& column : stream.columns) names.claim(column.name);
+  const auto add_column = [&](ColumnId id) {
+    return stream.columns.emplace_back(id, names.claim(compilation.columns.name(id))).name;
+  };
+  if (explode.position) step.set_position(add_column(*explode.position));
+  for (const ColumnId id : explode.columns) step.add_column(add_column(id));
+  compilation.builder.keep(stream, needed);
+  return stream;
+}
+
 RowStream compile_sort(const Plan& plan, std::optional<std::uint64_t> limit, const ColumnSet& needed,
                        Compilation& compilation) {
   const std::vector<plan::SortKey>& keys = plan.as<plan::Sort>()->keys;
@@ -110,35 +127,64 @@ RowStream compile_limit(const Plan& plan, const plan::Limit& limit, const Column
   return stream;
 }
 
-std::vector<RowStream> compile_union_inputs(const Plan& plan, const plan::UnionAll& all,
-                                            Compilation& compilation) {
-  if (all.shared_as && compilation.shared.contains(*all.shared_as)) return compilation.shared[*all.shared_as];
+RowStream compile_union(const Plan& plan, const plan::UnionAll& all, Compilation& compilation) {
+  DagBuilder& builder = compilation.builder;
   std::vector<RowStream> inputs;
   for (const ColumnIds& ids : all.input_columns) {
     inputs.push_back(compile_plan(plan.input(inputs.size()), {ids.begin(), ids.end()}, compilation));
     std::vector<plan::Assignment> columns;
     for (const ColumnId id : ids)
       columns.push_back({all.columns[columns.size()], compilation.columns.reference(id)});
-    compilation.builder.project(inputs.back(), columns);
+    builder.project(inputs.back(), columns);
   }
-  if (all.shared_as) compilation.shared[*all.shared_as] = inputs;
-  return inputs;
-}
-
-RowStream compile_union(const Plan& plan, const plan::UnionAll& all, Compilation& compilation) {
-  DagBuilder& builder = compilation.builder;
-  const std::vector<RowStream> inputs = compile_union_inputs(plan, all, compilation);
-  RowStream stream = builder.add_vertex(all.shared_as ? "shared" : "union");
+  RowStream stream = builder.add_vertex("union");
   builder.vertex(stream).set_tasks(1);
   for (const StreamColumn& column : inputs.front().columns)
-    stream.columns.push_back({all.columns[stream.columns.size()], column.name});
+    stream.columns.push_back({column.id, column.name});
   proto::Read& read = *builder.add_step(stream).mutable_read();
   for (const RowStream& input : inputs) {
     read.add_from(builder.vertex(input).name());
     builder.connect(input, stream, proto::SCATTER_GATHER);
-    for (std::size_t i = 0; i < stream.columns.size() && !all.shared_as; ++i) {
+    for (std::size_t i = 0; i < stream.columns.size(); ++i)
       std::ranges::copy(input.columns[i].origins, std::back_inserter(stream.columns[i].origins));
-    }
+  }
+  return stream;
+}
+
+const RowStream& shared_producer(const Plan& plan, const plan::Shared& shared, Compilation& compilation) {
+  if (const auto known = compilation.shared.find(shared.label); known != compilation.shared.end())
+    return known->second;
+  RowStream stream = compile_input(plan, {}, compilation);
+  std::vector<plan::Assignment> columns;
+  for (const ColumnId id : shared.columns) columns.push_back({id, compilation.columns.reference(id)});
+  compilation.builder.project(stream, columns);
+  return compilation.shared[shared.label] = std::move(stream);
+}
+
+// Its columns have no origins, so that no consumer's join filters the scans that serve them all.
+RowStream compile_shared(const Plan& plan, const plan::Shared& shared, Compilation& compilation) {
+  DagBuilder& builder = compilation.builder;
+  const RowStream& producer = shared_producer(plan, shared, compilation);
+  RowStream stream = builder.add_vertex("shared");
+  ColumnMap own_ids;
+  for (std::size_t i = 0; i < shared.columns.size(); ++i) {
+    stream.columns.push_back({shared.columns[i], producer.columns[i].name});
+    own_ids[producer.columns[i].id] = shared.columns[i];
+  }
+  proto::Read& read = *builder.add_step(stream).mutable_read();
+  read.add_from(builder.vertex(producer).name());
+  if (!producer.is_sorted && !producer.is_distributed) {
+    builder.vertex(stream).set_tasks(1);
+    builder.connect(producer, stream, proto::SCATTER_GATHER);
+    return stream;
+  }
+  builder.connect(producer, stream, proto::ONE_TO_ONE);
+  read.set_ordered(producer.is_sorted);
+  stream.is_sorted = producer.is_sorted;
+  stream.is_distributed = producer.is_distributed;
+  stream.has_many_tasks = producer.has_many_tasks;
+  if (std::ranges::all_of(producer.hashed_by, [&](ColumnId id) { return own_ids.contains(id); })) {
+    for (const ColumnId id : producer.hashed_by) stream.hashed_by.push_back(own_ids[id]);
   }
   return stream;
 }
@@ -161,6 +207,11 @@ RowStream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& c
             return compile_project(plan, project.columns, needed, compilation);
           },
           [&](const plan::Expand& expand) { return compile_expand(plan, expand, needed, compilation); },
+          [&](const plan::Explode& explode) { return compile_explode(plan, explode, needed, compilation); },
+          [&](const plan::Distribute& /*distribute*/) {
+            return compile_distribute(plan, needed, compilation);
+          },
+          [&](const plan::Shared& shared) { return compile_shared(plan, shared, compilation); },
           [&](const plan::Join& /*join*/) { return compile_join(plan, needed, compilation); },
           [&](const plan::Aggregate& /*aggregate*/) { return compile_aggregate(plan, compilation); },
           [&](const plan::Sort& /*sort*/) { return compile_sort(plan, std::nullopt, needed, compilation); },

@@ -19,8 +19,8 @@ struct Compilation {
   /// These two are explained in stream_buckets.h.
   bool may_stop_early = false;
   bool trusts_buckets = false;
-  /// The inputs of each UnionAll label, once they are compiled.
-  std::map<ColumnId, std::vector<RowStream>> shared;
+  /// What yields the rows of each Shared label, once that is compiled.
+  std::map<ColumnId, RowStream> shared;
 
   /// The task count of a vertex that reads a shuffle; 0 leaves it to the engine.
   [[nodiscard]] std::uint32_t shuffle_tasks() const;
@@ -33,6 +33,11 @@ RowStream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& c
 RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
 RowStream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
 RowStream compile_aggregate(const Plan& plan, Compilation& compilation);
+RowStream compile_distribute(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+
+/// For rows that go to the client, who would get the tasks' batches mixed: a last SORT BY sorts all in one
+/// task.
+Plan with_one_sorted_task(const Plan& plan);
 
 /// Adds a Sort step.
 void sort_stream(RowStream& stream, const std::vector<plan::SortKey>& keys,

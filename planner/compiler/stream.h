@@ -65,6 +65,8 @@ struct RowStream {
   /// Set while the vertex could run a task for each bucket, or does.
   std::optional<StreamBuckets> buckets;
   bool is_sorted = false;
+  /// The query itself has shared the rows out among the tasks, so each task writes files of its own.
+  bool is_distributed = false;
 };
 
 /// Gives out names that differ from all that it gave before.

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "operators/expression/logic.h"
 #include "planner/optimizer/rules.h"
+#include "planner/optimizer/split_measures.h"
 #include "planner/plan/rewrite.h"
 
 namespace jaldi {
@@ -23,12 +23,6 @@ bool reads_buckets(const Plan& plan) {
   return plan.as<plan::Scan>() && plan.as<plan::Scan>()->table->bucketing;
 }
 
-std::string_view merging_function(const std::string& function) {
-  if (function == "count" || function == "sum") return "sum";
-  if (function == "min" || function == "max") return function;
-  return {};
-}
-
 // A row that an outer join adds is no row of `side`, so each measure must ignore it.
 bool ignores_added_rows(const AggregateCall& call) {
   return std::ranges::any_of(call.arguments, &Expr::is_column);
@@ -39,11 +33,8 @@ bool can_aggregate_side(const plan::Aggregate& aggregate, const Plan& join, std:
   if (type != JoinType::kInner && type != JoinType::kLeft) return false;
   const ColumnSet own = output_set(join.input(side));
   return std::ranges::all_of(aggregate.measures, [&](const plan::Measure& measure) {
-    const auto reads_own = [&](const Expr& argument) {
-      return argument.is_deterministic() && names_only(argument, own);
-    };
-    return !merging_function(measure.call.function).empty() &&
-           std::ranges::all_of(measure.call.arguments, reads_own) &&
+    const auto reads_own = [&](const Expr& argument) { return names_only(argument, own); };
+    return std::ranges::all_of(measure.call.arguments, reads_own) &&
            (type == JoinType::kInner || side == 0 || ignores_added_rows(measure.call));
   });
 }
@@ -59,20 +50,10 @@ std::optional<Plan> aggregate_side(const plan::Aggregate& aggregate, const Plan&
   for (const ColumnId id : input.outputs()) {
     if (read.contains(id)) lower.keys.push_back({id, columns.reference(id)});
   }
-  if (lower.keys.empty()) return std::nullopt;
-  plan::Aggregate upper{.keys = aggregate.keys};
-  std::vector<plan::Assignment> results;
-  for (const plan::Measure& measure : aggregate.measures) {
-    const ColumnId partial = columns.add(columns.name(measure.id), measure.call.type);
-    lower.measures.push_back({partial, measure.call});
-    const AggregateCall merge =
-        make_aggregate_call(merging_function(measure.call.function), {columns.reference(partial)});
-    const ColumnId merged = columns.add(columns.name(measure.id), merge.type);
-    upper.measures.push_back({merged, merge});
-    results.push_back(
-        {measure.id,
-         or_result_of_no_rows(make_cast(columns.reference(merged), measure.call.type), measure.call)});
-  }
+  std::optional<SplitMeasures> split = split_measures(aggregate.measures, columns);
+  if (lower.keys.empty() || !split) return std::nullopt;
+  lower.measures = std::move(split->lower);
+  plan::Aggregate upper{aggregate.keys, std::move(split->upper)};
 
   std::vector<Plan> inputs = join.inputs();
   inputs[side] = Plan(std::move(lower), {input});
@@ -83,7 +64,8 @@ std::optional<Plan> aggregate_side(const plan::Aggregate& aggregate, const Plan&
       estimator.rows(input) < kLeastReduction * estimator.rows(inputs[side])) {
     return std::nullopt;
   }
-  return with_columns(Plan(std::move(upper), {join.with_inputs(std::move(inputs))}), std::move(results));
+  return with_columns(Plan(std::move(upper), {join.with_inputs(std::move(inputs))}),
+                      std::move(split->results));
 }
 
 }  // namespace

@@ -51,9 +51,9 @@ class Decorrelator {
   static Plan existence_of(const Plan& plan) {
     const auto* limit = plan.as<plan::Limit>();
     const auto* aggregate = plan.as<plan::Aggregate>();
-    const bool is_irrelevant = plan.as<plan::Project>() || plan.as<plan::Sort>() ||
-                               (limit && limit->rows > 0 && limit->offset == 0) ||
-                               (aggregate && !aggregate->keys.empty());
+    const bool is_irrelevant =
+        plan.as<plan::Project>() || plan.as<plan::Sort>() || plan.as<plan::Distribute>() ||
+        (limit && limit->rows > 0 && limit->offset == 0) || (aggregate && !aggregate->keys.empty());
     return is_irrelevant ? existence_of(plan.input()) : plan;
   }
 
@@ -66,13 +66,7 @@ class Decorrelator {
     const auto* aggregate = right.as<plan::Aggregate>();
     if (!aggregate || !aggregate->keys.empty() || reads_outer(right.node())) return std::nullopt;
     plan::Aggregate grouped = *aggregate;
-    std::vector<plan::Assignment> results;
-    for (plan::Measure& measure : grouped.measures) {
-      if (result_of_no_rows(measure.call).is_null()) continue;
-      const ColumnId result =
-          std::exchange(measure.id, columns_.add(columns_.name(measure.id), measure.call.type));
-      results.push_back({result, or_result_of_no_rows(columns_.reference(measure.id), measure.call)});
-    }
+    std::vector<plan::Assignment> results = allow_for_missing_groups(grouped, columns_);
     auto lifted = lift_over_aggregate(std::move(grouped), right.input());
     if (!lifted) return std::nullopt;
     return with_columns(make_join(JoinType::kLeft, left_, lifted->plan, std::move(lifted->terms)),
@@ -88,7 +82,8 @@ class Decorrelator {
     }
     if (const auto* join = plan.as<plan::Join>()) return lift_over_join(*join, plan);
     if (reads_outer(plan.node())) return std::nullopt;
-    if (plan.as<plan::Project>() || plan.as<plan::Sort>() || plan.as<plan::Expand>()) {
+    if (plan.as<plan::Project>() || plan.as<plan::Sort>() || plan.as<plan::Expand>() ||
+        plan.as<plan::Explode>()) {
       auto lifted = lift(plan.input());
       if (lifted) lifted->plan = plan.with_inputs({lifted->plan});
       return lifted;
@@ -140,9 +135,7 @@ class Decorrelator {
     return lifted;
   }
 
-  [[nodiscard]] bool reads_outer(const Plan::Node& node) const {
-    return std::ranges::any_of(used_columns(node), [&](ColumnId id) { return outer_.contains(id); });
-  }
+  [[nodiscard]] bool reads_outer(const Plan::Node& node) const { return names_any(node, outer_); }
 
   Plan left_;
   ColumnSet outer_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/expression/logic.h"
+#include "operators/functions/function_registry.h"
 #include "planner/plan/columns.h"
 #include "planner/plan/rewrite.h"
 
@@ -34,10 +35,44 @@ bool depends_on_timing(const Plan& plan) {
 // The same rows and columns, in a node whose copies are sure to yield those rows too.
 Plan repeatable(const Plan& plan, ColumnTable& columns) {
   if (is_deterministic(plan) && !depends_on_timing(plan)) return plan;
+  return Plan(plan::Shared{columns.add("shared", TypeKind::kVoid), plan.outputs()}, {plan});
+}
+
+// Gathers each group's rows in a list, in their order, and spreads the wanted ones out again.
+Plan limit_each_group(const Plan& input, const ColumnIds& keys, const std::vector<plan::SortKey>& order,
+                      const plan::Limit& limit, ColumnTable& columns) {
   ColumnMap renamed;
-  const Plan input = copy_with_new_columns(plan, columns, renamed);
-  return Plan(plan::UnionAll{plan.outputs(), {input.outputs()}, columns.add("shared", TypeKind::kVoid)},
-              {input});
+  const Plan rows = copy_with_new_columns(
+      order.empty() ? input : Plan(plan::Distribute{keys, order}, {input}), columns, renamed);
+  plan::Aggregate gathering;
+  for (const ColumnId key : keys) gathering.keys.push_back({key, columns.reference(renamed.at(key))});
+  ColumnIds carried = input.outputs();
+  std::erase_if(carried, [&](ColumnId id) { return std::ranges::count(keys, id) > 0; });
+  std::vector<Expr> members;
+  for (const ColumnId id : carried) members.push_back(columns.reference(renamed.at(id)));
+  if (members.empty()) members.push_back(Expr::boolean(true));
+  const Expr row = FunctionRegistry::builtin().call("struct", std::move(members));
+  const AggregateCall collect = make_aggregate_call("collect_list", {row});
+  gathering.measures.push_back({columns.add("rows", collect.type), collect});
+
+  const Expr element = columns.reference(columns.add("row", row.type()));
+  const Expr position = columns.reference(columns.add("position", TypeKind::kInt));
+  const plan::Explode spread{
+      columns.reference(gathering.measures[0].id), {element.column_id()}, position.column_id()};
+  const auto number = [](std::uint64_t value) {
+    return Expr::literal(Value::integer(value), TypeKind::kBigInt);
+  };
+  const Expr wanted = make_call(calls::kSubtract, {position, number(limit.offset)});
+  std::vector<plan::Assignment> fields;
+  for (const ColumnId id : carried) {
+    const Expr name =
+        Expr::literal(Value::string(row.type().fields()[fields.size()].name), TypeKind::kString);
+    fields.push_back({id, make_call(calls::kField, {element, name})});
+  }
+  return with_columns(with_filter(Plan(spread, {Plan(gathering, {rows})}),
+                                  {make_call(calls::kGreaterEqual, {wanted, number(0)}),
+                                   make_call(calls::kLess, {wanted, number(limit.rows)})}),
+                      std::move(fields));
 }
 
 class DomainPusher {
@@ -56,14 +91,14 @@ class DomainPusher {
     if (plan.as<plan::Join>()) return push_into_join(plan);
     if (plan.as<plan::UnionAll>()) return push_into_union(plan);
     if (plan.as<plan::Sort>()) return push(plan.input());
-    if (plan.as<plan::Limit>() || plan.as<plan::Values>()) {
-      throw Error(ErrorCode::kUnsupported,
-                  "LIMIT and VALUES are not supported in a subquery that names outer columns");
-    }
+    if (const auto* limit = plan.as<plan::Limit>()) return push_into_limit(*limit, plan.input());
     Unnested result = push(plan.input());
     if (const auto* aggregate = plan.as<plan::Aggregate>())
       return push_into_aggregate(*aggregate, std::move(result));
-    result.plan = Plan(reading_copies(plan.node(), result), {result.plan});
+    Plan::Node node = reading_copies(plan.node(), result);
+    if (auto* distribute = std::get_if<plan::Distribute>(&node)) add_copies(result, distribute->keys);
+    if (auto* shared = std::get_if<plan::Shared>(&node)) add_copies(result, shared->columns);
+    result.plan = Plan(std::move(node), {result.plan});
     return result;
   }
 
@@ -104,6 +139,10 @@ class DomainPusher {
     return result;
   }
 
+  void add_copies(const Unnested& input, ColumnIds& ids) const {
+    for (const ColumnId id : outer_) ids.push_back(input.copies.at(id));
+  }
+
   static Plan::Node reading_copies(const Plan::Node& node, const Unnested& input) {
     return map_expressions(node, [&](const Expr& expr) { return rename_columns(expr, input.copies); });
   }
@@ -115,18 +154,23 @@ class DomainPusher {
     if (!original.keys.empty()) return {Plan(std::move(aggregate), {input.plan}), input.copies};
 
     // Without keys of its own, it has a row even for the outer values that no row reached it with.
-    std::vector<plan::Assignment> results;
-    for (plan::Measure& measure : aggregate.measures) {
-      const ColumnId result =
-          std::exchange(measure.id, columns_.add(columns_.name(measure.id), measure.call.type));
-      results.push_back({result, or_result_of_no_rows(columns_.reference(measure.id), measure.call)});
-    }
+    std::vector<plan::Assignment> results = allow_for_missing_groups(aggregate, columns_);
     Unnested all = domain();
     const plan::Join join{.type = JoinType::kLeft,
                           .condition = matching(all.copies, input.copies, Expr::boolean(true))};
     all.plan =
         with_columns(Plan(join, {all.plan, Plan(std::move(aggregate), {input.plan})}), std::move(results));
     return all;
+  }
+
+  Unnested push_into_limit(const plan::Limit& limit, const Plan& input) {
+    Unnested result = push(input);
+    ColumnIds keys;
+    add_copies(result, keys);
+    const auto* sort = input.as<plan::Sort>();
+    result.plan = limit_each_group(result.plan, keys, sort ? sort->keys : std::vector<plan::SortKey>(), limit,
+                                   columns_);
+    return result;
   }
 
   Unnested push_into_join(const Plan& plan) {
@@ -162,7 +206,7 @@ class DomainPusher {
     for (ColumnIds& ids : all.input_columns) {
       const Unnested input = push(plan.input(inputs.size()));
       for (ColumnId& id : ids) id = outer_.contains(id) ? input.copies.at(id) : id;
-      for (const ColumnId id : outer_) ids.push_back(input.copies.at(id));
+      add_copies(input, ids);
       inputs.push_back(input.plan);
     }
     result.plan = Plan(std::move(all), std::move(inputs));

@@ -6,7 +6,6 @@ namespace jaldi {
 
 /// Decorrelates any subquery, as Neumann and Kemper describe in "Unnesting Arbitrary Queries": `right` is
 /// computed for all distinct values of the left columns that it names (the domain), and joined back on them.
-/// Throws kUnsupported for a LIMIT that would apply to each value.
 Plan join_over_domain(plan::Join join, const Plan& left, const Plan& right, ColumnTable& columns);
 
 }  // namespace jaldi

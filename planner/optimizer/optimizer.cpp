@@ -15,17 +15,20 @@ struct Rule {
 
 constexpr Rule kRules[] = {
     {simplify_expressions},
+    {choose_shared_subplans, true},
     // Decorrelation may copy or share a subquery's outer rows, which should be few and narrow by then.
     {push_filters},
     {prune_columns},
     {decorrelate, true},
     {split_distinct_aggregates, true},
     {push_filters},
+    {filter_shared_subplans},
     // Unused assignments would otherwise cut a tree of joins in two.
     {prune_columns},
     // From here on, estimates count only the files that will be read.
     {prune_partitions, true},
     {order_joins},
+    {aggregate_before_expanding},
     {aggregate_eagerly},
 };
 
@@ -33,10 +36,10 @@ constexpr Rule kRules[] = {
 
 void optimize(BoundQuery& query, Estimator& estimator, const Settings& settings) {
   RuleContext context{query.columns, query.outputs, estimator};
-  const bool enabled = settings.get(settings::kOptimizer);
+  context.optimizes = settings.get(settings::kOptimizer);
   check_strict_plan(query.plan, context, settings);
   for (const Rule& rule : kRules) {
-    if (enabled || rule.is_required) query.plan = rule.apply(query.plan, context);
+    if (context.optimizes || rule.is_required) query.plan = rule.apply(query.plan, context);
   }
 }
 

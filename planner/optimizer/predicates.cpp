@@ -10,7 +10,7 @@ namespace {
 
 bool is_null_with(const Expr& expr, const ColumnSet& nulls) {
   if (expr.is_column()) return nulls.contains(expr.column_id());
-  if (expr.is_literal()) return false;
+  if (expr.is_literal()) return expr.value().is_null();
   if (expr.is_call(calls::kIn)) return is_null_with(expr.arguments()[0], nulls);
   return expr.is_strict() && std::ranges::any_of(expr.arguments(), [&](const Expr& argument) {
            return is_null_with(argument, nulls);
@@ -25,6 +25,10 @@ bool rejects_nulls(const Expr& condition, const ColumnSet& columns) {
   if (condition.is_call(calls::kOr)) return std::ranges::all_of(condition.arguments(), rejects);
   if (condition.is_call(calls::kIsNotNull)) return is_null_with(condition.arguments()[0], columns);
   return is_null_with(condition, columns);
+}
+
+bool is_never_true(const Expr& condition) {
+  return condition == Expr::boolean(false) || rejects_nulls(condition, {});
 }
 
 std::optional<Expr> implied_condition(const Expr& condition, const ColumnSet& columns) {

@@ -11,6 +11,9 @@ namespace jaldi {
 /// Whether it cannot be true for a row in which all of `columns` are NULL.
 bool rejects_nulls(const Expr& condition, const ColumnSet& columns);
 
+/// Whether it is FALSE or NULL for every row, as far as its literals show.
+bool is_never_true(const Expr& condition);
+
 /// For an OR: a weaker condition over `columns` alone, if each alternative says something of them.
 std::optional<Expr> implied_condition(const Expr& condition, const ColumnSet& columns);
 

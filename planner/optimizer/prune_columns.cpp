@@ -1,3 +1,6 @@
+#include <map>
+#include <utility>
+
 #include "planner/optimizer/rules.h"
 #include "planner/plan/rewrite.h"
 
@@ -17,7 +20,23 @@ void prune_positions(ColumnIds& columns, std::vector<Row>& rows, const ColumnSet
   std::erase_if(columns, [&](ColumnId id) { return !needed.contains(id); });
 }
 
-Plan prune(const Plan& plan, const ColumnSet& needed) {
+// For each label, the positions of the columns that some consumer reads.
+struct SharedNeeds {
+  std::map<ColumnId, std::set<std::size_t>> positions;
+  bool has_grown = false;
+
+  void narrow(plan::Shared& shared, const ColumnSet& needed) {
+    std::set<std::size_t>& wanted = positions[shared.label];
+    ColumnIds kept;
+    for (std::size_t i = 0; i < shared.columns.size(); ++i) {
+      if (needed.contains(shared.columns[i]) && wanted.insert(i).second) has_grown = true;
+      if (wanted.contains(i)) kept.push_back(shared.columns[i]);
+    }
+    shared.columns = std::move(kept);
+  }
+};
+
+Plan prune(const Plan& plan, const ColumnSet& needed, SharedNeeds& needs) {
   const auto is_unused = [&](const auto& definition) { return !needed.contains(definition.id); };
   Plan::Node node = plan.node();
   if (auto* scan = std::get_if<plan::Scan>(&node)) {
@@ -27,16 +46,18 @@ Plan prune(const Plan& plan, const ColumnSet& needed) {
   } else if (auto* expand = std::get_if<plan::Expand>(&node)) {
     prune_positions(expand->columns, expand->projections, needed);
   } else if (auto* all = std::get_if<plan::UnionAll>(&node)) {
-    if (!all->shared_as) prune_positions(all->columns, all->input_columns, needed);
+    prune_positions(all->columns, all->input_columns, needed);
+  } else if (auto* shared = std::get_if<plan::Shared>(&node)) {
+    needs.narrow(*shared, needed);
   } else if (auto* aggregate = std::get_if<plan::Aggregate>(&node)) {
     std::erase_if(aggregate->measures, is_unused);
     if (aggregate->keys.empty() && aggregate->measures.empty()) return Plan(plan::Values{.rows = {{}}});
   } else if (auto* project = std::get_if<plan::Project>(&node)) {
     std::erase_if(project->columns, is_unused);
-    if (project->columns.empty()) return prune(plan.input(), needed);
+    if (project->columns.empty()) return prune(plan.input(), needed, needs);
   } else if (const auto* join = std::get_if<plan::Join>(&node)) {
     if (join->type == plan::JoinType::kMark && !needed.contains(join->mark))
-      return prune(plan.input(0), needed);
+      return prune(plan.input(0), needed, needs);
   }
 
   ColumnSet used = used_columns(node);
@@ -49,7 +70,7 @@ Plan prune(const Plan& plan, const ColumnSet& needed) {
     for (const ColumnId id : input.outputs()) {
       if (used.contains(id) || (passes_columns && needed.contains(id))) from_input.insert(id);
     }
-    inputs.push_back(prune(input, from_input));
+    inputs.push_back(prune(input, from_input, needs));
   }
   return Plan(std::move(node), std::move(inputs));
 }
@@ -57,7 +78,11 @@ Plan prune(const Plan& plan, const ColumnSet& needed) {
 }  // namespace
 
 Plan prune_columns(const Plan& plan, RuleContext& context) {
-  return prune(plan, {context.outputs.begin(), context.outputs.end()});
+  SharedNeeds needs;
+  while (true) {
+    Plan pruned = prune(plan, {context.outputs.begin(), context.outputs.end()}, needs);
+    if (!std::exchange(needs.has_grown, false)) return pruned;
+  }
 }
 
 }  // namespace jaldi

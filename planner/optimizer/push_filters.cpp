@@ -72,6 +72,26 @@ Plan push_into_aggregate(const Plan& plan, const plan::Aggregate& aggregate, Ter
   return keep_above(plan, std::move(below), std::move(terms));
 }
 
+// Drops the projections whose rows cannot pass, and the input rows of which no projection's can.
+Plan push_into_expand(const Plan& plan, plan::Expand expand, Terms terms) {
+  Terms below = extract_inlined(terms, {}, {expand.columns.begin(), expand.columns.end()});
+  std::vector<std::vector<Expr>> passing;
+  Terms alternatives;
+  for (const std::vector<Expr>& projection : expand.projections) {
+    std::vector<plan::Assignment> assignments;
+    for (const Expr& value : projection) assignments.push_back({expand.columns[assignments.size()], value});
+    Terms own = terms;
+    own = extract_inlined(own, assignments, {});
+    if (std::ranges::any_of(own, is_never_true)) continue;
+    passing.push_back(projection);
+    alternatives.push_back(make_and(std::move(own)));
+  }
+  alternatives = without_repeats(std::move(alternatives));
+  if (alternatives.size() == 1) append(below, split_and(alternatives.front()));
+  if (!passing.empty()) expand.projections = std::move(passing);
+  return with_filter(Plan(std::move(expand), {push(plan.input(), std::move(below))}), std::move(terms));
+}
+
 Plan push_into_union(const Plan& plan, const plan::UnionAll& all, const Terms& terms) {
   std::vector<Plan> inputs;
   for (std::size_t input = 0; input < plan.inputs().size(); ++input) {
@@ -222,16 +242,18 @@ Plan push(const Plan& plan, Terms terms) {
     Terms below = extract_inlined(terms, project->columns, {});
     return keep_above(plan, std::move(below), std::move(terms));
   }
-  if (const auto* expand = plan.as<plan::Expand>()) {
-    Terms below = extract_inlined(terms, {}, {expand->columns.begin(), expand->columns.end()});
+  if (const auto* expand = plan.as<plan::Expand>()) return push_into_expand(plan, *expand, std::move(terms));
+  if (const auto* explode = plan.as<plan::Explode>()) {
+    ColumnSet own(explode->columns.begin(), explode->columns.end());
+    if (explode->position) own.insert(*explode->position);
+    Terms below = extract_inlined(terms, {}, own);
     return keep_above(plan, std::move(below), std::move(terms));
   }
   if (const auto* aggregate = plan.as<plan::Aggregate>())
     return push_into_aggregate(plan, *aggregate, std::move(terms));
-  if (const auto* all = plan.as<plan::UnionAll>(); all && !all->shared_as)
-    return push_into_union(plan, *all, terms);
+  if (const auto* all = plan.as<plan::UnionAll>()) return push_into_union(plan, *all, terms);
   if (plan.as<plan::Join>()) return JoinPusher(plan, std::move(terms)).push_all();
-  if (plan.as<plan::Sort>()) return keep_above(plan, std::move(terms), {});
+  if (plan.as<plan::Sort>() || plan.as<plan::Distribute>()) return keep_above(plan, std::move(terms), {});
   return with_filter(map_inputs(plan, [](const Plan& input) { return push(input, {}); }), std::move(terms));
 }
 

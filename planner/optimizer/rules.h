@@ -12,10 +12,18 @@ struct RuleContext {
   /// The statement's result, which no rule may drop or rename.
   const ColumnIds& outputs;
   Estimator& estimator;
+  /// False if only the rules that a plan needs are to run.
+  bool optimizes = true;
 };
 
 /// Folds constants, and takes out of an OR what all its alternatives share.
 Plan simplify_expressions(const Plan& plan, RuleContext& context);
+
+/// Removes the Shared nodes that are neither required nor worth their cost.
+Plan choose_shared_subplans(const Plan& plan, RuleContext& context);
+
+/// Filters each shared subplan by what any of its consumers accepts.
+Plan filter_shared_subplans(const Plan& plan, RuleContext& context);
 
 /// Moves each term of a condition as close to the scans as it can go, and turns outer, mark and single joins
 /// into simpler ones where the terms above them allow it.
@@ -35,6 +43,9 @@ Plan prune_partitions(const Plan& plan, RuleContext& context);
 
 /// Reorders each tree of joins by estimated cost.
 Plan order_joins(const Plan& plan, RuleContext& context);
+
+/// Computes grouping sets from the groups of all their keys, instead of from the rows.
+Plan aggregate_before_expanding(const Plan& plan, RuleContext& context);
 
 /// Aggregates one input of a join before the join, where that leaves far fewer rows to join.
 Plan aggregate_eagerly(const Plan& plan, RuleContext& context);

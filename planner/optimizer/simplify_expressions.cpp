@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "operators/expression/logic.h"
+#include "planner/optimizer/predicates.h"
 #include "planner/optimizer/rules.h"
 #include "planner/plan/rewrite.h"
 
@@ -56,11 +57,23 @@ Expr simplify_logic(const Expr& expr) {
   return expr;
 }
 
+// A filter treats NULL as FALSE.
+Expr simplify_condition(const Expr& condition) {
+  if (is_never_true(condition)) return Expr::boolean(false);
+  if (!condition.is_call(calls::kAnd) && !condition.is_call(calls::kOr)) return condition;
+  std::vector<Expr> arguments;
+  for (const Expr& argument : condition.arguments()) arguments.push_back(simplify_condition(argument));
+  return condition.with_arguments(std::move(arguments));
+}
+
 }  // namespace
 
 Plan simplify_expressions(const Plan& plan, RuleContext& /*context*/) {
   return rewrite_bottom_up(plan, [](const Plan& node) {
-    const auto simplify = [](const Expr& expr) { return simplify_logic(fold_constants(expr)); };
+    const auto simplify = [&](const Expr& expr) {
+      const Expr folded = fold_constants(expr);
+      return simplify_logic(node.as<plan::Filter>() ? simplify_condition(folded) : folded);
+    };
     return Plan(map_expressions(node.node(), simplify), node.inputs());
   });
 }

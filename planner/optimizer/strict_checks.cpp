@@ -119,7 +119,8 @@ void check_strict_plan(const Plan& plan, RuleContext& context, const Settings& s
   const StrictCheck partitions(settings::kStrictPartitionFilter, settings);
   const StrictCheck products(settings::kStrictProduct, settings);
   if (!partitions && !products) return;
-  const Plan filtered = push_filters(simplify_expressions(plan, context), context);
+  const Plan chosen = choose_shared_subplans(simplify_expressions(plan, context), context);
+  const Plan filtered = filter_shared_subplans(push_filters(chosen, context), context);
   if (partitions) check_partition_filters(filtered, {}, partitions);
   if (products) check_products(filtered, products);
 }

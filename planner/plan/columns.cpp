@@ -22,6 +22,8 @@ void for_each_expression(Node& node, Visit visit) {
     for (auto& column : project->columns) visit(column.value);
   } else if (auto* expand = std::get_if<plan::Expand>(&node)) {
     visit_rows(expand->projections);
+  } else if (auto* explode = std::get_if<plan::Explode>(&node)) {
+    visit(explode->list);
   } else if (auto* join = std::get_if<plan::Join>(&node)) {
     visit(join->condition);
     if (join->in_comparison) visit(join->in_comparison);
@@ -35,6 +37,11 @@ template <typename Node, typename Visit>
 void for_each_id_read(Node& node, Visit visit) {
   if (auto* sort = std::get_if<plan::Sort>(&node)) {
     for (auto& key : sort->keys) visit(key.column);
+  } else if (auto* distribute = std::get_if<plan::Distribute>(&node)) {
+    std::ranges::for_each(distribute->keys, visit);
+    for (auto& key : distribute->order) visit(key.column);
+  } else if (auto* shared = std::get_if<plan::Shared>(&node)) {
+    std::ranges::for_each(shared->columns, visit);
   } else if (auto* all = std::get_if<plan::UnionAll>(&node)) {
     for (auto& ids : all->input_columns) std::ranges::for_each(ids, visit);
   }
@@ -50,6 +57,10 @@ void for_each_id_defined(Plan::Node& node, const std::function<void(ColumnId&)>&
                  [&](plan::Values& values) { std::ranges::for_each(values.columns, visit); },
                  [&](plan::Expand& expand) { std::ranges::for_each(expand.columns, visit); },
                  [&](plan::UnionAll& all) { std::ranges::for_each(all.columns, visit); },
+                 [&](plan::Explode& explode) {
+                   std::ranges::for_each(explode.columns, visit);
+                   if (explode.position) visit(*explode.position);
+                 },
                  [&](plan::Join& join) {
                    if (join.type == plan::JoinType::kMark) visit(join.mark);
                  },
@@ -101,17 +112,26 @@ ColumnSet used_columns(const Plan& plan) {
   return used;
 }
 
+bool names_any(const Plan::Node& node, const ColumnSet& columns) {
+  return std::ranges::any_of(used_columns(node), [&](ColumnId id) { return columns.contains(id); });
+}
+
 bool plan_names_any(const Plan& plan, const ColumnSet& columns) {
-  return std::ranges::any_of(used_columns(plan.node()), [&](ColumnId id) { return columns.contains(id); }) ||
-         std::ranges::any_of(plan.inputs(),
-                             [&](const Plan& input) { return plan_names_any(input, columns); });
+  return names_any(plan.node(), columns) || std::ranges::any_of(plan.inputs(), [&](const Plan& input) {
+           return plan_names_any(input, columns);
+         });
+}
+
+bool is_deterministic(const Plan::Node& node) {
+  bool deterministic = true;
+  for_each_expression(node,
+                      [&](const Expr& expr) { deterministic = deterministic && expr.is_deterministic(); });
+  return deterministic;
 }
 
 bool is_deterministic(const Plan& plan) {
-  bool deterministic = true;
-  for_each_expression(plan.node(),
-                      [&](const Expr& expr) { deterministic = deterministic && expr.is_deterministic(); });
-  return deterministic && std::ranges::all_of(plan.inputs(), is_deterministic);
+  return is_deterministic(plan.node()) &&
+         std::ranges::all_of(plan.inputs(), [](const Plan& input) { return is_deterministic(input); });
 }
 
 Plan::Node map_expressions(Plan::Node node, const std::function<Expr(const Expr&)>& change) {

@@ -25,11 +25,13 @@ bool names_only(const Expr& expr, const ColumnSet& columns);
 ColumnSet used_columns(const Plan::Node& node);
 /// The same for all nodes of the plan.
 ColumnSet used_columns(const Plan& plan);
+bool names_any(const Plan::Node& node, const ColumnSet& columns);
 /// Whether any node of the plan reads one of `columns`.
 bool plan_names_any(const Plan& plan, const ColumnSet& columns);
 
 /// Whether no expression at any depth calls a function such as rand().
 bool is_deterministic(const Plan& plan);
+bool is_deterministic(const Plan::Node& node);
 
 /// The node with `change` applied to each of its expressions.
 Plan::Node map_expressions(Plan::Node node, const std::function<Expr(const Expr&)>& change);

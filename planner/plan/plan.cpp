@@ -15,6 +15,12 @@ ColumnIds outputs_of(const Plan::Node& node, const std::vector<Plan>& inputs) {
                  [&](const plan::Scan& scan) { add_ids(scan.columns); },
                  [&](const plan::Values& values) { add(values.columns); },
                  [&](const plan::UnionAll& all) { add(all.columns); },
+                 [&](const plan::Shared& shared) { add(shared.columns); },
+                 [&](const plan::Explode& explode) {
+                   add(inputs[0].outputs());
+                   add(explode.columns);
+                   if (explode.position) ids.push_back(*explode.position);
+                 },
                  [&](const plan::Project& project) {
                    add(inputs[0].outputs());
                    add_ids(project.columns);

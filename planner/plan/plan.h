@@ -12,7 +12,7 @@
 #include "planner/catalog/table.h"
 
 // The logical plan. A column has one id throughout a statement and is defined by exactly one node, so nodes
-// can move without renumbering. A table, view or CTE that is named twice is bound twice.
+// can move without renumbering. A table, view or CTE that is named twice is bound twice; see Shared.
 
 namespace jaldi {
 
@@ -24,6 +24,8 @@ class ColumnTable {
  public:
   /// `name` is for people, and need not be unique.
   ColumnId add(std::string name, Type type);
+  /// Ids are given out in order, and this is the next.
+  [[nodiscard]] ColumnId size() const { return static_cast<ColumnId>(fields_.size()); }
   void rename(ColumnId id, std::string name) { fields_[id].name = std::move(name); }
   [[nodiscard]] const std::string& name(ColumnId id) const { return fields_[id].name; }
   [[nodiscard]] Type type(ColumnId id) const { return fields_[id].type; }
@@ -39,18 +41,22 @@ struct Values;
 struct Filter;
 struct Project;
 struct Expand;
+struct Explode;
 struct Join;
 struct Aggregate;
 struct Sort;
+struct Distribute;
 struct Limit;
 struct UnionAll;
+struct Shared;
 }  // namespace plan
 
 /// A node with its inputs. Immutable and shared, so it is cheap to copy.
 class Plan {
  public:
-  using Node = std::variant<plan::Scan, plan::Values, plan::Filter, plan::Project, plan::Expand, plan::Join,
-                            plan::Aggregate, plan::Sort, plan::Limit, plan::UnionAll>;
+  using Node = std::variant<plan::Scan, plan::Values, plan::Filter, plan::Project, plan::Expand,
+                            plan::Explode, plan::Join, plan::Aggregate, plan::Sort, plan::Distribute,
+                            plan::Limit, plan::UnionAll, plan::Shared>;
 
   Plan() = default;
   explicit Plan(Node node, std::vector<Plan> inputs = {});
@@ -129,6 +135,17 @@ struct Expand {
   std::vector<std::vector<Expr>> projections;
 };
 
+/// Yields each row once for each element of an array or entry of a map: the input's columns, and its own.
+struct Explode {
+  /// An INT stands for that many elements, which have a position but no value.
+  Expr list;
+  /// The element, or the key and the value.
+  ColumnIds columns;
+  std::optional<ColumnId> position;
+  /// Yields a row without elements too, once, with NULLs.
+  bool outer = false;
+};
+
 enum class JoinType {
   kInner,
   kLeft,
@@ -180,6 +197,13 @@ struct Sort {
   std::vector<SortKey> keys;
 };
 
+/// Sends rows that agree in `keys` to one task, and sorts each task's rows. Either list may be empty.
+/// That lasts as a Sort's order does, and into an aggregate whose keys include `keys`.
+struct Distribute {
+  ColumnIds keys;
+  std::vector<SortKey> order;
+};
+
 struct Limit {
   std::uint64_t rows = 0;
   std::uint64_t offset = 0;
@@ -190,9 +214,17 @@ struct UnionAll {
   ColumnIds columns;
   /// For each input, the columns that become `columns`; they have the same types.
   std::vector<ColumnIds> input_columns;
-  /// All nodes with one such label yield the very same rows: only one's inputs are computed. So no rule may
-  /// change what it yields for the sake of one consumer.
-  std::optional<ColumnId> shared_as;
+};
+
+/// Yields only `columns` of its input. Nodes with one label have equal inputs,
+/// of which only one is computed, so no rule may change what it yields for the sake of one consumer.
+struct Shared {
+  /// Greater than the labels beneath it.
+  ColumnId label = 0;
+  /// They correspond by position.
+  ColumnIds columns;
+  /// With fewer uses than this, the optimizer may compute each by itself.
+  std::size_t required_uses = 1;
 };
 
 }  // namespace plan

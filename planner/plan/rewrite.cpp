@@ -1,6 +1,7 @@
 #include "planner/plan/rewrite.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "operators/expression/logic.h"
 
@@ -34,6 +35,17 @@ Expr or_result_of_no_rows(Expr measure, const AggregateCall& call) {
   Value fallback = result_of_no_rows(call);
   if (fallback.is_null()) return measure;
   return make_call(calls::kCoalesce, {std::move(measure), Expr::literal(std::move(fallback), call.type)});
+}
+
+std::vector<plan::Assignment> allow_for_missing_groups(plan::Aggregate& aggregate, ColumnTable& columns) {
+  std::vector<plan::Assignment> results;
+  for (plan::Measure& measure : aggregate.measures) {
+    if (result_of_no_rows(measure.call).is_null()) continue;
+    const ColumnId result =
+        std::exchange(measure.id, columns.add(columns.name(measure.id), measure.call.type));
+    results.push_back({result, or_result_of_no_rows(columns.reference(measure.id), measure.call)});
+  }
+  return results;
 }
 
 }  // namespace jaldi

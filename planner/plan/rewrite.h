@@ -22,4 +22,8 @@ Plan make_join(plan::JoinType type, Plan left, Plan right, std::vector<Expr> ter
 /// `measure` where it is not NULL, else what its function gives for no rows.
 Expr or_result_of_no_rows(Expr measure, const AggregateCall& call);
 
+/// For an aggregate whose groups an outer join pads with NULLs: renames the measures that are not NULL for no
+/// rows, and gives the assignments that restore them above the join.
+std::vector<plan::Assignment> allow_for_missing_groups(plan::Aggregate& aggregate, ColumnTable& columns);
+
 }  // namespace jaldi

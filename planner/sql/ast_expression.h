@@ -38,6 +38,8 @@ struct ColumnName {
 struct Call {
   Identifier name;
   bool distinct = false;
+  /// It had a FILTER, which has become a CASE around its first operand.
+  bool filtered = false;
 
   bool operator==(const Call&) const = default;
 };
@@ -69,17 +71,39 @@ struct SimpleCase {
   bool operator==(const SimpleCase&) const = default;
 };
 
-/// kIn has one operand: the value to look for.
+/// Operands: the value, and then the patterns of LIKE ANY or LIKE ALL.
+struct LikeList {
+  bool all = false;
+
+  bool operator==(const LikeList&) const = default;
+};
+
+/// Its operands, as in (a, b). It is a struct, except in GROUP BY.
+struct Row {
+  bool operator==(const Row&) const = default;
+};
+
+/// * or t.* among a call's arguments.
+struct Star {
+  std::string qualifier;
+
+  bool operator==(const Star&) const = default;
+};
+
+/// kAny has one operand, which it compares with each row. IN is "= ANY", and ALL is a negated ANY.
 struct Subquery {
-  enum class Kind { kScalar, kExists, kIn };
+  enum class Kind { kScalar, kExists, kAny };
   Kind kind;
+  /// For kAny, a name in `calls`.
+  std::string_view comparison;
   std::shared_ptr<const Query> query;
 
   bool operator==(const Subquery&) const = default;
 };
 
 struct Expression {
-  using Node = std::variant<Literal, ColumnName, Call, Cast, Interval, Between, SimpleCase, Subquery>;
+  using Node = std::variant<Literal, ColumnName, Call, Cast, Interval, Between, SimpleCase, LikeList, Row,
+                            Star, Subquery>;
 
   Node node;
   std::vector<Expression> operands;
@@ -92,6 +116,8 @@ struct Expression {
   [[nodiscard]] const T* as() const {
     return std::get_if<T>(&node);
   }
+  /// (a, b) or struct(a, b), which Hive does not tell apart.
+  [[nodiscard]] bool is_row() const { return as<Row>() || (as<Call>() && as<Call>()->name.text == "struct"); }
   /// Wherever they stand in the text.
   bool operator==(const Expression& other) const { return node == other.node && operands == other.operands; }
 };

@@ -48,6 +48,14 @@ struct TableSample {
   Span span;
 };
 
+/// LATERAL VIEW [OUTER] function(...) alias AS column, ...
+struct LateralView {
+  Expression call;
+  bool outer = false;
+  std::optional<Identifier> alias;
+  std::vector<Identifier> column_aliases;
+};
+
 struct From;
 
 struct TableReference {
@@ -57,6 +65,8 @@ struct TableReference {
   std::vector<Identifier> column_aliases;
   Span span;
   std::optional<TableSample> sample;
+  /// They read this table alone, even in a join.
+  std::vector<LateralView> lateral_views;
 };
 
 enum class JoinKind { kInner, kLeft, kRight, kFull, kSemi, kAnti };
@@ -66,12 +76,15 @@ struct Join {
   TableReference right;
   std::optional<Expression> on;
   std::vector<Identifier> using_columns;
+  bool natural = false;
 };
 
 /// As in Hive, commas and JOINs alike apply from left to right.
 struct From {
   TableReference first;
   std::vector<Join> joins;
+  /// Set for the FROM of a multi-insert, whose rows all its queries must see alike.
+  bool is_shared = false;
 };
 
 struct SelectItem {
@@ -81,6 +94,19 @@ struct SelectItem {
   /// "t" in t.*
   std::string star_qualifier;
   Span span;
+  /// For a table function: AS (a, b).
+  std::vector<Identifier> column_aliases;
+  /// As written, if the value is a column in backticks, which a setting can make a regular expression.
+  std::optional<std::string> quoted_name;
+};
+
+/// Positions in a list of keys.
+using GroupingSet = std::vector<std::size_t>;
+
+struct GroupBy {
+  std::vector<Expression> keys;
+  /// With ROLLUP and CUBE written out. Empty for a plain GROUP BY.
+  std::vector<GroupingSet> sets;
 };
 
 /// BROADCAST(a, b), in a comment that begins with a plus sign.
@@ -97,8 +123,10 @@ struct Select {
   bool distinct = false;
   std::vector<SelectItem> items;
   std::optional<From> from;
+  /// Those that read all of `from`.
+  std::vector<LateralView> lateral_views;
   std::optional<Expression> where;
-  std::vector<Expression> group_by;
+  std::optional<GroupBy> group_by;
   std::optional<Expression> having;
 };
 
@@ -108,13 +136,16 @@ struct Values {
     Span span;
   };
   std::vector<Row> rows;
+  /// The first row's, one for each column.
+  std::vector<std::optional<Identifier>> aliases;
 };
 
 /// As in Hive, all three operators have one precedence and apply from left to right.
 struct SetOperations {
-  enum class Operator { kUnionAll, kUnion, kIntersect, kExcept };
+  enum class Operator { kUnion, kIntersect, kExcept };
   struct Step {
     Operator op;
+    bool all;
     QueryPointer right;
     Span span;
   };
@@ -126,6 +157,16 @@ struct OrderItem {
   Expression value;
   bool descending = false;
   std::optional<bool> nulls_first;
+};
+
+/// ORDER BY, or DISTRIBUTE BY and SORT BY. CLUSTER BY is both of the latter.
+struct Arrangement {
+  std::vector<Expression> distribute_by;
+  std::vector<OrderItem> sort_by;
+  /// For ORDER BY.
+  bool is_total = false;
+
+  [[nodiscard]] bool empty() const { return distribute_by.empty() && sort_by.empty(); }
 };
 
 struct Limit {
@@ -143,7 +184,7 @@ struct Query {
   std::vector<CommonTable> with;
   /// The last is a query in parentheses.
   std::variant<Select, Values, SetOperations, QueryPointer> body;
-  std::vector<OrderItem> order_by;
+  Arrangement arrangement;
   std::optional<Limit> limit;
   Span span;
 };

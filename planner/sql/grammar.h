@@ -24,15 +24,23 @@ std::vector<ast::Expression> operands_of(Expressions... expressions) {
 
 // parse_primary.cpp
 ast::Expression primary(TokenStream& in);
-/// "(query)"
-ast::Expression subquery(TokenStream& in, Span start, ast::Subquery::Kind kind,
+/// "(query)", which becomes the query of `node`.
+ast::Expression subquery(TokenStream& in, Span start, ast::Subquery node,
                          std::vector<ast::Expression> operands = {});
+
+// parse_call.cpp
+/// "name(arguments)", and the calls that have a syntax of their own, such as EXTRACT.
+ast::Expression function_call(TokenStream& in, Span start);
+/// Takes "*" or "t.*" if one comes next.
+std::optional<ast::Star> star(TokenStream& in);
 
 // parse_literal.cpp
 ast::Literal number(const Token& token, bool negative);
 /// Takes a unit such as DAY or YEAR TO MONTH if one comes next, and gives `amount` of it; else `amount`.
 ast::Expression with_interval_unit(TokenStream& in, Span start, ast::Expression amount);
 bool at_interval_unit(const TokenStream& in, std::size_t ahead = 0);
+/// Takes a string such as _UTF-8 0xC3A9 if one comes next.
+std::optional<ast::Literal> string_with_charset(TokenStream& in);
 
 // parse_type.cpp
 Type data_type(TokenStream& in);
@@ -47,7 +55,17 @@ bool at_parenthesised_query(const TokenStream& in);
 std::vector<ast::CommonTable> with_clause(TokenStream& in);
 ast::QueryPointer query(TokenStream& in);
 ast::QueryPointer query_after_with(TokenStream& in, Span start, std::vector<ast::CommonTable> with);
+/// The rest of a query of which "FROM ..." has been read.
+ast::QueryPointer query_after_from(TokenStream& in, Span start, std::vector<ast::CommonTable> with,
+                                   ast::From from);
+/// "SELECT ... [LATERAL VIEW ...] [WHERE ...] ... [LIMIT ...]" over `from`: one branch of a multi-insert.
+ast::QueryPointer query_over(TokenStream& in, ast::From from);
 ast::OrderItem order_item(TokenStream& in);
+
+// parse_select.cpp
+/// From SELECT to HAVING. With `from`, it has no FROM clause of its own.
+void select_clauses(TokenStream& in, std::optional<ast::From> from, ast::Select& node);
+ast::Values values_clause(TokenStream& in);
 std::optional<ast::Identifier> alias(TokenStream& in);
 /// "(a, b)"
 std::vector<ast::Identifier> column_names(TokenStream& in);
@@ -56,9 +74,14 @@ std::vector<ast::Identifier> column_names(TokenStream& in);
 /// Adds those in the comments that precede the next token.
 void add_hints(const TokenStream& in, std::vector<ast::Hint>& hints);
 
+// parse_group_by.cpp: what follows GROUP BY.
+ast::GroupBy group_by(TokenStream& in);
+
 // parse_from.cpp
+/// What follows FROM.
 ast::From from_clause(TokenStream& in);
 std::optional<ast::TableSample> table_sample(TokenStream& in);
+std::vector<ast::LateralView> lateral_views(TokenStream& in);
 ast::TableName table_name(TokenStream& in);
 
 // parse_create.cpp: what follows CREATE.

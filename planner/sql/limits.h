@@ -30,6 +30,8 @@ inline constexpr StatementLimit kExpressionHeightLimit{1000, "levels of operator
 inline constexpr StatementLimit kExpressionSizeLimit{
     5'000'000, "terms in one expression once BETWEEN and CASE are written out"};
 inline constexpr StatementLimit kJoinLimit{255, "joins in one FROM clause"};
+inline constexpr StatementLimit kGroupingSetLimit{4096, "grouping sets in one GROUP BY"};
+inline constexpr StatementLimit kGroupingKeyLimit{64, "keys in a GROUP BY with grouping sets"};
 inline constexpr StatementLimit kPlanHeightLimit{1000, "joins, subqueries and clauses on top of one another"};
 inline constexpr StatementLimit kPlanSizeLimit{100'000,
                                                "steps once its views and WITH queries are written out"};

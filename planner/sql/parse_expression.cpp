@@ -68,6 +68,15 @@ constexpr auto kBinaryOperators = std::to_array<BinaryOperator>({
     {"^", kBitXor, "^"},
 });
 
+constexpr auto kOppositeComparisons = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {calls::kEqual, calls::kNotEqual},
+    {calls::kNotEqual, calls::kEqual},
+    {calls::kLess, calls::kGreaterEqual},
+    {calls::kGreaterEqual, calls::kLess},
+    {calls::kGreater, calls::kLessEqual},
+    {calls::kLessEqual, calls::kGreater},
+});
+
 Expression binding_from(TokenStream& in, int loosest);
 
 Expression negate_if(bool negated, TokenStream& in, Expression value) {
@@ -109,13 +118,33 @@ Expression prefixed(TokenStream& in) {
   return make_call(in, start, function, operands_of(prefixed(in)));
 }
 
-Expression binary(TokenStream& in, Expression left, const BinaryOperator& op) {
+/// From ANY, SOME or ALL on.
+Expression quantified(TokenStream& in, Expression left, const BinaryOperator& op) {
   const Span start = left.span;
   std::vector<Expression> operands = operands_of(std::move(left));
-  while ((op.flat || operands.size() == 1) && in.accept(op.phrase)) {
-    if (in.at("(", 1)) in.refuse({"any", "some", "all"}, "a comparison with ANY, SOME or ALL");
-    operands.push_back(binding_from(in, op.precedence + 1));
+  const Token& quantifier = in.next();
+  const bool all = quantifier.text == "all";
+  if (op.function == calls::kLike) {
+    std::ranges::move(in.parenthesised_list(expression), std::back_inserter(operands));
+    return negate_if(op.negated, in, make_node(in, start, ast::LikeList{all}, std::move(operands)));
   }
+  const auto* pair =
+      std::ranges::find_if(kOppositeComparisons, [&](const auto& p) { return p.first == op.function; });
+  if (pair == kOppositeComparisons.end())
+    throw Error(ErrorCode::kSyntax, "ANY, SOME and ALL follow only =, <>, <, <=, >, >= and LIKE",
+                quantifier.span);
+  const ast::Subquery any{ast::Subquery::Kind::kAny, all ? pair->second : pair->first};
+  return negate_if(all, in, subquery(in, start, any, std::move(operands)));
+}
+
+Expression binary(TokenStream& in, Expression left, const BinaryOperator& op) {
+  const Span start = left.span;
+  in.expect(op.phrase);
+  if (in.at_any({"any (", "some (", "all ("})) return quantified(in, std::move(left), op);
+  std::vector<Expression> operands = operands_of(std::move(left));
+  do {
+    operands.push_back(binding_from(in, op.precedence + 1));
+  } while (op.flat && in.accept(op.phrase));
   if (op.function == calls::kLike && in.peek(1).kind == TokenKind::kString) in.refuse({"escape"});
   return negate_if(op.negated, in, make_call(in, start, op.function, std::move(operands)));
 }
@@ -141,7 +170,8 @@ Expression between_or_in(TokenStream& in, Expression value) {
     return make_node(in, start, ast::Between{}, std::move(operands));
   }
   in.expect("in");
-  if (at_parenthesised_query(in)) return subquery(in, start, ast::Subquery::Kind::kIn, std::move(operands));
+  if (at_parenthesised_query(in))
+    return subquery(in, start, {ast::Subquery::Kind::kAny, calls::kEqual}, std::move(operands));
   std::ranges::move(in.parenthesised_list(expression), std::back_inserter(operands));
   return make_call(in, start, calls::kIn, std::move(operands));
 }
@@ -166,10 +196,16 @@ Expression binding_from(TokenStream& in, int loosest) {
   return left;
 }
 
-/// How often binding repeats a node's first operand.
-std::size_t copies_of_first_operand(const Expression& node) {
+/// At most how often binding repeats one of the node's operands.
+std::size_t copies_of(const Expression& operand, const Expression& node) {
+  const bool is_first = &operand == node.operands.data();
+  if (node.as<ast::LikeList>()) return is_first ? node.operands.size() : 2;
+  if (!is_first) return 1;
   if (node.as<ast::Between>()) return 2;
-  return node.as<ast::SimpleCase>() ? node.operands.size() / 2 : 1;
+  if (node.as<ast::Subquery>()) return 3;
+  if (node.as<ast::SimpleCase>()) return node.operands.size() / 2;
+  const auto* call = node.as<ast::Call>();
+  return call && call->name.text == calls::kIn && operand.is_row() ? node.operands.size() : 1;
 }
 
 }  // namespace
@@ -183,7 +219,7 @@ Expression make_node(TokenStream& in, Span start, Expression::Node node, std::ve
   Expression made{std::move(node), std::move(operands), in.span_from(start)};
   for (const Expression& operand : made.operands) {
     made.height = std::max(made.height, operand.height + 1);
-    made.size += operand.size * (&operand == made.operands.data() ? copies_of_first_operand(made) : 1);
+    made.size += operand.size * copies_of(operand, made);
   }
   if (made.as<ast::Subquery>()) made.height = std::max(made.height, in.tallest_expression() + 1);
   if (const auto* name = made.as<ast::ColumnName>()) made.height = name->parts.size();

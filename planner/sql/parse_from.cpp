@@ -1,4 +1,5 @@
 #include "planner/sql/grammar.h"
+#include "runtime/text.h"
 
 namespace jaldi::grammar {
 namespace {
@@ -10,10 +11,47 @@ bool at_files_by_path(const TokenStream& in) {
          in.peek(2).text.find_first_of("/.") != std::string::npos;
 }
 
+/// What follows TABLE in "TABLE (VALUES ...)".
+ast::Values parenthesised_values(TokenStream& in) {
+  const NestingLevel level = in.nest();
+  in.expect("(");
+  ast::Values values = values_clause(in);
+  in.expect(")");
+  return values;
+}
+
+/// What follows LATERAL TABLE: rows that may name the columns before them.
+ast::LateralView lateral_values(TokenStream& in) {
+  const Span start = in.peek().span;
+  std::vector<ast::Expression> rows;
+  for (ast::Values::Row& row : parenthesised_values(in).rows)
+    rows.push_back(make_call(in, row.span, "struct", std::move(row.values)));
+  ast::LateralView view{
+      make_call(in, start, "inline", operands_of(make_call(in, start, "array", std::move(rows))))};
+  view.alias = alias(in);
+  if (view.alias && in.at("(")) view.column_aliases = column_names(in);
+  return view;
+}
+
+/// What follows LATERAL VIEW.
+ast::LateralView lateral_call(TokenStream& in) {
+  ast::LateralView view{.outer = in.accept("outer")};
+  if (!in.at("(", 1)) in.fail("a call of a table function");
+  view.call = function_call(in, in.peek().span);
+  if (!in.at("as")) view.alias = alias(in);
+  if (!in.accept("as")) return view;
+  do {
+    view.column_aliases.push_back(in.name("a column name"));
+  } while (!in.at(", lateral") && in.accept(","));
+  return view;
+}
+
 ast::TableReference table_reference(TokenStream& in) {
   const Span start = in.peek().span;
   ast::TableReference table;
-  in.refuse({"lateral", "unnest (", "table ("}, "a table function in FROM");
+  in.refuse({"uniquejoin"});
+  if (in.at("( on", 1))
+    in.refuse({in.peek().text}, "the partitioned table function " + to_upper(in.peek().text));
   if (at_files_by_path(in)) {
     ast::FilesByPath files{in.next().text};
     in.expect(".");
@@ -23,6 +61,10 @@ ast::TableReference table_reference(TokenStream& in) {
     in.expect("(");
     table.source = query(in);
     in.expect(")");
+  } else if (in.at("table (")) {
+    in.next();
+    table.source =
+        std::make_shared<const ast::Query>(ast::Query{.body = parenthesised_values(in), .span = start});
   } else if (in.accept("(")) {
     const NestingLevel level = in.nest();
     table.source = std::make_shared<const ast::From>(from_clause(in));
@@ -35,14 +77,12 @@ ast::TableReference table_reference(TokenStream& in) {
   table.alias = alias(in);
   if (table.alias && in.at("(")) table.column_aliases = column_names(in);
   if (!table.sample) table.sample = table_sample(in);
-  in.refuse({"lateral view"});
+  table.lateral_views = lateral_views(in);
   return table;
 }
 
 std::optional<ast::JoinKind> join_kind(TokenStream& in) {
   using enum ast::JoinKind;
-  in.refuse({"natural"}, "NATURAL JOIN");
-  in.refuse({"lateral view"});
   if (in.accept_any({",", "join"})) return kInner;
   std::optional<ast::JoinKind> kind;
   if (in.accept_any({"inner", "cross"})) {
@@ -66,16 +106,29 @@ std::optional<ast::JoinKind> join_kind(TokenStream& in) {
 
 ast::From from_clause(TokenStream& in) {
   ast::From from{table_reference(in)};
-  while (const std::optional<ast::JoinKind> kind = join_kind(in)) {
+  while (true) {
+    const bool natural = in.accept("natural");
+    const std::optional<ast::JoinKind> kind = join_kind(in);
+    if (!kind && natural) in.fail("JOIN");
+    if (!kind) return from;
     ast::Join& join = from.joins.emplace_back(*kind, table_reference(in));
     kJoinLimit.check(from.joins.size(), join.right.span);
-    if (in.accept("on")) {
+    join.natural = natural;
+    if (!natural && in.accept("on")) {
       join.on = expression(in);
-    } else if (in.accept("using")) {
+    } else if (!natural && in.accept("using")) {
       join.using_columns = column_names(in);
     }
   }
-  return from;
+}
+
+std::vector<ast::LateralView> lateral_views(TokenStream& in) {
+  std::vector<ast::LateralView> views;
+  while (in.accept_any({"lateral", ", lateral"})) {
+    if (!in.at_any({"view", "table"})) in.fail("VIEW or TABLE");
+    views.push_back(in.next().text == "view" ? lateral_call(in) : lateral_values(in));
+  }
+  return views;
 }
 
 ast::TableName table_name(TokenStream& in) {

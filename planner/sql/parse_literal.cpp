@@ -32,9 +32,9 @@ const IntervalUnit* find_interval_unit(const TokenStream& in, std::size_t ahead)
 }
 
 template <typename T>
-std::optional<T> read_whole(std::string_view text) {
+std::optional<T> read_whole(std::string_view text, auto... base) {
   T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
@@ -93,7 +93,47 @@ std::optional<ast::Literal> typed_number(std::string_view digits, std::string_vi
   return exactly<double>(text, TypeKind::kDouble);
 }
 
+std::string bytes_of_hexadecimal(const Token& token) {
+  std::string bytes;
+  for (std::size_t at = 2; at < token.text.size(); at += 2) {
+    const std::string_view digits = std::string_view(token.text).substr(at, 2);
+    const std::optional<std::uint8_t> byte = read_whole<std::uint8_t>(digits, 16);
+    if (!byte || digits.size() < 2)
+      throw Error(ErrorCode::kSyntax, "expected pairs of hexadecimal digits", token.span);
+    bytes += static_cast<char>(*byte);
+  }
+  return bytes;
+}
+
+std::string as_utf8(std::string bytes, std::string charset, Span span) {
+  std::erase(charset, '-');
+  if (charset == "_utf8") return bytes;
+  if (charset != "_iso88591" && charset != "_latin1")
+    throw Error(ErrorCode::kUnsupported, "only the character sets UTF-8 and ISO-8859-1 are supported", span);
+  std::string text;
+  for (const unsigned char byte : bytes) {
+    if (byte >= 0x80) text += static_cast<char>(0xC0 | (byte >> 6));
+    text += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
+  }
+  return text;
+}
+
 }  // namespace
+
+std::optional<ast::Literal> string_with_charset(TokenStream& in) {
+  const Token& first = in.peek();
+  if (first.kind != TokenKind::kWord || !first.text.starts_with('_')) return std::nullopt;
+  std::size_t ahead = 1;
+  while (in.at("-", ahead) && in.peek(ahead + 1).kind == TokenKind::kNumber) ahead += 2;
+  const Token& value = in.peek(ahead);
+  const bool is_hexadecimal = value.kind == TokenKind::kWord && value.text.starts_with("0x");
+  if (!is_hexadecimal && value.kind != TokenKind::kString) return std::nullopt;
+  std::string charset;
+  for (; ahead > 0; --ahead) charset += in.next().text;
+  const Span span = in.span_from(first.span);
+  std::string bytes = is_hexadecimal ? bytes_of_hexadecimal(in.next()) : in.string("a value").value;
+  return ast::Literal{Value::string(as_utf8(std::move(bytes), charset, span)), TypeKind::kString};
+}
 
 ast::Literal number(const Token& token, bool negative) {
   const std::string_view text = token.text;

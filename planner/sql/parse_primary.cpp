@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "operators/expression/expr.h"
@@ -9,20 +8,6 @@ namespace jaldi::grammar {
 namespace {
 
 using ast::Expression;
-
-/// EXTRACT's fields, and the functions that they stand for.
-constexpr auto kExtractFields = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"year", "year"},
-    {"quarter", "quarter"},
-    {"month", "month"},
-    {"week", "weekofyear"},
-    {"day", "day"},
-    {"dayofweek", "dayofweek"},
-    {"dow", "dayofweek"},
-    {"hour", "hour"},
-    {"minute", "minute"},
-    {"second", "second"},
-});
 
 Expression string_literal(TokenStream& in) {
   ast::Text text = in.string("a value");
@@ -55,74 +40,12 @@ Expression cast(TokenStream& in, Span start) {
   return make_node(in, start, ast::Cast{type}, operands_of(std::move(value)));
 }
 
-Expression extract(TokenStream& in, Span start) {
-  const auto* field = std::ranges::find_if(kExtractFields, [&](const auto& f) { return in.at(f.first); });
-  if (field == kExtractFields.end()) in.fail("a field such as YEAR, MONTH or DAY");
-  in.next();
-  in.expect("from");
-  Expression value = expression(in);
-  in.expect(")");
-  return make_call(in, start, field->second, operands_of(std::move(value)));
-}
-
-/// TRIM(LEADING 'x' FROM s), from its first keyword on.
-Expression trim_from(TokenStream& in, Span start) {
-  const std::string& side = in.next().text;
-  std::vector<Expression> operands;
-  if (!in.at("from")) operands.push_back(expression(in));
-  in.expect("from");
-  operands.insert(operands.begin(), expression(in));
-  in.expect(")");
-  return make_call(in, start,
-                   side == "both"      ? "trim"
-                   : side == "leading" ? "ltrim"
-                                       : "rtrim",
-                   std::move(operands));
-}
-
-std::vector<Expression> arguments(TokenStream& in, const ast::Call& call) {
-  if (in.at(")")) return {};
-  if (call.name.text == "count" && !call.distinct && in.accept("*")) return {};
-  in.refuse({"*"}, "a star as the argument of any function but count");
-  std::vector<Expression> operands = in.list(expression);
-  const bool is_substring = call.name.text == "substring" || call.name.text == "substr";
-  if (is_substring && operands.size() == 1 && in.accept("from")) {
-    operands.push_back(expression(in));
-    if (in.accept("for")) operands.push_back(expression(in));
-  }
-  return operands;
-}
-
-Expression function_call(TokenStream& in, Span start) {
-  if (in.accept("extract (")) return extract(in, start);
-  if (in.at("trim (") && in.at_any({"leading", "trailing", "both"}, 2)) {
-    in.expect("trim (");
-    return trim_from(in, start);
-  }
-  ast::Call call{in.any_name("a function name")};
-  in.expect("(");
-  call.distinct = in.accept("distinct");
-  if (!call.distinct) in.accept("all");
-  std::vector<Expression> operands = arguments(in, call);
-  in.refuse({"ignore nulls", "respect nulls"}, "a window function");
-  in.expect(")");
-  in.refuse({"over", "ignore nulls", "respect nulls"}, "a window function");
-  in.refuse({"within group"});
-  in.refuse({"filter ("}, "FILTER on an aggregate");
-  if (const auto type = simple_type(call.name.text); type && operands.size() == 1 && !call.distinct) {
-    return make_node(in, start, ast::Cast{*type}, std::move(operands));
-  }
-  return make_node(in, start, std::move(call), std::move(operands));
-}
-
 Expression parenthesised(TokenStream& in, Span start) {
-  if (at_parenthesised_query(in)) return subquery(in, start, ast::Subquery::Kind::kScalar);
-  in.expect("(");
-  Expression value = expression(in);
-  in.refuse({","}, "a row of several values in parentheses");
-  in.expect(")");
-  value.span = in.span_from(start);
-  return value;
+  if (at_parenthesised_query(in)) return subquery(in, start, {ast::Subquery::Kind::kScalar});
+  std::vector<Expression> values = in.parenthesised_list(expression);
+  if (values.size() > 1) return make_node(in, start, ast::Row{}, std::move(values));
+  values.front().span = in.span_from(start);
+  return std::move(values.front());
 }
 
 Expression column_name(TokenStream& in, Span start) {
@@ -164,7 +87,7 @@ Expression keyword_or_name(TokenStream& in, Span start) {
   }
   if (in.accept("case")) return case_expression(in, start);
   if (in.accept("cast")) return cast(in, start);
-  if (in.accept("exists")) return subquery(in, start, ast::Subquery::Kind::kExists);
+  if (in.accept("exists")) return subquery(in, start, {ast::Subquery::Kind::kExists});
   if (in.at_any({"date", "timestamp", "timestamplocaltz"}) && in.peek(1).kind == TokenKind::kString) {
     return typed_literal(in, start);
   }
@@ -175,6 +98,9 @@ Expression keyword_or_name(TokenStream& in, Span start) {
   if (in.at("(", 1) && (in.at_name() || in.at_any({"left", "right", "like", "rlike", "regexp"}))) {
     return function_call(in, start);
   }
+  if (in.at(".", 1) && in.at("(", 3) && in.at_name()) return function_call(in, start);
+  if (std::optional<ast::Literal> text = string_with_charset(in))
+    return make_node(in, start, std::move(*text));
   if (in.at_any({"current_date", "current_timestamp"})) return make_call(in, start, in.next().text, {});
   return column_name(in, start);
 }
@@ -187,14 +113,18 @@ Expression primary(TokenStream& in) {
     case TokenKind::kNumber:
       return with_interval_unit(in, start, make_node(in, start, number(in.next(), /*negative=*/false)));
     case TokenKind::kString: return with_interval_unit(in, start, string_literal(in));
-    default: return in.at("(") ? parenthesised(in, start) : keyword_or_name(in, start);
+    default: break;
   }
+  if (!in.at("(")) return keyword_or_name(in, start);
+  Expression value = parenthesised(in, start);
+  if (!value.as<ast::Literal>()) return value;
+  return with_interval_unit(in, start, std::move(value));
 }
 
-Expression subquery(TokenStream& in, Span start, ast::Subquery::Kind kind, std::vector<Expression> operands) {
+Expression subquery(TokenStream& in, Span start, ast::Subquery node, std::vector<Expression> operands) {
   const std::size_t tallest_outside = std::exchange(in.tallest_expression(), 0);
   in.expect("(");
-  ast::Subquery node{kind, query(in)};
+  node.query = query(in);
   in.expect(")");
   Expression made = make_node(in, start, std::move(node), std::move(operands));
   in.tallest_expression() = std::max(tallest_outside, made.height);

@@ -5,39 +5,9 @@ namespace {
 
 using SetOperator = ast::SetOperations::Operator;
 
-/// Whether a word that is not reserved begins the next clause instead of being an alias.
-bool at_next_clause(const TokenStream& in) {
-  if (in.at_any({"limit", "offset"})) return in.peek(1).kind == TokenKind::kNumber || in.at("-", 1);
-  if (in.at("window")) return in.at("as", 2);
-  return in.at_any({"sort by", "cluster by", "distribute by", "qualify", "minus", "natural", "anti join"});
-}
-
-/// How many tokens "t.*" or "database.t.*" has before its star, if a star comes next.
-std::optional<std::size_t> tokens_before_star(const TokenStream& in) {
-  std::size_t ahead = 0;
-  while (in.at_name(ahead) && in.at(".", ahead + 1)) ahead += 2;
-  return in.at("*", ahead) ? std::optional(ahead) : std::nullopt;
-}
-
-ast::SelectItem select_item(TokenStream& in) {
-  const Span start = in.peek().span;
-  ast::SelectItem item;
-  if (tokens_before_star(in)) {
-    while (!in.accept("*")) {
-      item.star_qualifier += (item.star_qualifier.empty() ? "" : ".") + in.name("a table name").text;
-      in.expect(".");
-    }
-  } else {
-    item.value = expression(in);
-    in.refuse({"as ("}, "a table function with several column aliases");
-    item.alias = alias(in);
-  }
-  item.span = in.span_from(start);
-  return item;
-}
-
-/// Whether the parenthesis that comes next holds a comma of its own.
+/// Whether the parenthesis that comes next holds a comma of its own, and no query.
 bool at_parenthesised_list(const TokenStream& in) {
+  if (at_parenthesised_query(in)) return false;
   std::size_t depth = 0;
   for (std::size_t ahead = 0; in.peek(ahead).kind != TokenKind::kEnd; ++ahead) {
     if (depth == 1 && in.at(",", ahead)) return true;
@@ -48,76 +18,90 @@ bool at_parenthesised_list(const TokenStream& in) {
   return false;
 }
 
-std::vector<ast::Expression> group_by(TokenStream& in) {
-  const auto refuse_grouping_sets = [&] {
-    in.refuse({"grouping sets", "with rollup", "with cube"});
-    if (in.at("(", 1)) in.refuse({"rollup", "cube"});
-  };
-  const auto key = [&](TokenStream&) {
-    refuse_grouping_sets();
-    return expression(in);
-  };
-  std::vector<ast::Expression> keys = at_parenthesised_list(in) ? in.parenthesised_list(key) : in.list(key);
-  refuse_grouping_sets();
-  return keys;
+template <typename Parse>
+auto list_with_optional_parentheses(TokenStream& in, Parse parse_item) {
+  return at_parenthesised_list(in) ? in.parenthesised_list(parse_item) : in.list(parse_item);
 }
 
-void select(TokenStream& in, ast::Select& node) {
-  add_hints(in, node.hints);
-  node.distinct = in.at("distinct");
-  if (in.accept_any({"distinct", "all"})) add_hints(in, node.hints);
-  in.refuse({"transform ("}, "TRANSFORM");
-  node.items = in.list(select_item);
-  if (in.accept("from")) node.from = from_clause(in);
-  if (in.accept("where")) node.where = expression(in);
-  if (in.accept("group by")) node.group_by = group_by(in);
-  if (in.accept("having")) node.having = expression(in);
-  in.refuse({"window", "qualify"});
+void arrangement(TokenStream& in, ast::Arrangement& node) {
+  if (in.accept("order by")) {
+    node = {.sort_by = list_with_optional_parentheses(in, order_item), .is_total = true};
+  } else if (in.accept("cluster by")) {
+    node = {.distribute_by = list_with_optional_parentheses(in, expression)};
+    // Whatever hive.default.nulls.last says.
+    for (const ast::Expression& key : node.distribute_by) node.sort_by.push_back({key, false, true});
+  } else {
+    if (in.accept("distribute by")) node.distribute_by = list_with_optional_parentheses(in, expression);
+    if (in.accept("sort by")) node.sort_by = list_with_optional_parentheses(in, order_item);
+  }
+  if (!in.at_any({"order by", "cluster by", "distribute by", "sort by"})) return;
+  throw Error(ErrorCode::kSyntax, "this clause cannot follow the one before it", in.peek().span,
+              "write ORDER BY, or CLUSTER BY, or DISTRIBUTE BY and then SORT BY");
 }
 
-ast::Values::Row values_row(TokenStream& in) {
-  const Span start = in.peek().span;
-  std::vector<ast::Expression> values = in.parenthesised_list(expression);
-  return {std::move(values), in.span_from(start)};
+std::uint64_t row_count(TokenStream& in) { return in.whole_number("a number of rows"); }
+
+void limit(TokenStream& in, std::optional<ast::Limit>& node) {
+  if (in.accept("limit")) {
+    node = ast::Limit{row_count(in)};
+    if (in.accept(",")) {
+      node = ast::Limit{.rows = row_count(in), .offset = node->rows};
+    } else if (in.accept("offset")) {
+      node->offset = row_count(in);
+    }
+  } else if (in.accept("offset")) {
+    node = ast::Limit{.rows = INT64_MAX, .offset = row_count(in)};
+  }
+}
+
+void closing_clauses(TokenStream& in, Span start, ast::Query& node) {
+  if (node.arrangement.empty() && !node.limit) arrangement(in, node.arrangement);
+  if (!node.limit) limit(in, node.limit);
+  node.span = in.span_from(start);
+}
+
+/// Unlike a SELECT that comes first, it has closing clauses of its own even in a set operation.
+std::shared_ptr<ast::Query> term_after_from(TokenStream& in, Span start, ast::From from) {
+  auto term = std::make_shared<ast::Query>();
+  select_clauses(in, std::move(from), std::get<ast::Select>(term->body));
+  closing_clauses(in, start, *term);
+  return term;
 }
 
 /// An operand of a set operation.
 std::shared_ptr<ast::Query> query_term(TokenStream& in) {
   const Span start = in.peek().span;
+  if (in.accept("from")) return term_after_from(in, start, from_clause(in));
   auto term = std::make_shared<ast::Query>();
-  in.refuse({"from"}, "a query that begins with FROM");
-  if (in.accept("select")) {
-    select(in, std::get<ast::Select>(term->body));
-  } else if (in.accept("values")) {
-    term->body = ast::Values{in.list(values_row)};
+  if (in.at("values")) {
+    term->body = values_clause(in);
   } else if (in.accept("(")) {
     term->body = query(in);
     in.expect(")");
   } else {
-    in.fail("SELECT");
+    select_clauses(in, std::nullopt, std::get<ast::Select>(term->body));
   }
   term->span = in.span_from(start);
   return term;
 }
 
 std::optional<SetOperator> set_operator(TokenStream& in) {
-  in.refuse({"intersect all", "except all", "minus all"});
-  if (in.accept("union all")) return SetOperator::kUnionAll;
-  if (in.accept_any({"union distinct", "union"})) return SetOperator::kUnion;
-  if (in.accept_any({"intersect distinct", "intersect"})) return SetOperator::kIntersect;
-  if (in.accept_any({"except distinct", "except", "minus distinct", "minus"})) return SetOperator::kExcept;
+  if (in.accept("union")) return SetOperator::kUnion;
+  if (in.accept("intersect")) return SetOperator::kIntersect;
+  if (in.accept_any({"except", "minus"})) return SetOperator::kExcept;
   return std::nullopt;
 }
 
-std::shared_ptr<ast::Query> set_operations(TokenStream& in) {
-  std::shared_ptr<ast::Query> first = query_term(in);
+std::shared_ptr<ast::Query> set_operations(TokenStream& in, std::shared_ptr<ast::Query> first) {
   ast::SetOperations chain{first};
   while (true) {
     const Span start = in.peek().span;
     const std::optional<SetOperator> op = set_operator(in);
     if (!op) break;
+    const bool all = in.at("all");
+    in.accept_any({"all", "distinct"});
     const Span span = in.span_from(start);
-    chain.steps.push_back({*op, query_term(in), span});
+    chain.steps.push_back({*op, all, query_term(in), span});
   }
   if (chain.steps.empty()) return first;
   auto combined = std::make_shared<ast::Query>();
@@ -125,10 +109,12 @@ std::shared_ptr<ast::Query> set_operations(TokenStream& in) {
   return combined;
 }
 
-ast::Limit limit(TokenStream& in) {
-  const std::uint64_t first = in.whole_number("a number of rows");
-  if (in.accept(",")) return {.rows = in.whole_number("a number of rows"), .offset = first};
-  return {.rows = first, .offset = in.accept("offset") ? in.whole_number("a number of rows") : 0};
+ast::QueryPointer query_after_term(TokenStream& in, Span start, std::vector<ast::CommonTable> with,
+                                   std::shared_ptr<ast::Query> first) {
+  std::shared_ptr<ast::Query> node = set_operations(in, std::move(first));
+  node->with = std::move(with);
+  closing_clauses(in, start, *node);
+  return node;
 }
 
 ast::CommonTable common_table(TokenStream& in) {
@@ -170,7 +156,9 @@ bool at_parenthesised_query(const TokenStream& in) {
     depth += in.at("(", ahead);
     if (!in.at(")", ahead) || --depth >= opened) continue;
     opened = depth;
-    if (!in.at_any({")", "union", "intersect", "except", "minus", "order by", "limit"}, ahead + 1))
+    if (!in.at_any({")", "union", "intersect", "except", "minus", "order by", "sort by", "distribute by",
+                    "cluster by", "limit"},
+                   ahead + 1))
       return false;
   }
   return true;
@@ -188,25 +176,16 @@ ast::QueryPointer query(TokenStream& in) {
 }
 
 ast::QueryPointer query_after_with(TokenStream& in, Span start, std::vector<ast::CommonTable> with) {
-  std::shared_ptr<ast::Query> node = set_operations(in);
-  node->with = std::move(with);
-  if (in.accept("order by")) {
-    node->order_by = at_parenthesised_list(in) ? in.parenthesised_list(order_item) : in.list(order_item);
-  }
-  in.refuse({"sort by", "cluster by", "distribute by"});
-  if (in.accept("limit")) node->limit = limit(in);
-  in.refuse({"offset"}, "OFFSET without LIMIT");
-  node->span = in.span_from(start);
-  return node;
+  return query_after_term(in, start, std::move(with), query_term(in));
 }
 
-std::optional<ast::Identifier> alias(TokenStream& in) {
-  if (in.accept("as") || (in.at_name() && !at_next_clause(in))) return in.name("an alias");
-  return std::nullopt;
+ast::QueryPointer query_after_from(TokenStream& in, Span start, std::vector<ast::CommonTable> with,
+                                   ast::From from) {
+  return query_after_term(in, start, std::move(with), term_after_from(in, start, std::move(from)));
 }
 
-std::vector<ast::Identifier> column_names(TokenStream& in) {
-  return in.parenthesised_list([](TokenStream& stream) { return stream.name("a column name"); });
+ast::QueryPointer query_over(TokenStream& in, ast::From from) {
+  return term_after_from(in, in.peek().span, std::move(from));
 }
 
 }  // namespace jaldi::grammar

@@ -146,11 +146,17 @@ ast::Statement statement(TokenStream& in);
 ast::Statement explain(TokenStream& in) {
   using enum ast::Explain::Mode;
   const NestingLevel level = in.nest();
-  in.refuse(
-      {"formatted", "dependency", "authorization", "cbo", "ast", "logical", "vectorization", "locks", "ddl"},
-      "EXPLAIN " + to_upper(in.peek().text));
-  in.accept("extended");
-  ast::Explain node{in.accept("dot") ? kDot : in.accept("analyze") ? kAnalyze : kPlan};
+  ast::Explain node{kPlan};
+  // Hive's other words choose among views of its own plan, and all show the DAG here.
+  while (!in.at("analyze table") &&
+         in.at_any({"analyze",       "dot",     "extended", "formatted",      "dependency",
+                    "authorization", "logical", "ast",      "locks",          "ddl",
+                    "cbo",           "cost",    "joincost", "reoptimization", "debug",
+                    "vectorization", "only",    "summary",  "operator",       "expression",
+                    "detail"})) {
+    if (in.at_any({"analyze", "dot"})) node.mode = in.at("dot") ? kDot : kAnalyze;
+    in.next();
+  }
   node.statement = std::make_shared<const ast::Statement>(statement(in));
   return {node};
 }

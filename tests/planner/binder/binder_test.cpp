@@ -16,8 +16,8 @@ namespace {
 
 /// Such as "Filter(Scan)"; a join is named by its type.
 std::string shape_of(const Plan& plan) {
-  constexpr std::array kNodes{"Scan", "Values",    "Filter", "Project", "Expand",
-                              "",     "Aggregate", "Sort",   "Limit",   "Union"};
+  constexpr std::array kNodes{"Scan",      "Values", "Filter",     "Project", "Expand", "Explode", "",
+                              "Aggregate", "Sort",   "Distribute", "Limit",   "Union",  "Shared"};
   constexpr std::array kJoins{"Inner", "Left", "Full", "Semi", "Anti", "Mark", "Single"};
   const auto* join = plan.as<plan::Join>();
   const std::string name =

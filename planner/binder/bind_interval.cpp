@@ -1,4 +1,6 @@
 #include "operators/expression/cast.h"
+#include "operators/expression/logic.h"
+#include "operators/functions/function_registry.h"
 #include "planner/binder/expression_binder.h"
 
 namespace jaldi::binding {
@@ -7,12 +9,7 @@ namespace {
 constexpr int kNanoDigits = 9;
 constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
 
-}  // namespace
-
 Expr interval_literal(const Expr& amount, const ast::Interval& interval) {
-  if (!amount.is_literal()) {
-    throw Error(ErrorCode::kUnsupported, "an interval whose length is not constant is not supported");
-  }
   // Java's long holds the whole seconds of any interval with this many digits.
   const Value billionths =
       cast_value(amount.value(), amount.type(), Type::decimal(13 + kNanoDigits, kNanoDigits));
@@ -25,6 +22,22 @@ Expr interval_literal(const Expr& amount, const ast::Interval& interval) {
     throw Error(ErrorCode::kInvalid, "this interval is too long");
   }
   return Expr::literal(Value::integer(length), interval.kind);
+}
+
+}  // namespace
+
+Expr ExpressionBinder::bind_node(const ast::Interval& interval, const ast::Expression& expression) {
+  Expr amount = bind_tree(expression.operands.front());
+  if (amount.is_literal()) return interval_literal(amount, interval);
+  std::int64_t unit = interval.unit;
+  if (unit == kNanosPerSecond && !amount.type().is_integer()) {
+    const Expr nanos = Expr::literal(Value::integer(std::exchange(unit, 1)), TypeKind::kInt);
+    amount =
+        make_call(calls::kMultiply, {make_cast(amount, Type::decimal(2 * kNanoDigits, kNanoDigits)), nanos});
+  }
+  return environment_.functions.call(
+      "interval_product",
+      {make_cast(amount, TypeKind::kBigInt), Expr::literal(Value::integer(unit), interval.kind)});
 }
 
 }  // namespace jaldi::binding

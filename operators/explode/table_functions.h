@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "operators/expression/expr.h"
+
+namespace jaldi {
+
+class FunctionRegistry;
+
+/// A call of a table function, as a list to compute and explode.
+struct TableCall {
+  /// An ARRAY or a MAP, with an element for each row.
+  Expr list;
+  /// Of its columns, unless the query gives others.
+  std::vector<std::string> names;
+  /// The first column counts the elements from 0.
+  bool has_position = false;
+  /// The elements are structs, and each field is a column.
+  bool spreads_fields = false;
+};
+
+bool is_table_function(std::string_view name);
+
+/// `name` is a table function. Throws kType, without a span.
+TableCall make_table_call(std::string_view name, const std::vector<Expr>& arguments,
+                          const FunctionRegistry& functions);
+
+void describe_table_functions(FunctionRegistry& registry);
+
+}  // namespace jaldi

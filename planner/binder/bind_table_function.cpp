@@ -1,0 +1,91 @@
+#include "operators/explode/table_functions.h"
+#include "operators/expression/logic.h"
+#include "planner/binder/expression_binder.h"
+
+namespace jaldi::binding {
+namespace {
+
+ColumnIds add_element_columns(const Type& list, ColumnTable& columns) {
+  if (list.kind() == TypeKind::kArray) return {columns.add("element", list.element())};
+  ColumnIds ids;
+  for (const Field& field : list.element().fields()) ids.push_back(columns.add(field.name, field.type));
+  return ids;
+}
+
+plan::Project spread_fields(const Expr& structure, ColumnTable& columns) {
+  plan::Project fields;
+  for (const auto& [name, type] : structure.type().fields()) {
+    const Expr field =
+        make_call(calls::kField, {structure, Expr::literal(Value::string(name), TypeKind::kString)});
+    fields.columns.push_back({columns.add(name, type), field});
+  }
+  return fields;
+}
+
+TableCall with_names(TableCall call, std::span<const ast::Identifier> names, const std::string& function) {
+  if (!names.empty() && names.size() != call.names.size()) {
+    throw Error(ErrorCode::kInvalid,
+                function + " yields " + count_of(call.names.size(), "column") + " here, but AS names " +
+                    std::to_string(names.size()),
+                Span{names.front().span.begin, names.back().span.end});
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) call.names[i] = names[i].text;
+  return call;
+}
+
+}  // namespace
+
+bool is_table_call(const ast::Expression& expression) {
+  const auto* call = expression.as<ast::Call>();
+  return call && is_table_function(call->name.text);
+}
+
+std::vector<NamedColumn> ExpressionBinder::bind_table_call(const ast::Expression& expression,
+                                                           std::span<const ast::Identifier> names,
+                                                           bool outer) {
+  const auto* written = expression.as<ast::Call>();
+  if (written && !environment_.functions.info(written->name.text)) reject_function(written->name);
+  if (!is_table_call(expression) || written->distinct || written->filtered)
+    throw Error(ErrorCode::kInvalid, "expected a plain call of a table function, such as explode",
+                expression.span);
+  const std::string& function = written->name.text;
+  const TableCall call = at_span(expression.span, [&] {
+    return with_names(make_table_call(function, bind_operands(expression), environment_.functions), names,
+                      function);
+  });
+
+  ColumnTable& columns = environment_.statement.columns;
+  plan::Explode explode{.list = over_groups(call.list),
+                        .columns = add_element_columns(call.list.type(), columns),
+                        .outer = outer};
+  ColumnIds ids;
+  if (call.has_position) ids.push_back(explode.position.emplace(columns.add("position", TypeKind::kInt)));
+  prerequisites_.push_back({explode, std::nullopt, expression.span});
+  if (call.spreads_fields) {
+    plan::Project fields = spread_fields(columns.reference(explode.columns.front()), columns);
+    for (const plan::Assignment& field : fields.columns) ids.push_back(field.id);
+    prerequisites_.push_back({std::move(fields), std::nullopt, expression.span});
+  } else {
+    std::ranges::copy(explode.columns, std::back_inserter(ids));
+  }
+  std::vector<NamedColumn> named;
+  for (const ColumnId id : ids) {
+    named.push_back({call.names[named.size()], id});
+    columns.rename(id, named.back().name);
+  }
+  return named;
+}
+
+BoundFrom bind_lateral_views(BoundFrom input, std::span<const ast::LateralView> views,
+                             const Environment& environment) {
+  for (const ast::LateralView& view : views) {
+    ExpressionBinder binder(environment, input.scope, {.name = "LATERAL VIEW"});
+    std::vector<NamedColumn> columns = binder.bind_table_call(view.call, view.column_aliases, view.outer);
+    input.plan = apply_prerequisites(input.plan, binder.take_prerequisites(), environment.statement);
+    const ast::Identifier alias = view.alias.value_or(ast::Identifier());
+    input.scope.append(Scope(std::move(columns), alias.text, "", alias.span));
+  }
+  return input;
+}
+
+}  // namespace jaldi::binding
