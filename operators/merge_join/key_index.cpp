@@ -1,13 +1,13 @@
 #include "operators/merge_join/key_index.h"
 
+#include <algorithm>
+#include <array>
+
 namespace jaldi {
 namespace {
 
-constexpr std::uint64_t kMostNumbersPerRow = 16;
-
-std::uint64_t distance(std::int64_t from, std::int64_t to) {
-  return static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
-}
+/// Each step of a merge waits for the one before, so several stretches are merged at once.
+constexpr RowId kLanes = 4;
 
 bool has_repeats(const std::int64_t* numbers, std::size_t count) {
   std::int64_t repeats = 0;
@@ -15,27 +15,67 @@ bool has_repeats(const std::int64_t* numbers, std::size_t count) {
   return repeats > 0;
 }
 
-/// Without a branch, since which side moves on cannot be predicted.
-void merge_numbers(const std::int64_t* probe, RowId begin, RowId end, const std::int64_t* build,
-                   RowId* firsts) {
-  for (RowId at = 0; begin < end;) {
-    const std::int64_t wanted = probe[begin];
-    const std::int64_t found = build[at];
-    firsts[begin] = wanted == found ? at : KeyIndex::kNone;
-    begin += wanted <= found;
-    at += wanted > found;
+class NumberMerger {
+ public:
+  NumberMerger(const std::int64_t* probe, std::span<const std::int64_t> build, RowId* firsts)
+      : probe_(probe), build_(build), firsts_(firsts) {}
+
+  void merge(RowId begin, RowId end) const {
+    const RowId share = (end - begin) / kLanes;
+    if (share < kLanes) {
+      for (Lane lane = start_at(begin); lane.next < end;) step(lane);
+      return;
+    }
+    std::array<Lane, kLanes> lanes;
+    std::array<std::size_t, kLanes> ends;
+    for (RowId i = 0; i < kLanes; ++i) {
+      lanes[i] = start_at(begin + i * share);
+      ends[i] = i + 1 < kLanes ? lanes[i].next + share : end;
+    }
+    for (std::size_t steps = share; steps > 0;) {
+      for (; steps > 0; --steps) {
+#pragma GCC unroll 4
+        for (Lane& lane : lanes) step(lane);
+      }
+      steps = share;
+      for (RowId i = 0; i < kLanes; ++i) steps = std::min(steps, ends[i] - lanes[i].next);
+    }
+    for (RowId i = 0; i < kLanes; ++i) {
+      for (Lane lane = lanes[i]; lane.next < ends[i];) step(lane);
+    }
   }
-}
+
+ private:
+  struct Lane {
+    std::size_t next;
+    std::size_t at;
+  };
+
+  [[nodiscard]] Lane start_at(RowId next) const {
+    return {next, static_cast<std::size_t>(std::ranges::lower_bound(build_, probe_[next]) - build_.begin())};
+  }
+
+  /// Without a branch, since which side moves on cannot be predicted.
+  [[gnu::always_inline]] void step(Lane& lane) const {
+    const std::int64_t wanted = probe_[lane.next];
+    const std::int64_t found = build_[lane.at];
+    firsts_[lane.next] = static_cast<RowId>(lane.at) | -static_cast<RowId>(wanted != found);
+    const std::size_t is_beyond = wanted > found;
+    lane.next += 1 - is_beyond;
+    lane.at += is_beyond;
+  }
+
+  const std::int64_t* probe_;
+  std::span<const std::int64_t> build_;
+  RowId* firsts_;
+};
 
 }  // namespace
 
 void KeyIndex::reset(const KeyedRows& build) {
   build_ = &build;
   run_ends_.clear();
-  by_number_.clear();
-  const bool is_numeric = build.order().is_numeric;
-  if (!is_numeric || has_repeats(build.numbers(), build.size())) find_runs();
-  if (is_numeric) tabulate();
+  if (!build.order().is_numeric || has_repeats(build.numbers(), build.size())) find_runs();
 }
 
 void KeyIndex::find_runs() {
@@ -49,29 +89,14 @@ void KeyIndex::find_runs() {
   if (!repeats) run_ends_.clear();
 }
 
-void KeyIndex::tabulate() {
-  const std::int64_t* numbers = build_->numbers();
-  const std::uint64_t span = distance(numbers[0], numbers[build_->size() - 1]);
-  if (span >= kMostNumbersPerRow * build_->size()) return;
-  by_number_.assign(span + 1, kNone);
-  for (RowId position = build_->size(); position-- > 0;)
-    by_number_[distance(numbers[0], numbers[position])] = position;
-}
-
 void KeyIndex::find(const KeyedRows& probe, RowId begin, RowId end, RowId* firsts) const {
-  if (!by_number_.empty()) {
-    const std::int64_t first = build_->numbers()[0];
-    const std::int64_t* wanted = probe.numbers();
-    const RowId* answers = by_number_.data();
-    for (; begin < end; ++begin) firsts[begin] = answers[distance(first, wanted[begin])];
-  } else if (probe.order().is_numeric) {
-    merge_numbers(probe.numbers(), begin, end, build_->numbers(), firsts);
-  } else {
-    for (RowId at = 0; begin < end;) {
-      const std::weak_ordering order = probe.compare(begin, *build_, at);
-      firsts[begin] = order == 0 ? at : kNone;
-      ++(order > 0 ? at : begin);
-    }
+  if (begin == end) return;
+  if (probe.order().is_numeric)
+    return NumberMerger(probe.numbers(), {build_->numbers(), build_->size()}, firsts).merge(begin, end);
+  for (RowId at = 0; begin < end;) {
+    const std::weak_ordering order = probe.compare(begin, *build_, at);
+    firsts[begin] = order == 0 ? at : kNone;
+    ++(order > 0 ? at : begin);
   }
 }
 

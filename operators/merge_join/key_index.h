@@ -24,12 +24,9 @@ class KeyIndex {
 
  private:
   void find_runs();
-  void tabulate();
 
   const KeyedRows* build_ = nullptr;
   std::vector<RowId> run_ends_;
-  /// Where numbers lie close together: the answer for each, from the first.
-  std::vector<RowId> by_number_;
 };
 
 }  // namespace jaldi

@@ -1,6 +1,7 @@
 #include "operators/scan/bucket_check.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "operators/formats/bucket_file.h"
 #include "operators/scan/layout_error.h"
@@ -9,15 +10,21 @@
 namespace jaldi {
 namespace {
 
-/// Whether bucket_of_hash gives `bucket` for all, found without a division for each.
+/// Whether bucket_of_hash gives `bucket` for all. It divides nothing, so that the loop is vectorised: a
+/// number is a multiple of an odd one if its product with that one's inverse is small.
 bool all_in_bucket(std::span<const std::uint32_t> hashes, std::uint32_t bucket, std::uint32_t buckets) {
-  const std::uint64_t inverse = UINT64_MAX / buckets + 1;
-  bool all = true;
+  const int twos = std::countr_zero(buckets);
+  const std::uint32_t odd = buckets >> twos;
+  std::uint32_t inverse = odd;
+  while (odd * inverse != 1) inverse *= 2 - odd * inverse;
+  std::uint32_t low_bits = 0;
+  std::uint32_t largest = 0;
   for (const std::uint32_t hash : hashes) {
     const std::uint32_t multiple = (hash & INT32_MAX) + (buckets - bucket);
-    all &= multiple * inverse <= inverse - 1;
+    low_bits |= multiple;
+    largest = std::max(largest, multiple * inverse);
   }
-  return all;
+  return std::countr_zero(low_bits) >= twos && largest <= UINT32_MAX / odd;
 }
 
 }  // namespace

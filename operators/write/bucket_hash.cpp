@@ -5,6 +5,7 @@
 #include <string>
 
 #include "operators/expression/calendar.h"
+#include "operators/write/murmur.h"
 
 namespace jaldi {
 namespace {
@@ -20,21 +21,17 @@ Hash polynomial(std::string_view bytes, Hash hash) {
 
 /// MurmurHash3 x86 32-bit, but for Hive's seed and its sign-extended tail bytes.
 [[gnu::always_inline]] inline Hash murmur(std::string_view bytes) {
-  const auto scramble = [](Hash word) { return std::rotl(word * 0xCC9E2D51, 15) * 0x1B873593; };
-  Hash hash = 104'729;
+  Hash hash = murmur3::kSeed;
   std::size_t at = 0;
   for (Hash word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
     std::memcpy(&word, bytes.data() + at, sizeof word);
-    hash = std::rotl(hash ^ scramble(word), 13) * 5 + 0xE6546B64;
+    hash = murmur3::add_word(hash, word);
   }
   Hash tail = 0;
   for (int shift = 0; at < bytes.size(); ++at, shift += 8) {
     tail ^= static_cast<Hash>(static_cast<std::int8_t>(bytes[at])) << shift;
   }
-  hash ^= scramble(tail) ^ static_cast<Hash>(bytes.size());
-  hash = (hash ^ (hash >> 16)) * 0x85EBCA6B;
-  hash = (hash ^ (hash >> 13)) * 0xC2B2AE35;
-  return hash ^ (hash >> 16);
+  return murmur3::finish(hash ^ murmur3::scramble(tail), static_cast<Hash>(bytes.size()));
 }
 
 template <typename T>
@@ -115,6 +112,13 @@ std::vector<Hash> hash_small_integers(const Column& flat, bool java) {
                       [&](T value) { return java ? static_cast<Hash>(value) : murmur_of_number(value); });
 }
 
+template <typename T>
+std::vector<Hash> murmur_of_integers(const Column& flat) {
+  std::vector<Hash> hashes(flat.size());
+  murmur3::hash_integers(std::span(flat.values<T>(), flat.size()), hashes.data());
+  return hashes;
+}
+
 std::vector<Hash> hash_rows(const Column& flat, bool java);
 
 void fold_into(const Column& flat, bool java, Hash* totals) {
@@ -153,11 +157,11 @@ std::vector<Hash> hash_values(const Column& flat, bool java) {
   switch (flat.storage()) {
     case Storage::kInt8: return hash_small_integers<std::int8_t>(flat, /*java=*/true);
     case Storage::kInt16: return hash_small_integers<std::int16_t>(flat, java);
-    case Storage::kInt32: return hash_small_integers<std::int32_t>(flat, java);
+    case Storage::kInt32:
+      return java ? hash_small_integers<std::int32_t>(flat, java) : murmur_of_integers<std::int32_t>(flat);
     case Storage::kInt64:
       if (type.kind() == TypeKind::kDecimal) return hash_each<std::int64_t>(flat, decimal);
-      return hash_each<std::int64_t>(
-          flat, [&](std::int64_t value) { return java ? fold(value) : murmur_of_number(value); });
+      return java ? hash_each<std::int64_t>(flat, fold) : murmur_of_integers<std::int64_t>(flat);
     case Storage::kInt128:
       if (type.kind() == TypeKind::kDecimal) return hash_each<Int128>(flat, decimal);
       return hash_each<Int128>(flat, [&](Int128 nanos) { return hash_time(nanos, type.kind(), java); });
