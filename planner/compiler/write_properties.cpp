@@ -33,6 +33,7 @@ FormatProperties write_properties(std::string_view format, FormatProperties prop
     inherit_settings("hive.exec.orc.default.", settings, properties);
   } else if (format == "parquet") {
     inherit_settings("parquet.", settings, properties);
+    inherit_settings("hive.parquet.", settings, properties);
     inherit_hadoop_codec(settings, properties);
   } else if (settings.get(settings::kCompressOutput)) {
     const Setting<std::string> codec = format == "avro" ? settings::kAvroCodec : settings::kOutputCodec;

@@ -12,7 +12,6 @@ from columnar_case import CODECS, IN_UTC, PRIMITIVES, SHARED, ColumnarCase, all_
 ROWS = 4000
 BY_INDEX = {"id BETWEEN 1499 AND 1500": 1000, "id IN (0, 3999) AND k >= 0": 1000, "late IS NULL": 3000}
 BY_BLOOM = {"k = 4001": 0, "s IN ('s4001', 's333')": 0, "k = 4000 OR k = 4001": ROWS, "s = 's10'": ROWS}
-REFUSED = {"TestOrcFile.testUnionAndTimestamp.orc": "the type uniontype<int,string> is not supported"}
 # What pyarrow cannot read, or not exactly: a query, and its first rows as the file's project gives them.
 BEYOND_PYARROW = {
     "TestOrcFile.testWithoutCompressionBlockSize.orc": (
@@ -36,6 +35,8 @@ BEYOND_PYARROW = {
 
 def comparable(value):
     """Without the names of fields, whose case Hive does not keep, and with NaN equal to itself."""
+    if isinstance(value, dict) and "tag" in value:  # A union.
+        return comparable(value[f"field{value['tag']}"])
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list | tuple):
@@ -114,6 +115,23 @@ class WrittenFiles(FileCase):
         self.assertFalse(nan.has_min_max)
         self.assertEqual((str(zero.min), str(zero.max)), ("-0.0", "0.0"))
         self.assertTrue(text.min <= "aé" * 999 and text.max >= "bé" * 999 and len(text.max) < 999)
+
+    def test_parquet_timestamps_as_int64(self):
+        write = (
+            "SET hive.parquet.write.int64.timestamp=true; SET hive.parquet.timestamp.time.unit={0};"
+            "CREATE TABLE {0} STORED AS PARQUET AS SELECT TIMESTAMP '{1}-12-31 23:59:59.876543211' AS t"
+        )
+        self.assertIn("outside the years 1677 to 2262", self.error("-e", write.format("nanos", 9999)))
+        for unit, name, value in [
+            ("millis", "ms", -124),
+            ("micros", "us", -123457),
+            ("nanos", "ns", -123456789),
+        ]:
+            self.sql(write.format(unit, 1969))
+            self.assertEqual(
+                read_file(self.folder / f"warehouse/{unit}/000000_0")["t"][0],
+                pa.scalar(value, pa.timestamp(name)),
+            )
 
     def test_duckdb_uses_our_bloom_filters(self):
         table = all_types(300)
@@ -225,6 +243,11 @@ class Evolution(ColumnarCase):
         by_name = "SET orc.force.positional.evolution=false;"
         self.assertEqual(self.read_as("orc", columns + ", added int", by_name), ["1\t2\tNULL", "3\t4\tNULL"])
 
+    def test_orc_files_queried_by_path_match_by_name(self):
+        self.put("orc/0", pa.table({"A": [1], "b": [2]}))
+        self.put("orc/1", pa.table({"B": [4], "a": [3]}))
+        self.assertEqual(self.rows("SELECT a, b FROM orc.`./orc`"), ["1\t2", "3\t4"])
+
     def test_nested_fields(self):
         for file_format, switch in [("orc", "orc.force.positional.evolution.level=3"),
                                     ("parquet", "parquet.column.index.access=true")]:  # fmt: skip
@@ -276,9 +299,6 @@ class PublicFiles(FileCase):
             with self.subTest(path.name):
                 source = f"{path.parent.name}.`{path}`"
                 copy = f"CREATE TABLE t{number} STORED AS PARQUET AS SELECT * FROM {source}"
-                if path.name in REFUSED:
-                    self.assertIn(REFUSED[path.name], self.error("-e", copy))
-                    continue
                 if path.name in BEYOND_PYARROW:
                     columns, rows = BEYOND_PYARROW[path.name]
                     self.assertEqual(
@@ -294,6 +314,31 @@ class PublicFiles(FileCase):
                     expected, copies = expected.drop_columns("decimal1"), [copies[0].drop_columns("decimal1")]
                 if copies:
                     self.assert_same_values(expected, *copies)
+
+    def test_lookups_find_their_rows_through_every_writers_indexes(self):
+        patterns = [
+            "*bloom*",
+            "*Sarg*",
+            "*Pushdown*",
+            "*tiny_pages*",
+            "*null_pages*",
+            "*index_int*",
+            "*min_max*",
+        ]
+        for path in (path for pattern in patterns for path in SHARED.glob(f"formats/*/{pattern}")):
+            script, expected = "", ""
+            for name, column in zip((table := read_file(path)).column_names, table.columns, strict=True):
+                values = (
+                    column.to_pylist() if pa.types.is_integer(column.type) or column.type == "string" else []
+                )
+                for value in {
+                    value for value in values[:: len(values) // 4 + 1] + values[-1:] if value is not None
+                }:
+                    script += f"SELECT count(*) FROM {path.parent.name}.`{path}` WHERE `{name}` = {value!r};"
+                    expected += f"{values.count(value)}\n"
+            with self.subTest(path.name):
+                self.assertNotEqual(expected, "")
+                self.assertEqual(self.sql(script), expected)
 
 
 if __name__ == "__main__":

@@ -126,6 +126,14 @@ class OrcFormat final : public Format {
     return schema;
   }
 
+  /// With no table to give them an order, the files' columns match by name.
+  [[nodiscard]] Schema infer_table(FileSystem& files, std::span<const FileStatus> data,
+                                   FormatProperties& properties) const override {
+    properties.try_emplace("orc.force.positional.evolution", "false");
+    properties.try_emplace("orc.schema.evolution.case.sensitive", "false");
+    return Format::infer_table(files, data, properties);
+  }
+
   [[nodiscard]] std::unique_ptr<FormatWriter> create(std::unique_ptr<OutputFile> file, const Schema& schema,
                                                      const FormatProperties& properties) const override {
     return make_orc_writer(std::move(file), schema, properties);

@@ -87,6 +87,13 @@ Type struct_from_orc(const orc::Type& type) {
   return Type::structure(std::move(fields));
 }
 
+Type union_from_orc(const orc::Type& type) {
+  Schema fields{{"tag", TypeKind::kTinyInt}};
+  for (std::size_t i = 0; i < type.getSubtypeCount(); ++i)
+    fields.push_back({"field" + std::to_string(i), from_orc(*type.getSubtype(i))});
+  return Type::structure(std::move(fields));
+}
+
 std::unique_ptr<orc::Type> struct_to_orc(const Type& type) {
   auto result = orc::createStructType();
   for (const Field& field : type.fields()) result->addStructField(field.name, to_orc(field.type));
@@ -143,6 +150,7 @@ Type from_orc(const orc::Type& type) {
     case orc::LIST: return Type::array(from_orc(*type.getSubtype(0)));
     case orc::MAP: return Type::map(from_orc(*type.getSubtype(0)), from_orc(*type.getSubtype(1)));
     case orc::STRUCT: return struct_from_orc(type);
+    case orc::UNION: return union_from_orc(type);
     default: throw Error(ErrorCode::kUnsupported, "the type " + type.toString() + " is not supported");
   }
 }

@@ -35,7 +35,8 @@ void call_orc(const std::string& context, const std::function<void()>& action);
 /// The scale at which to read Hive 0.11's decimals, which had none of their own.
 inline constexpr int kUnscaledDecimalScale = 18;
 
-/// These two throw kUnsupported for a type that the other side lacks.
+/// These two throw kUnsupported for a type that the other side lacks. A union becomes a struct of its
+/// tag and a field for each choice.
 Type from_orc(const orc::Type& type);
 std::unique_ptr<orc::Type> to_orc(const Type& type);
 

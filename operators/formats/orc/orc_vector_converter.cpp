@@ -157,6 +157,26 @@ Column OrcVectorConverter::convert_list(const Vector& vector, std::size_t size, 
   return make_list_column(type, size, ranges, validity_of(vector, size), elements);
 }
 
+Column OrcVectorConverter::convert_union(const orc::UnionVectorBatch& vector, std::size_t size,
+                                         const Type& type) {
+  const Buffer validity = validity_of(vector, size);
+  const unsigned char* tags = vector.tags.data();
+  std::vector<Column> fields{tabulate_column<std::int8_t>(TypeKind::kTinyInt, size, validity,
+                                                          [&](std::size_t row) { return tags[row]; })};
+  for (std::size_t tag = 0; tag < vector.children.size(); ++tag) {
+    // Each choice holds only its own rows, and the others get the NULL that follows them.
+    std::vector<RowId> rows(size, UINT32_MAX);
+    RowId count = 0;
+    for (std::size_t row = 0; row < size; ++row) {
+      if (is_present(vector, row) && tags[row] == tag) rows[row] = count++;
+    }
+    for (RowId& row : rows) row = std::min(row, count);
+    fields.push_back(take(
+        with_null_appended(convert_stored(*vector.children[tag], count, type.fields()[tag + 1].type)), rows));
+  }
+  return make_struct_column(type, size, validity, std::move(fields));
+}
+
 Column OrcVectorConverter::convert_stored(const Vector& vector, std::size_t size, const Type& type) {
   if (size == 0) return column_of(type, {});
   if (vector.isEncoded) return convert_encoded(vector, size, type, type);
@@ -175,6 +195,8 @@ Column OrcVectorConverter::convert_stored(const Vector& vector, std::size_t size
     case TypeKind::kArray:
     case TypeKind::kMap: return convert_list(vector, size, type);
     case TypeKind::kStruct: {
+      if (const auto* choices = dynamic_cast<const orc::UnionVectorBatch*>(&vector))
+        return convert_union(*choices, size, type);
       std::vector<Column> fields;
       for (const Vector* field : as<orc::StructVectorBatch>(vector).fields) {
         fields.push_back(convert_stored(*field, size, type.fields()[fields.size()].type));

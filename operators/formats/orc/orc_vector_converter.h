@@ -28,6 +28,7 @@ class OrcVectorConverter {
   Column convert_encoded(const orc::ColumnVectorBatch& vector, std::size_t size, const Type& stored,
                          const Type& wanted);
   Column convert_list(const orc::ColumnVectorBatch& vector, std::size_t size, const Type& type);
+  Column convert_union(const orc::UnionVectorBatch& vector, std::size_t size, const Type& type);
 
   Type stored_;
   Type declared_;

@@ -5,6 +5,7 @@
 #include "operators/formats/parquet/hybrid_encoder.h"
 #include "operators/formats/parquet/thrift_writer.h"
 #include "operators/formats/properties.h"
+#include "runtime/columns/tabulate.h"
 
 namespace jaldi {
 namespace {
@@ -25,6 +26,17 @@ void append_levels(std::span<const std::int16_t> levels, std::int16_t highest, s
   append_hybrid(levels, width, out);
   length = out.size() - start - sizeof length;
   std::memcpy(out.data() + start, &length, sizeof length);
+}
+
+Column in_units(const Column& timestamps, const WrittenLeaf& leaf) {
+  return tabulate_column<std::int64_t>(TypeKind::kBigInt, timestamps.size(), {}, [&](std::size_t row) {
+    const Int128 nanos = timestamps.values<Int128>()[row];
+    const Int128 units = nanos / leaf.nanos_per_unit - (nanos % leaf.nanos_per_unit < 0);
+    if (units == static_cast<std::int64_t>(units)) return units;
+    throw Error(ErrorCode::kData,
+                "'" + leaf.path.front() + "' holds a timestamp outside the years 1677 to 2262", {},
+                "set hive.parquet.timestamp.time.unit=micros");
+  });
 }
 
 }  // namespace
@@ -53,7 +65,7 @@ void ChunkEncoder::add(const ShreddedLeaf& leaf, std::size_t rows) {
   }
   if (leaf_.max_repetition > 0)
     repetitions_.insert(repetitions_.end(), leaf.repetitions.begin(), leaf.repetitions.end());
-  values_->add(leaf.values);
+  values_->add(leaf_.nanos_per_unit > 0 ? in_units(leaf.values, leaf_) : leaf.values);
   page_.values += entries;
   page_.nulls += entries - leaf.values.size();
   rows_ += rows;
@@ -62,8 +74,7 @@ void ChunkEncoder::add(const ShreddedLeaf& leaf, std::size_t rows) {
 }
 
 void ChunkEncoder::finish_page() {
-  ByteBuffer& body = settings_.body;
-  body.clear();
+  ByteBuffer body;
   if (!definitions_.empty()) definitions_.resize(page_.values, leaf_.max_definition);
   append_levels(repetitions_, leaf_.max_repetition, page_.values, body);
   append_levels(definitions_, leaf_.max_definition, page_.values, body);
@@ -80,7 +91,8 @@ void ChunkEncoder::finish_page() {
 }
 
 void ChunkEncoder::compress(std::string_view body, PageKind kind, EncodedPage& page) {
-  const std::string_view stored = settings_.compressor.compress(body);
+  ByteBuffer room;
+  const std::string_view stored = settings_.compressor.compress(body, room);
   if (std::max<std::uint64_t>({body.size(), stored.size(), page.values}) > INT32_MAX) {
     throw Error(ErrorCode::kLimit,
                 "the values of '" + leaf_.path.front() + "' do not fit in Parquet's pages of 2 GiB");

@@ -18,8 +18,6 @@ struct PageSettings {
   /// 0 for no dictionaries.
   std::size_t dictionary_bytes;
   PageCompressor compressor;
-  /// Room for the page that is being finished.
-  ByteBuffer body;
 };
 
 struct EncodedPage {

@@ -49,11 +49,11 @@ PageCompressor::PageCompressor(const FormatProperties& properties) {
 
 PageCompressor::~PageCompressor() = default;
 
-std::string_view PageCompressor::compress(std::string_view page) {
+std::string_view PageCompressor::compress(std::string_view page, ByteBuffer& scratch) {
   if (!library_) return page;
   const auto* input = reinterpret_cast<const std::uint8_t*>(page.data());
   const std::int64_t room = library_->MaxCompressedLen(std::ssize(page), input);
-  char* out = output_.room(room);
+  char* out = scratch.room(room);
   const auto size = library_->Compress(std::ssize(page), input, room, reinterpret_cast<std::uint8_t*>(out));
   return {out, static_cast<std::size_t>(value_or_throw(size, "cannot compress a Parquet page"))};
 }

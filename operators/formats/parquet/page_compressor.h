@@ -20,14 +20,12 @@ class PageCompressor {
   ~PageCompressor();
 
   [[nodiscard]] PageCodec codec() const { return codec_; }
-  /// The result is valid until the next call, and while `page` is.
-  std::string_view compress(std::string_view page);
-  [[nodiscard]] std::size_t allocated_bytes() const { return output_.allocated_bytes(); }
+  /// The result lies in `scratch`, or is `page` itself.
+  std::string_view compress(std::string_view page, ByteBuffer& scratch);
 
  private:
   PageCodec codec_ = PageCodec::kNone;
   std::unique_ptr<arrow::util::Codec> library_;
-  ByteBuffer output_;
 };
 
 }  // namespace jaldi

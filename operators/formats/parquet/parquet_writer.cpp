@@ -4,6 +4,7 @@
 
 #include "operators/formats/parquet/chunk_metadata_writer.h"
 #include "operators/formats/properties.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
@@ -35,11 +36,22 @@ std::optional<BloomSizing> bloom_sizing_of(const WrittenLeaf& leaf, const Format
       std::min<std::uint64_t>(count_property(properties, key("max.bytes"), kDefaultBloomBytes), 128 << 20)};
 }
 
+/// In nanoseconds; 0 for INT96.
+std::int64_t timestamp_unit_of(const FormatProperties& properties) {
+  if (!boolean_property(properties, "hive.parquet.write.int64.timestamp", false)) return 0;
+  const std::string unit = to_lower(text_property(properties, "hive.parquet.timestamp.time.unit", "micros"));
+  if (unit == "millis") return 1'000'000;
+  if (unit == "micros") return 1'000;
+  if (unit == "nanos") return 1;
+  throw Error(ErrorCode::kInvalid,
+              "hive.parquet.timestamp.time.unit must be millis, micros or nanos, not '" + unit + "'");
+}
+
 class ParquetWriter final : public FormatWriter {
  public:
   ParquetWriter(std::unique_ptr<OutputFile> file, const Schema& schema, const FormatProperties& properties)
       : file_(std::move(file)),
-        schema_(schema),
+        schema_(schema, timestamp_unit_of(properties)),
         settings_(properties),
         row_group_bytes_(count_property(properties, "parquet.block.size", kDefaultRowGroupBytes)),
         row_group_rows_(std::max<std::uint64_t>(
@@ -61,8 +73,7 @@ class ParquetWriter final : public FormatWriter {
   }
 
   [[nodiscard]] std::size_t buffered_bytes() const override {
-    std::size_t bytes = settings_.body.allocated_bytes() + settings_.compressor.allocated_bytes() +
-                        unwritten_.allocated_bytes() + row_groups_.allocated_bytes();
+    std::size_t bytes = unwritten_.allocated_bytes() + row_groups_.allocated_bytes();
     for (const ChunkEncoder& chunk : chunks_) bytes += chunk.allocated_bytes();
     return bytes;
   }

@@ -70,9 +70,20 @@ void write_annotation(const Type& type, ThriftWriter& element) {
   });
 }
 
+void write_timestamp_annotation(bool is_instant, std::int64_t nanos_per_unit, ThriftWriter& element) {
+  const int unit = nanos_per_unit == 1 ? 3 : nanos_per_unit == 1'000 ? 2 : 1;
+  element.structure(10, [&](ThriftWriter& choice) {
+    choice.structure(8, [&](ThriftWriter& timestamp) {
+      timestamp.boolean(1, is_instant);
+      timestamp.structure(2, [&](ThriftWriter& units) { units.empty_structure(unit); });
+    });
+  });
+}
+
 class SchemaBuilder {
  public:
-  explicit SchemaBuilder(WrittenSchema& schema) : schema_(schema) {}
+  SchemaBuilder(WrittenSchema& schema, std::int64_t timestamp_unit)
+      : schema_(schema), timestamp_unit_(timestamp_unit) {}
 
   void add_root(const Schema& columns) {
     add_element([&](ThriftWriter& element) {
@@ -118,14 +129,17 @@ class SchemaBuilder {
   }
 
   void add_leaf(WrittenLeaf leaf, const Type& type, Repetition repetition) {
-    leaf.type = type;
-    std::tie(leaf.physical, leaf.width) = physical_form(leaf.path.front(), type);
+    const bool is_instant = type.kind() == TypeKind::kTimestampLocalTz;
+    if (is_instant || type.kind() == TypeKind::kTimestamp) leaf.nanos_per_unit = timestamp_unit_;
+    leaf.type = leaf.nanos_per_unit > 0 ? TypeKind::kBigInt : type;
+    std::tie(leaf.physical, leaf.width) = physical_form(leaf.path.front(), leaf.type);
     add_element([&](ThriftWriter& element) {
       element.int32(1, leaf.physical);
       if (leaf.physical == PhysicalType::kFixedByteArray) element.int32(2, leaf.width);
       element.int32(3, repetition);
       element.binary(4, leaf.path.back());
       write_annotation(type, element);
+      if (leaf.nanos_per_unit > 0) write_timestamp_annotation(is_instant, leaf.nanos_per_unit, element);
     });
     schema_.leaves.push_back(std::move(leaf));
   }
@@ -137,10 +151,13 @@ class SchemaBuilder {
   }
 
   WrittenSchema& schema_;
+  std::int64_t timestamp_unit_;
 };
 
 }  // namespace
 
-WrittenSchema::WrittenSchema(const Schema& columns) { SchemaBuilder(*this).add_root(columns); }
+WrittenSchema::WrittenSchema(const Schema& columns, std::int64_t timestamp_unit) {
+  SchemaBuilder(*this, timestamp_unit).add_root(columns);
+}
 
 }  // namespace jaldi

@@ -158,10 +158,9 @@ TEST_CASE_FIXTURE(OrcFixture, "the ORC project's files read as the library reads
   for (const FileStatus& sample : files->list(std::string(std::getenv("JALDI_SHARED")) + "/formats/orc")) {
     CAPTURE(sample.path);
     const auto library = orc::createReader(orc::readLocalFile(sample.path), {});
-    if (library->getType().toString().find("uniontype") != std::string::npos) {
-      CHECK_THROWS_WITH(std::ignore = orc_format().infer_schema(files->open(sample.path)),
-                        doctest::Contains("uniontype"));
-    } else if (library->getNumberOfRows() <= kMaxRows) {
+    // A union would be written as a struct.
+    const bool has_union = library->getType().toString().find("uniontype") != std::string::npos;
+    if (!has_union && library->getNumberOfRows() <= kMaxRows) {
       const Schema schema = orc_format().infer_schema(files->open(sample.path));
       write_file(orc_format(), path, schema, read_file(orc_format(), sample.path, schema));
       std::vector<std::string> expected = print_with_library(sample.path);
