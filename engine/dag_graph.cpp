@@ -51,6 +51,34 @@ std::size_t find_vertex(const proto::Dag& dag, const VertexIndex& index, const s
   throw DagError(std::move(place), message, suggest_closest(name, names), ErrorCode::kUnknownName);
 }
 
+bool has_rule_for_hot_keys(const proto::Edge& edge) {
+  return edge.hot_rows() != proto::Edge::KEEP_TOGETHER || !edge.null_rejecting_keys().empty();
+}
+
+void check_hot_rows(const proto::Edge& edge, std::size_t position) {
+  if (!has_rule_for_hot_keys(edge)) return;
+  const auto is_key = [&](std::uint32_t key) { return std::cmp_less(key, edge.keys_size()); };
+  if (edge.keys().empty() || edge.has_partitioner() || !proto::Edge::HotRows_IsValid(edge.hot_rows()) ||
+      !std::ranges::all_of(edge.null_rejecting_keys(), is_key)) {
+    throw DagError({Part::kEdge, position, "hot_rows"},
+                   name_of(edge) + " has a rule for hot keys that does not fit the keys that it hashes");
+  }
+}
+
+bool can_treat_hot_keys(const proto::Dag& dag, const DagGraph::Vertex& vertex) {
+  const auto has_rule = [&](std::size_t edge) { return has_rule_for_hot_keys(dag.edges(edge)); };
+  const auto ruled = std::ranges::find_if(vertex.inputs, has_rule);
+  if (ruled == vertex.inputs.end()) return false;
+  const auto is_routed_alike = [&](std::size_t position) {
+    const proto::Edge& edge = dag.edges(position);
+    return edge.kind() == proto::BROADCAST || (edge.keys_size() == dag.edges(*ruled).keys_size() &&
+                                               !edge.has_partitioner() && edge.group().empty());
+  };
+  const auto is_one_to_one = [&](std::size_t edge) { return dag.edges(edge).kind() == proto::ONE_TO_ONE; };
+  return std::ranges::all_of(vertex.inputs, is_routed_alike) &&
+         std::ranges::none_of(vertex.outputs, is_one_to_one);
+}
+
 void check_routing(const proto::Edge& edge, std::size_t position) {
   if (edge.kind() == proto::EDGE_KIND_UNSPECIFIED || !proto::EdgeKind_IsValid(edge.kind())) {
     throw DagError({Part::kEdge, position, "kind"}, name_of(edge) + " needs a kind",
@@ -107,6 +135,7 @@ std::string describe(const proto::Dag& dag, const TaskCount& count) {
 DagGraph::DagGraph(const proto::Dag& dag) : vertices_(dag.vertices_size()) {
   connect(dag);
   sort(dag);
+  for (Vertex& vertex : vertices_) vertex.treats_hot_keys = can_treat_hot_keys(dag, vertex);
   for (const std::size_t vertex : order_) vertices_[vertex].tasks = count_tasks(dag, vertex);
   for (std::size_t position = 0; position < edges_.size(); ++position) {
     const proto::Edge& edge = dag.edges(position);
@@ -125,6 +154,7 @@ void DagGraph::connect(const proto::Dag& dag) {
     const std::size_t from = find_vertex(dag, index, edge.from(), {Part::kEdge, position, "from"});
     const std::size_t to = find_vertex(dag, index, edge.to(), {Part::kEdge, position, "to"});
     check_routing(edge, position);
+    check_hot_rows(edge, position);
     if (!connected.emplace(from, to).second) {
       throw DagError({Part::kEdge, position}, name_of(edge) + " appears twice");
     }

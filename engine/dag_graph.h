@@ -50,6 +50,8 @@ class DagGraph {
     std::vector<std::size_t> inputs;
     std::vector<std::size_t> outputs;
     TaskCount tasks;
+    /// Whether an edge allows it, and no edge ties a task's rows to their keys in another way.
+    bool treats_hot_keys = false;
   };
   struct Edge {
     std::size_t from = 0;

@@ -42,7 +42,8 @@ class DagRun::State {
   State(const proto::Dag& dag, const Registry& registry, Resources resources)
       : graph_(dag),
         context_(std::move(resources)),
-        transport_(least_transport(context_.resources.settings)) {
+        transport_(least_transport(context_.resources.settings)),
+        describe_row_(registry.describe_row) {
     for (const auto& vertex : dag.vertices()) {
       vertices_.emplace_back(vertex.name(), context_,
                              ledgers_.emplace_back(ledgers_.size(), context_.timeline));
@@ -64,7 +65,7 @@ class DagRun::State {
     RunReport report{.wall_time = context_.timeline.now(), .slices = context_.timeline.take_slices()};
     const auto lock = context_.jobs.lock();
     for (VertexRun& vertex : vertices_) report.vertices.push_back(vertex.take_report(report.counters));
-    for (const EdgeRun& edge : edges_) report.edges.push_back(edge.report());
+    for (const EdgeRun& edge : edges_) report.edges.push_back(edge.report(describe_row_));
     return report;
   }
 
@@ -93,6 +94,9 @@ class DagRun::State {
     if (edge.kind() == proto::SCATTER_GATHER) {
       const TaskCount tasks = task_count(to);
       routing.partitions = tasks.chooser ? context_.sizer.fine_partitions() : tasks.fixed;
+      routing.hot_rows = static_cast<HotRows>(edge.hot_rows());
+      routing.null_rejecting_keys = {edge.null_rejecting_keys().begin(), edge.null_rejecting_keys().end()};
+      routing.sets_hot_keys_apart = graph_.vertex(to).treats_hot_keys;
     }
     if (edge.has_partitioner()) {
       routing.make_partitioner = std::bind_front(
@@ -113,6 +117,8 @@ class DagRun::State {
     const TaskCount tasks = task_count(index);
     if (tasks.chooser) {
       run.follow(vertices_[*tasks.chooser]);
+    } else if (tasks.fixed > 1 && graph_.vertex(index).treats_hot_keys) {
+      run.fix_task_count_but_not_layout(tasks.fixed);
     } else {
       run.fix_task_count(tasks.fixed);
     }
@@ -159,6 +165,7 @@ class DagRun::State {
   const DagGraph graph_;
   RunContext context_;
   const Transport transport_;
+  const Registry::RowDescriber describe_row_;
   std::deque<EdgeRun> edges_;
   std::deque<VertexLedger> ledgers_;
   std::deque<VertexRun> vertices_;

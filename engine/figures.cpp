@@ -92,6 +92,13 @@ std::string describe_traffic(const EdgeReport& report) {
   std::string text = count_of(report.rows, "row") + ", " + format_bytes(report.bytes);
   if (report.is_compressed) text += ", " + format_bytes(report.physical_bytes) + " compressed";
   if (report.spilled_bytes > 0) text += ", " + format_bytes(report.spilled_bytes) + " spilled";
+  if (report.hottest_share > 0) {
+    constexpr std::size_t kKeyWidth = 40;
+    const std::string key =
+        report.hottest_key.empty() ? "" : shorten(visible(report.hottest_key), kKeyWidth) + " ";
+    text += ", hottest key " + key + "(" + format_number(100 * report.hottest_share, 0) + "%)";
+  }
+  if (report.split_keys > 0) text += ", " + count_of(report.split_keys, "key") + " split";
   return text;
 }
 

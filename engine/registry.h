@@ -17,6 +17,10 @@ struct Registry {
 
   std::map<std::string, ProcessorFactory> processors;
   std::map<std::string, PartitionerFactory> partitioners;
+
+  using RowDescriber = std::function<std::string(const Batch& row)>;
+  /// Spells an edge's hottest key for the report. May be empty.
+  RowDescriber describe_row;
 };
 
 }  // namespace jaldi

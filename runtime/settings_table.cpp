@@ -120,7 +120,7 @@ constexpr SettingInfo kSettings[] = {
      100'000, "mapred.reduce.tasks"},
     {kMapAggregation.name, kBoolean, "true", "Whether rows are aggregated before they are shuffled."},
     {kMapAggregationCheck.name, kInteger, "0",
-     "Rows after which that must show that it reduces them; 0 for as many groups as fit the cache.", 0},
+     "The rows after which map-side aggregation must reduce them; 0 to judge by its cost.", 0},
     {kMapAggregationReduction.name, kText, "",
      "The most groups for each row with which it goes on, such as 0.5; by its cost if empty."},
     {kSkewInData.name, kBoolean, "false",

@@ -20,6 +20,17 @@ void Channel::append(const Channel& other) {
   for (const PagePtr& page : other.pages_) put(page);
 }
 
+std::vector<PagePtr> Channel::withdraw(const HotKey& key) {
+  std::vector<PagePtr> withdrawn;
+  pages_.remove_if([&](const PagePtr& page) {
+    if (!page->key() || *page->key() != key) return false;
+    bytes_ -= page->bytes();
+    withdrawn.push_back(page);
+    return true;
+  });
+  return withdrawn;
+}
+
 void Channel::begin_reading(Load capacity) {
   state_ = State::kReading;
   capacity_ = capacity;

@@ -37,6 +37,9 @@ class Channel {
   void end();
   /// Shares the pages of `other`, before anyone reads either.
   void append(const Channel& other);
+  [[nodiscard]] const std::list<PagePtr>& pages() const { return pages_; }
+  /// Removes the pages that have only this key, before anyone reads.
+  std::vector<PagePtr> withdraw(const HotKey& key);
 
   // For readers.
   void begin_reading(Load capacity);

@@ -1,5 +1,7 @@
 #include "engine/edges/edge_run.h"
 
+#include "runtime/columns/hash.h"
+
 namespace jaldi {
 
 EdgeRun::EdgeRun(Movement movement, Transport transport, ShuffleRouting routing, JobQueue& jobs)
@@ -60,10 +62,13 @@ void EdgeRun::end_channels() {
   for (Channel& channel : channels_) channel.end();
 }
 
-void EdgeRun::add_partition_bytes(std::span<std::uint64_t> bytes) const {
-  for (std::size_t partition = 0; partition < staging_.size(); ++partition) {
-    bytes[partition] += staging_[partition].bytes();
+std::vector<PagePtr> EdgeRun::withdraw(const HotKey& key) {
+  ++split_keys_;
+  std::vector<PagePtr> pages = staging()[partition_of(key.hash, routing_.partitions)].withdraw(key);
+  if (is_persisted()) {
+    for (const PagePtr& page : pages) withdrawn_.insert(page.get());
   }
+  return pages;
 }
 
 void EdgeRun::lay_out(const TaskLayout& layout) {
@@ -74,6 +79,8 @@ void EdgeRun::lay_out(const TaskLayout& layout) {
     for (Channel& channel : destinations(partition)) channel.append(staging_[partition]);
     staging_[partition].close();
   }
+  for (const auto& [task, page] : dealt_) channels_[task].put(page);
+  if (!is_persisted()) dealt_.clear();
   if (has_ended_) end_channels();
   if (is_closed()) close();
 }
@@ -97,6 +104,7 @@ void EdgeRun::reset_producer() {
   while (idle_writers_.take()) {
   }
   stored_.clear();
+  hot_keys_.clear();
   has_ended_ = is_freed_ = false;
   rows_ = bytes_ = physical_bytes_ = 0;
 }
@@ -105,6 +113,9 @@ void EdgeRun::reset_consumer() {
   staging_.clear();
   channels_.clear();
   task_of_partition_.clear();
+  dealt_.clear();
+  withdrawn_.clear();
+  split_keys_ = 0;
   is_closed_ = is_abandoned_ = false;
 }
 
@@ -115,23 +126,33 @@ void EdgeRun::rewind(std::size_t task) {
   is_closed_ = false;
   channel = Channel(jobs_);
   for (const auto& [partition, page] : stored_) {
+    if (withdrawn_.contains(page.get())) continue;
     if (movement_ == Movement::kBroadcast || destinations(partition).data() == &channel) channel.put(page);
+  }
+  for (const DealtPage& dealt : dealt_) {
+    if (dealt.task == task) channel.put(dealt.page);
   }
   channel.end();
 }
 
 void EdgeRun::free_pages() {
   stored_ = std::vector<StoredPage>();
+  dealt_.clear();
+  withdrawn_.clear();
   is_freed_ = true;
 }
 
-EdgeReport EdgeRun::report() const {
+EdgeReport EdgeRun::report(const Registry::RowDescriber& describe) const {
+  const auto [hottest, share] = hot_keys_.hottest();
   return {.rows = rows_,
           .bytes = bytes_,
           .spilled_bytes = spilled_bytes_,
           .physical_bytes = physical_bytes_,
           .is_compressed = page_form() == PageForm::kEncoded,
-          .is_persisted = is_persisted()};
+          .is_persisted = is_persisted(),
+          .hottest_key = hottest && describe ? describe(hottest->values) : "",
+          .hottest_share = share,
+          .split_keys = split_keys_};
 }
 
 }  // namespace jaldi

@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 #include "engine/edges/channel.h"
 #include "engine/edges/shuffle_writer.h"
 #include "engine/edges/task_layout.h"
+#include "engine/registry.h"
 #include "engine/run_report.h"
 
 namespace jaldi {
@@ -43,6 +45,7 @@ class EdgeRun {
   /// Deals out pages that have no keys.
   std::uint32_t next_partition() { return dealt_pages_++ % routing_.partitions; }
   ShuffleWriterPool& idle_writers() { return idle_writers_; }
+  HotKeyTally& hot_keys() { return hot_keys_; }
   PageStore::ByteCount& spilled_bytes() { return spilled_bytes_; }
 
   /// `partition` is the task of a ONE_TO_ONE edge, and means nothing to a BROADCAST one.
@@ -54,8 +57,12 @@ class EdgeRun {
   void end();
   [[nodiscard]] bool has_ended() const { return has_ended_; }
 
-  /// Adds what waits in each partition to `bytes`.
-  void add_partition_bytes(std::span<std::uint64_t> bytes) const;
+  /// What waits in each partition of a SCATTER_GATHER edge that is not laid out yet.
+  std::span<const Channel> partitions() { return staging(); }
+  /// Takes the pages of a hot key out of its partition, to be dealt.
+  std::vector<PagePtr> withdraw(const HotKey& key);
+  /// Gives a task one page more than its partitions have, before lay_out().
+  void deal(std::uint32_t task, PagePtr page) { dealt_.push_back({task, std::move(page)}); }
   void lay_out(const TaskLayout& layout);
   [[nodiscard]] bool is_laid_out() const { return !channels_.empty(); }
   Channel& channel(std::size_t task) { return channels_[task]; }
@@ -81,11 +88,16 @@ class EdgeRun {
   /// Drops the pages of a persisted edge whose consumer is done. Jobs may call it too.
   void free_pages();
 
-  [[nodiscard]] EdgeReport report() const;
+  [[nodiscard]] EdgeReport report(const Registry::RowDescriber& describe) const;
 
  private:
   struct StoredPage {
     std::uint32_t partition;
+    PagePtr page;
+  };
+
+  struct DealtPage {
+    std::uint32_t task;
     PagePtr page;
   };
 
@@ -103,6 +115,10 @@ class EdgeRun {
   std::vector<std::uint32_t> task_of_partition_;
   std::size_t open_channels_ = 0;
   std::vector<StoredPage> stored_;
+  // A persisted edge keeps these two, so that a task which runs again gets the same share.
+  std::vector<DealtPage> dealt_;
+  std::unordered_set<const Page*> withdrawn_;
+  std::size_t split_keys_ = 0;
   bool has_ended_ = false;
   // It was closed before the producer ended, so pages are missing.
   bool is_abandoned_ = false;
@@ -110,6 +126,7 @@ class EdgeRun {
   std::atomic<bool> is_closed_ = false;
   std::atomic<std::uint32_t> dealt_pages_ = 0;
   ShuffleWriterPool idle_writers_;
+  HotKeyTally hot_keys_;
   std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;
   std::uint64_t physical_bytes_ = 0;

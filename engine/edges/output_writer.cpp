@@ -12,8 +12,8 @@ bool routes_rows(const EdgeRun& edge) {
   return routing.partitions > 1 && (!routing.keys.empty() || routing.make_partitioner);
 }
 
-PagePtr make_page(const EdgeRun& edge, Batch batch) {
-  return std::make_shared<Page>(std::move(batch), edge.page_form());
+PagePtr make_page(const EdgeRun& edge, Batch batch, HotKeyPtr key = nullptr) {
+  return std::make_shared<Page>(std::move(batch), edge.page_form(), std::move(key));
 }
 
 }  // namespace
@@ -92,6 +92,7 @@ void OutputWriter::flush_shuffle(Lane& lane) {
   if (lane.edge->is_closed()) return lane.shuffle.reset();
   note_use(*lane.edge);
   lane.shuffle->flush();
+  lane.shuffle->report_to(lane.edge->hot_keys());
   post_filled(*lane.edge, *lane.shuffle);
 }
 
@@ -112,8 +113,8 @@ void OutputWriter::post(EdgeRun& edge, PagePtr page) {
 }
 
 void OutputWriter::post_filled(EdgeRun& edge, ShuffleWriter& writer) {
-  for (auto& [partition, batch] : writer.filled()) {
-    outbox_.push_back({&edge, partition, make_page(edge, std::move(batch))});
+  for (auto& [partition, batch, key] : writer.filled()) {
+    outbox_.push_back({&edge, partition, make_page(edge, std::move(batch), std::move(key))});
   }
   writer.filled().clear();
 }

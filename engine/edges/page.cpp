@@ -44,8 +44,12 @@ std::size_t flat_bytes(const Batch& batch) {
 
 }  // namespace
 
-Page::Page(Batch batch, PageForm form)
-    : rows_(batch.rows), bytes_(flat_bytes(batch)), form_(form), physical_bytes_(bytes_) {
+Page::Page(Batch batch, PageForm form, HotKeyPtr key)
+    : rows_(batch.rows),
+      bytes_(flat_bytes(batch)),
+      form_(form),
+      key_(std::move(key)),
+      physical_bytes_(bytes_) {
   if (form == PageForm::kColumns) {
     batch_ = std::move(batch);
     return;
@@ -54,7 +58,16 @@ Page::Page(Batch batch, PageForm form)
   physical_bytes_ = encoded_.size();
 }
 
+Page::Page(std::shared_ptr<const Page> whole, std::size_t rows, Cut cut)
+    : rows_(rows),
+      bytes_(whole->bytes_ * rows / whole->rows_),
+      form_(whole->form_),
+      whole_(std::move(whole)),
+      cut_(std::move(cut)),
+      physical_bytes_(bytes_) {}
+
 Batch Page::read() const {
+  if (whole_) return cut_(whole_->read());
   Buffer encoded;
   bool is_spilled = false;
   {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
 
+#include "engine/edges/hot_keys.h"
 #include "runtime/columns/batch.h"
 #include "runtime/error.h"
 #include "runtime/resources.h"
@@ -26,13 +28,19 @@ enum class PageForm {
 /// A batch on its way to one or more readers. It is freed once all have read it. Thread-safe.
 class Page {
  public:
-  Page(Batch batch, PageForm form);
+  using Cut = std::function<Batch(const Batch&)>;
+
+  /// `key`, if it is set, is that of all the rows.
+  Page(Batch batch, PageForm form, HotKeyPtr key = nullptr);
+  /// What `cut` leaves of another page when this one is read: at most `rows` rows, and maybe none.
+  Page(std::shared_ptr<const Page> whole, std::size_t rows, Cut cut);
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   /// The size of the values as flat columns, wherever they are.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   /// The size in its form.
   [[nodiscard]] std::size_t physical_bytes() const { return physical_bytes_; }
+  [[nodiscard]] const HotKeyPtr& key() const { return key_; }
   /// Throws LostPage.
   [[nodiscard]] Batch read() const;
 
@@ -42,6 +50,9 @@ class Page {
   const std::size_t rows_;
   const std::size_t bytes_;
   const PageForm form_;
+  const HotKeyPtr key_;
+  const std::shared_ptr<const Page> whole_;
+  const Cut cut_;
   std::size_t physical_bytes_;
   std::atomic<bool> is_kept_ = false;
   mutable std::mutex mutex_;

@@ -1,5 +1,8 @@
 #include "engine/edges/shuffle_writer.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "runtime/columns/hash.h"
 
 namespace jaldi {
@@ -8,6 +11,19 @@ namespace {
 // Kept even when memory is short: flushing less would write pages that are mostly overhead.
 constexpr std::size_t kLeastBytes = 256 << 10;
 
+/// Keeps one row of each hot key, whose partitions begin at `first_hot`, and closes the gaps in `partitions`.
+Batch thin(const Batch& batch, std::uint32_t first_hot, std::uint32_t* partitions) {
+  std::array<bool, HotKeyFinder::kMostKeys> has_passed{};
+  std::vector<RowId> rows;
+  for (RowId row = 0; row < batch.rows; ++row) {
+    const std::uint32_t partition = partitions[row];
+    if (partition >= first_hot && std::exchange(has_passed[partition - first_hot], true)) continue;
+    partitions[rows.size()] = partition;
+    rows.push_back(row);
+  }
+  return take(batch, rows);
+}
+
 }  // namespace
 
 ShuffleWriter::ShuffleWriter(const ShuffleRouting& routing, MemoryBudget& budget, std::size_t page_rows)
@@ -15,11 +31,16 @@ ShuffleWriter::ShuffleWriter(const ShuffleRouting& routing, MemoryBudget& budget
       partitioner_(routing.make_partitioner ? routing.make_partitioner() : nullptr),
       pages_(
           routing.partitions, page_rows,
-          [this](std::uint32_t partition, Batch page) { filled_.push_back({partition, std::move(page)}); }),
+          [this](std::uint32_t partition, Batch page) { add_page(partition, std::move(page)); },
+          routing.sets_hot_keys_apart ? HotKeyFinder::kMostKeys : 0),
       reservation_(budget) {}
 
 void ShuffleWriter::add(const Batch& batch) {
-  pages_.add(batch, partition(batch));
+  if (hot_keys_.is_full()) {
+    if (routing_.sets_hot_keys_apart) flush();
+    hot_keys_.renumber();
+  }
+  deal(batch);
   const std::size_t bytes = pages_.allocated_bytes();
   if (bytes <= kLeastBytes) {
     reservation_.resize(bytes);
@@ -33,7 +54,13 @@ void ShuffleWriter::flush() {
   reservation_.resize(0);
 }
 
-const std::uint32_t* ShuffleWriter::partition(const Batch& batch) {
+void ShuffleWriter::add_page(std::uint32_t partition, Batch page) {
+  const std::uint32_t count = routing_.partitions;
+  const HotKeyPtr key = partition < count ? nullptr : hot_keys_.key(partition - count);
+  filled_.push_back({key ? partition_of(key->hash, count) : partition, std::move(page), key});
+}
+
+void ShuffleWriter::deal(const Batch& batch) {
   for (const std::uint32_t key : routing_.keys) {
     if (key >= batch.columns.size()) {
       throw Error(ErrorCode::kInvalid, "an edge's key is column " + std::to_string(key) +
@@ -50,13 +77,25 @@ const std::uint32_t* ShuffleWriter::partition(const Batch& batch) {
     if (*std::max_element(partitions, partitions + rows) >= count) {
       throw Error(ErrorCode::kInvalid, "a partitioner chose a task that does not exist");
     }
+    pages_.add(batch, partitions);
   } else {
-    std::uint64_t* hashes = hashes_.get(rows);
-    hash_columns(keys_, rows, hashes);
-    for (std::size_t row = 0; row < rows; ++row) partitions[row] = partition_of(hashes[row], count);
+    deal_by_hash(batch, partitions);
   }
   keys_.clear();
-  return partitions;
+}
+
+void ShuffleWriter::deal_by_hash(const Batch& batch, std::uint32_t* partitions) {
+  const std::span hashes(hashes_.get(batch.rows), batch.rows);
+  const std::uint32_t count = routing_.partitions;
+  hash_columns(keys_, hashes.size(), hashes.data());
+  for (std::size_t row = 0; row < hashes.size(); ++row) partitions[row] = partition_of(hashes[row], count);
+  hot_keys_.sample(keys_, hashes);
+  if (!routing_.sets_hot_keys_apart) return pages_.add(batch, partitions);
+
+  const HotKeyFinder::HotRows hot = hot_keys_.find(keys_, hashes);
+  for (std::size_t i = 0; i < hot.rows.size(); ++i) partitions[hot.rows[i]] = count + hot.numbers[i];
+  const bool thins = routing_.hot_rows == HotRows::kThin && !hot.rows.empty();
+  pages_.add(thins ? thin(batch, count, partitions) : batch, partitions);
 }
 
 void ShuffleWriterPool::put(std::unique_ptr<ShuffleWriter> writer) {

@@ -27,7 +27,8 @@ TaskSizer::TaskSizer(const Settings& settings, std::size_t threads)
     : threads_(threads),
       pinned_tasks_(std::max<std::int64_t>(settings.get(settings::kReducers), 0)),
       task_bytes_(settings.get(settings::kBytesPerReducer)),
-      most_tasks_(settings.get(settings::kMaxReducers)) {}
+      most_tasks_(settings.get(settings::kMaxReducers)),
+      hot_key_rows_(settings.get(settings::kSkewJoinKey)) {}
 
 std::uint32_t TaskSizer::fine_partitions() const {
   // A size that the user asks for may take more tasks than the threads would.
@@ -41,10 +42,13 @@ std::uint64_t TaskSizer::wanted_tasks(std::uint64_t bytes) const {
   return divide_up(bytes, threads_ * kTaskBytes) * threads_;
 }
 
-TaskLayout TaskSizer::choose(std::span<const std::uint64_t> partition_bytes) const {
+std::size_t TaskSizer::tasks_for(std::uint64_t bytes) const {
+  return std::clamp<std::uint64_t>(wanted_tasks(bytes), 1, most_tasks_);
+}
+
+TaskLayout lay_out_ranges(std::span<const std::uint64_t> partition_bytes, std::size_t tasks) {
   const std::uint64_t total = std::reduce(partition_bytes.begin(), partition_bytes.end());
-  const std::uint64_t share =
-      divide_up(total, std::clamp<std::uint64_t>(wanted_tasks(total), 1, most_tasks_));
+  const std::uint64_t share = divide_up(total, tasks);
   TaskLayout layout;
   std::uint64_t passed = 0;
   std::uint64_t boundary = share;

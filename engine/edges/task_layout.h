@@ -15,6 +15,9 @@ struct TaskLayout {
   std::vector<std::uint32_t> task_of_partition;
 };
 
+/// Gives each of at most `tasks` tasks a range of partitions with about the same number of bytes.
+TaskLayout lay_out_ranges(std::span<const std::uint64_t> partition_bytes, std::size_t tasks);
+
 /// Chooses task counts for the vertices that leave them to the engine.
 class TaskSizer {
  public:
@@ -22,10 +25,13 @@ class TaskSizer {
 
   /// The count that the user has set for all such vertices, or 0.
   [[nodiscard]] std::size_t pinned_tasks() const { return pinned_tasks_; }
+  [[nodiscard]] std::size_t threads() const { return threads_; }
+  /// The rows above which the user wants a hot key split, or 0.
+  [[nodiscard]] std::uint64_t hot_key_rows() const { return hot_key_rows_; }
   /// The number of partitions that a shuffle writes when its consumer's task count is not known yet.
   [[nodiscard]] std::uint32_t fine_partitions() const;
-  /// Gives each task a range of partitions with about the same number of bytes.
-  [[nodiscard]] TaskLayout choose(std::span<const std::uint64_t> partition_bytes) const;
+  /// The tasks that this much input calls for: at least one.
+  [[nodiscard]] std::size_t tasks_for(std::uint64_t bytes) const;
 
  private:
   [[nodiscard]] std::uint64_t wanted_tasks(std::uint64_t bytes) const;
@@ -34,6 +40,7 @@ class TaskSizer {
   std::uint64_t pinned_tasks_;
   std::uint64_t task_bytes_;
   std::uint64_t most_tasks_;
+  std::uint64_t hot_key_rows_;
 };
 
 }  // namespace jaldi

@@ -107,7 +107,7 @@ void DriverRun::call_driver() {
     return;
   }
   if (!pages_.empty()) input_ = load(pages_);
-  const Demand demand = driver_->push(input_, writer_);
+  const Demand demand = input_.rows == 0 ? Demand::kMore : driver_->push(input_, writer_);
   if (demand == Demand::kAgain) return;
   input_ = {};
   state_ = demand == Demand::kMore ? State::kHungry : State::kSated;

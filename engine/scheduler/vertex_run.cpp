@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/edges/share_out.h"
 #include "engine/scheduler/task_run.h"
 
 namespace jaldi {
@@ -54,6 +55,11 @@ void VertexRun::count_output(const EdgeRun& edge) {
 void VertexRun::follow(VertexRun& chooser) {
   chooser_ = &chooser;
   chooser.followers_.push_back(this);
+}
+
+void VertexRun::fix_task_count_but_not_layout(std::size_t tasks) {
+  pinned_tasks_ = tasks;
+  follow(*this);
 }
 
 void VertexRun::set_processor(Registry::ProcessorFactory factory, std::string payload) {
@@ -127,11 +133,11 @@ void VertexRun::on_input_ended(const EdgeRun& edge) {
 
 void VertexRun::choose_layout_if_known() {
   if (state_ != State::kSizing || chooser_ != this || unended_shuffles_ > 0) return;
-  std::vector<std::uint64_t> bytes(run_.sizer.fine_partitions());
+  std::vector<EdgeRun*> shuffles;
   for (const Input& input : inputs_) {
-    if (is_shuffle(*input.edge)) input.edge->add_partition_bytes(bytes);
+    if (is_shuffle(*input.edge)) shuffles.push_back(input.edge);
   }
-  layout_ = run_.sizer.choose(bytes);
+  layout_ = share_out(shuffles, pinned_tasks_, run_.sizer);
   for (VertexRun* follower : followers_) follower->set_layout(*layout_);
 }
 

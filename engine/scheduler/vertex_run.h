@@ -30,6 +30,8 @@ class VertexRun {
   void fix_task_count(std::size_t tasks) { set_layout(layout_.emplace(tasks)); }
   /// The vertex gets the layout that the SCATTER_GATHER inputs of `chooser`, maybe itself, call for.
   void follow(VertexRun& chooser);
+  /// Its tasks wait for its SCATTER_GATHER inputs to end, so that their hot keys can be split.
+  void fix_task_count_but_not_layout(std::size_t tasks);
   void set_processor(Registry::ProcessorFactory factory, std::string payload);
 
   void want_all_tasks();
@@ -164,6 +166,8 @@ class VertexRun {
 
   VertexRun* chooser_ = nullptr;
   std::vector<VertexRun*> followers_;
+  // If it is its own chooser although its count is fixed.
+  std::size_t pinned_tasks_ = 0;
   // If it is fixed, or this vertex has chosen it.
   std::optional<TaskLayout> layout_;
   std::size_t unended_shuffles_ = 0;

@@ -1,7 +1,10 @@
+#include <charconv>
+
 #include "operators/aggregate/aggregate_proto.h"
 #include "operators/aggregate/full_aggregate_task.h"
 #include "operators/aggregate/reducer.h"
 #include "operators/pipeline/stages.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi {
 namespace {
@@ -13,22 +16,39 @@ constexpr std::size_t kTrustedPartialGroups = 1 << 15;
 // Partial tables only save work, so together they leave most of the budget to what cannot do without.
 constexpr std::size_t kPartialShareOfBudget = 4;
 
+/// Where only one of the two settings is set, the other has Hive's default.
+std::optional<Reducer::StatedTest> stated_test(const Settings& settings) {
+  const std::size_t rows = settings.get(settings::kMapAggregationCheck);
+  const std::string reduction = settings.get(settings::kMapAggregationReduction);
+  if (rows == 0 && reduction.empty()) return std::nullopt;
+  Reducer::StatedTest test{rows == 0 ? 100'000 : rows, 0.99};
+  const char* end = reduction.data() + reduction.size();
+  if (std::from_chars(reduction.data(), end, test.groups_per_row).ptr != end || !(test.groups_per_row >= 0)) {
+    throw Error(ErrorCode::kInvalid, std::string(settings::kMapAggregationReduction.name) +
+                                         " takes a number such as 0.5, not '" + reduction + "'");
+  }
+  return test;
+}
+
 class PartialTask final : public StageTask {
  public:
-  PartialTask(const Aggregation& aggregation, const Resources& resources)
-      : aggregation_(aggregation), resources_(resources) {}
+  PartialTask(const Aggregation& aggregation, const Resources& resources, Counters* counters)
+      : aggregation_(aggregation),
+        resources_(resources),
+        options_{.trusted_groups = kTrustedPartialGroups,
+                 .max_bytes = resources.memory->limit() / kPartialShareOfBudget / resources.pool->size(),
+                 .stated_test = stated_test(resources.settings),
+                 .feeds_shuffle = true,
+                 .counters = counters} {}
 
   std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override {
-    const std::size_t max_bytes =
-        resources_.memory->limit() / kPartialShareOfBudget / resources_.pool->size();
-    return std::make_unique<Reducer>(
-        aggregation_, resources_,
-        Reducer::Options{.trusted_groups = kTrustedPartialGroups, .max_bytes = max_bytes});
+    return std::make_unique<Reducer>(aggregation_, resources_, options_);
   }
 
  private:
   const Aggregation& aggregation_;
   const Resources& resources_;
+  const Reducer::Options options_;
 };
 
 class AggregateStage final : public Stage {
@@ -38,9 +58,9 @@ class AggregateStage final : public Stage {
 
   [[nodiscard]] const Schema& schema() const override { return schema_; }
 
-  std::unique_ptr<StageTask> make_task(const TaskInfo& /*task*/) override {
+  std::unique_ptr<StageTask> make_task(const TaskInfo& task) override {
     if (mode_ == proto::Aggregate::PARTIAL) {
-      return std::make_unique<PartialTask>(aggregation_, vertex_.resources);
+      return std::make_unique<PartialTask>(aggregation_, vertex_.resources, task.counters);
     }
     const Content input = mode_ == proto::Aggregate::FINAL ? Content::kStates : Content::kArguments;
     return make_full_aggregate_task(aggregation_, input, vertex_, groups_in_last_task_);

@@ -11,6 +11,8 @@ constexpr std::size_t kFirstBypassRows = 1 << 19;
 // Tables that are cheap enough to fill in the hope of repeats: by their bytes, or by their direct index.
 constexpr double kCheapBytes = 32 << 20;
 constexpr double kCheapKeySpace = 16 << 20;
+// A key with less of the rows than this cannot overload a task.
+constexpr double kHotShare = 0.04;
 
 }  // namespace
 
@@ -28,6 +30,7 @@ Demand Reducer::push(const Batch& input, Emitter& out) {
     const Batch batch = evaluator_ ? Batch{evaluator_->evaluate(input), input.rows} : input;
     if (rows_to_bypass_ > 0) {
       rows_to_bypass_ -= std::min(rows_to_bypass_, batch.rows);
+      bypassed_rows_ += batch.rows;
       out.emit(reduce_runs(batch));
       return Demand::kMore;
     }
@@ -38,6 +41,8 @@ Demand Reducer::push(const Batch& input, Emitter& out) {
 }
 
 Demand Reducer::finish(Emitter& out) {
+  if (options_.counters && bypassed_rows_ > 0)
+    options_.counters->add("ROWS_BYPASSED", std::exchange(bypassed_rows_, 0));
   return table_ && emit_from_table(out) ? Demand::kAgain : Demand::kEnough;
 }
 
@@ -55,25 +60,43 @@ bool Reducer::add_to_table(const Batch& batch) {
   table_rows_ += batch.rows;
   const bool is_full = !table_->try_reserve() || table_->reserved_bytes() > options_.max_bytes ||
                        table_rows_ > options_.max_rows;
-  if (groups_before < groups_at_next_sample_) return !is_full;
+  return (options_.stated_test ? passes_stated_test() : passes_own_test(batch, groups_before)) && !is_full;
+}
 
+bool Reducer::passes_stated_test() {
+  const auto [rows, groups_per_row] = *options_.stated_test;
+  if (table_rows_ < rows ||
+      static_cast<double>(table_->size()) <= groups_per_row * static_cast<double>(table_rows_))
+    return true;
+  begin_bypass();
+  return false;
+}
+
+bool Reducer::passes_own_test(const Batch& batch, std::size_t groups_before) {
+  if (groups_before < groups_at_next_sample_) return true;
   sample_.runs += runs_.find(aggregation_.keys_of(batch), batch.rows);
   sample_.new_groups += table_->size() - groups_before;
-  if (sample_.runs < kSampleRuns) return !is_full;
-  if (!is_worth_growing()) {
-    rows_to_bypass_ = next_bypass_rows_;
-    next_bypass_rows_ *= 2;
+  if (sample_.runs < kSampleRuns) return true;
+
+  const double found = 1 - static_cast<double>(sample_.new_groups) / static_cast<double>(sample_.runs);
+  if (!is_worth_growing(found)) {
+    // A series of small tables still reduces a hot key.
+    if (!options_.feeds_shuffle || found < kHotShare) begin_bypass();
     return false;
   }
   groups_at_next_sample_ = 2 * table_->size();
   sample_ = {};
-  return !is_full;
+  return true;
+}
+
+void Reducer::begin_bypass() {
+  rows_to_bypass_ = next_bypass_rows_;
+  next_bypass_rows_ *= 2;
 }
 
 /// If keys come at random, the share of runs that find their group is the share of all groups that the table
 /// already has. So even a few repeats tell how large it will get.
-bool Reducer::is_worth_growing() const {
-  const double found = 1 - static_cast<double>(sample_.new_groups) / static_cast<double>(sample_.runs);
+bool Reducer::is_worth_growing(double found) const {
   const auto groups = static_cast<double>(table_->size());
   const auto bytes = static_cast<double>(table_->reserved_bytes());
   const double key_space = table_->key_space();

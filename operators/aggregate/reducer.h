@@ -5,6 +5,7 @@
 #include "operators/aggregate/aggregate_table.h"
 #include "operators/expression/evaluator.h"
 #include "operators/pipeline/stage.h"
+#include "runtime/counters.h"
 
 namespace jaldi {
 
@@ -13,6 +14,12 @@ namespace jaldi {
 /// table for a while: then only runs of equal keys are reduced, which needs no hashing.
 class Reducer final : public Operator {
  public:
+  /// Hive's test of a table: once it has had `rows` rows, it may have at most this many groups for each.
+  struct StatedTest {
+    std::size_t rows;
+    double groups_per_row;
+  };
+
   struct Options {
     /// With kArguments the input is rows, over which the reducer evaluates the aggregation's inputs.
     Content input = Content::kArguments;
@@ -23,6 +30,12 @@ class Reducer final : public Operator {
     /// A table is emitted when it gets past either of these.
     std::size_t max_bytes = SIZE_MAX;
     std::size_t max_rows = SIZE_MAX;
+    /// Takes the place of the reducer's own judgement.
+    std::optional<StatedTest> stated_test;
+    /// Whether its states are shuffled, so that a hot key must be reduced even if the others do not repay it.
+    bool feeds_shuffle = false;
+    /// Told of the rows that bypass the table.
+    Counters* counters = nullptr;
   };
 
   Reducer(const Aggregation& aggregation, const Resources& resources, Options options);
@@ -40,7 +53,10 @@ class Reducer final : public Operator {
   };
 
   bool add_to_table(const Batch& batch);
-  [[nodiscard]] bool is_worth_growing() const;
+  bool passes_stated_test();
+  bool passes_own_test(const Batch& batch, std::size_t groups_before);
+  [[nodiscard]] bool is_worth_growing(double found) const;
+  void begin_bypass();
   Batch reduce_runs(const Batch& batch);
   bool emit_from_table(Emitter& out);
 
@@ -57,6 +73,7 @@ class Reducer final : public Operator {
   Sample sample_;
 
   std::size_t rows_to_bypass_ = 0;
+  std::size_t bypassed_rows_ = 0;
   std::size_t next_bypass_rows_;
   KeyRuns runs_;
   Scratch<GroupId> run_of_row_;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "runtime/columns/equal_rows.h"
+
 namespace jaldi {
 namespace {
 
@@ -16,31 +18,6 @@ Pairs keep_pairs(Pairs pairs, IsWanted is_wanted) {
     kept += is_wanted(probe, build);
   }
   return {pairs.probe, pairs.build, kept};
-}
-
-template <typename T>
-Pairs keep_equal_values(Pairs pairs, const Column& probe, const Column& build) {
-  const ColumnView<T> left(probe);
-  const ColumnView<T> right(build);
-  return keep_pairs(pairs, [&](RowId probe_row, RowId build_row) {
-    const bool is_valid = left.is_valid(probe_row);
-    if (is_valid != right.is_valid(build_row)) return false;
-    if constexpr (std::is_floating_point_v<T>) {
-      return !is_valid || compare_keys(left[probe_row], right[build_row]) == 0;
-    } else {
-      return !is_valid || left[probe_row] == right[build_row];
-    }
-  });
-}
-
-/// NULL equals NULL here, since rows that must not match on it have no code.
-Pairs keep_equal_keys(Pairs pairs, const Column& probe, const Column& build) {
-  if (probe.type().is_nested() || probe.storage() != build.storage()) {
-    return keep_pairs(pairs,
-                      [&](RowId left, RowId right) { return compare_rows(probe, left, build, right) == 0; });
-  }
-  return visit_primitive(probe.storage(),
-                         [&]<typename T>() { return keep_equal_values<T>(pairs, probe, build); });
 }
 
 /// Writes whole blocks, into the padding if need be, so that short groups cost no mispredicted branch.
@@ -131,7 +108,9 @@ Pairs Matcher::first_candidates_of_each() {
 
 Pairs Matcher::test(Pairs pairs) {
   for (const JoinKey& key : table_.unchecked_keys()) {
-    pairs = keep_equal_keys(pairs, probe_->columns[key.probe], table_.column(key.build));
+    // NULL equals NULL here, since rows that must not match on it have no code.
+    pairs.count = keep_equal_rows(probe_->columns[key.probe], pairs.probe, table_.column(key.build),
+                                  pairs.build, pairs.count);
   }
   if (!condition_ || pairs.count == 0) return pairs;
   const bool is_whole_probe = table_.is_unique() && pairs.count == probe_->rows;

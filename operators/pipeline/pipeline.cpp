@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "operators/expression/expr_proto.h"
+#include "operators/expression/value_text.h"
 #include "operators/partition/partitioners.h"
 #include "operators/pipeline/extensions.h"
 #include "operators/pipeline/operator_chain.h"
@@ -10,6 +11,7 @@
 #include "operators/pipeline/preparation.h"
 #include "operators/pipeline/stages.h"
 #include "operators/write/bucket_partitioner.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
@@ -102,10 +104,17 @@ std::shared_ptr<const PipelineHost> with_serial_results(const PipelineHost& host
   return serial;
 }
 
+std::string describe_key(const Batch& row) {
+  std::vector<std::string> values(row.columns.size());
+  for (std::size_t i = 0; i < values.size(); ++i) append_display_text(row.columns[i], 0, values[i]);
+  return values.size() == 1 ? values[0] : "(" + join(values, ", ") + ")";
+}
+
 }  // namespace
 
 void register_pipeline(Registry& registry, const PipelineHost& host) {
   extensions_of(host.functions).add_partitioners(registry);
+  registry.describe_row = describe_key;
   registry.processors[std::string(kPipelineProcessor)] =
       [host = with_serial_results(host)](const std::string& payload, const VertexContext& vertex) {
         return std::make_unique<PipelineProcessor>(parse_payload<proto::Pipeline>(payload), vertex, *host);

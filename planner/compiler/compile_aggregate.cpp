@@ -64,12 +64,14 @@ RowStream shuffle_rows(RowStream stream, plan::Aggregate& aggregate, Compilation
 RowStream compile_aggregate(const Plan& plan, Compilation& compilation) {
   plan::Aggregate aggregate = *plan.as<plan::Aggregate>();
   RowStream stream = compile_plan(plan.input(), used_columns(plan.node()), compilation);
+  const Settings& settings = compilation.resources.settings;
   // Sorted rows stay where they are, so that collect_list gets them in their order.
   const bool is_in_place = (stream.is_sorted && !stream.has_many_tasks) ||
                            is_partitioned_by(stream, plain_keys(aggregate), compilation);
-  const bool shuffles_rows = !is_in_place && !compilation.resources.settings.get(settings::kMapAggregation);
+  const bool shuffles_rows = !is_in_place && !settings.get(settings::kMapAggregation);
   if (shuffles_rows) stream = shuffle_rows(stream, aggregate, compilation);
-  const bool groups_are_whole = is_in_place || shuffles_rows;
+  const bool splits_hot_keys = settings.get(settings::kSkewInData) && !aggregate.keys.empty();
+  const bool groups_are_whole = is_in_place || (shuffles_rows && !splits_hot_keys);
 
   proto::Aggregate step = aggregate_step(aggregate, stream, compilation.columns);
   if (!groups_are_whole) {

@@ -137,6 +137,8 @@ class JoinCompiler {
       builder_.connect(build_.stream, probe_.stream, proto::SCATTER_GATHER,
                        key_columns(build_, routing_keys_));
       if (strategy_.merges) sort_shuffles();
+      // If no later step counts on whole keys, the engine may split the hot ones.
+      if (setting(settings::kSkewJoin)) probe_.stream.hashed_by.clear();
     } else {
       if (tracks_build_rows()) probe_.stream = builder_.gather(probe_.stream, "join");
       builder_.connect(build_.stream, probe_.stream, proto::BROADCAST);

@@ -3,6 +3,7 @@
 #include "operators/pipeline/pipeline.h"
 #include "planner/dag_file/bind_edges.h"
 #include "planner/dag_file/dag_file.h"
+#include "planner/dag_file/hot_key_rules.h"
 #include "planner/dag_file/step_text.h"
 
 namespace jaldi {
@@ -48,6 +49,8 @@ LoweredDag lower_dag_file(const proto::DagFile& bound, const FunctionRegistry& f
       edge.set_description(kKeyFilterOnly);
     }
   }
+  for (int index = 0; index < dag.vertices_size(); ++index)
+    add_hot_key_rules(walk, index, resources.settings, dag);
   return {std::move(dag), walk.result()};
 }
 

@@ -11,19 +11,23 @@ constexpr std::size_t kMaxPageBytes = 256 << 10;
 
 }  // namespace
 
-BatchPartitioner::BatchPartitioner(std::uint32_t partitions, std::size_t page_rows, Receiver receiver)
-    : page_rows_(page_rows), receiver_(std::move(receiver)), pages_(partitions), ends_(partitions) {}
+BatchPartitioner::BatchPartitioner(std::uint32_t partitions, std::size_t page_rows, Receiver receiver,
+                                   std::uint32_t spare)
+    : page_rows_(page_rows),
+      wanted_rows_(partitions * std::min(kRunRows, page_rows)),
+      receiver_(std::move(receiver)),
+      pages_(partitions + spare),
+      ends_(partitions + spare) {}
 
 void BatchPartitioner::add(const Batch& batch, const std::uint32_t* partition_of_row) {
-  const std::size_t wanted_rows = pages_.size() * std::min(kRunRows, page_rows_);
-  if (pending_.rows() == 0 && batch.rows >= wanted_rows) {
+  if (pending_.rows() == 0 && batch.rows >= wanted_rows_) {
     Batch flat = batch;
     for (Column& column : flat.columns) column = column.flatten_keeping_width();
     return distribute(flat, partition_of_row);
   }
   pending_.append(batch);
   pending_partitions_.insert(pending_partitions_.end(), partition_of_row, partition_of_row + batch.rows);
-  if (pending_.rows() >= wanted_rows || pending_.allocated_bytes() > kMaxPendingBytes) distribute_pending();
+  if (pending_.rows() >= wanted_rows_ || pending_.allocated_bytes() > kMaxPendingBytes) distribute_pending();
 }
 
 void BatchPartitioner::distribute_pending() {

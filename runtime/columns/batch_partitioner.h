@@ -15,7 +15,9 @@ class BatchPartitioner {
   using Receiver = std::function<void(std::uint32_t partition, Batch page)>;
 
   /// `receiver` gets a partition's page once it has about `page_rows` rows, or sooner if they are wide.
-  BatchPartitioner(std::uint32_t partitions, std::size_t page_rows, Receiver receiver);
+  /// `spare` more partitions follow the others, and are expected to be empty for the most part.
+  BatchPartitioner(std::uint32_t partitions, std::size_t page_rows, Receiver receiver,
+                   std::uint32_t spare = 0);
 
   /// Row i goes to `partition_of_row[i]`. Rows keep their order within a partition.
   void add(const Batch& batch, const std::uint32_t* partition_of_row);
@@ -29,6 +31,7 @@ class BatchPartitioner {
   void distribute(const Batch& batch, const std::uint32_t* partition_of_row);
 
   std::size_t page_rows_;
+  std::size_t wanted_rows_;
   Receiver receiver_;
   std::vector<BatchBuilder> pages_;
   // Rows wait here until there are enough for each partition to get a run worth a call.

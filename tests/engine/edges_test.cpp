@@ -93,7 +93,8 @@ TEST_CASE("a shuffle to one task hands batches over without copying them") {
 
 TEST_CASE("task counts follow the bytes") {
   const auto layout_of = [](std::uint64_t bytes_each, std::size_t threads) {
-    return TaskSizer({}, threads).choose(std::vector<std::uint64_t>(256, bytes_each));
+    return lay_out_ranges(std::vector<std::uint64_t>(256, bytes_each),
+                          TaskSizer({}, threads).tasks_for(256 * bytes_each));
   };
   CHECK(layout_of(0, 8).tasks == 1);
   CHECK(layout_of(10, 8).tasks == 1);
@@ -106,7 +107,7 @@ TEST_CASE("task counts follow the bytes") {
 
   std::vector<std::uint64_t> one_hot(256, 0);
   one_hot[100] = 1 << 30;
-  CHECK(TaskSizer({}, 8).choose(one_hot).tasks == 1);
+  CHECK(lay_out_ranges(one_hot, 8).tasks == 1);
 }
 
 TEST_CASE("an empty shuffle runs one task, which its one-to-one consumer inherits") {
