@@ -19,8 +19,11 @@ PagePtr make_page(const EdgeRun& edge, Batch batch, HotKeyPtr key = nullptr) {
 }  // namespace
 
 OutputWriter::OutputWriter(std::span<EdgeRun* const> edges, std::size_t task, AttemptOutput& attempt,
-                           MemoryBudget& budget, std::size_t page_rows)
-    : task_(static_cast<std::uint32_t>(task)), attempt_(attempt), budget_(budget), page_rows_(page_rows) {
+                           const Resources& resources, std::size_t page_rows)
+    : task_(static_cast<std::uint32_t>(task)),
+      attempt_(attempt),
+      resources_(resources),
+      page_rows_(page_rows) {
   lanes_.reserve(edges.size());
   for (EdgeRun* edge : edges) lanes_.push_back({edge, BatchBuilder(), nullptr});
 }
@@ -61,7 +64,7 @@ void OutputWriter::send(Lane& lane, const Batch& batch, SharedPages& pages) {
 void OutputWriter::shuffle(Lane& lane, const Batch& batch) {
   if (!lane.shuffle) lane.shuffle = lane.edge->idle_writers().take();
   if (!lane.shuffle)
-    lane.shuffle = std::make_unique<ShuffleWriter>(lane.edge->routing(), budget_, page_rows_);
+    lane.shuffle = std::make_unique<ShuffleWriter>(lane.edge->routing(), resources_, page_rows_);
   lane.shuffle->add(batch);
   post_filled(*lane.edge, *lane.shuffle);
 }

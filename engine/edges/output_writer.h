@@ -30,7 +30,7 @@ struct AttemptOutput {
 class OutputWriter final : public Outputs {
  public:
   OutputWriter(std::span<EdgeRun* const> edges, std::size_t task, AttemptOutput& attempt,
-               MemoryBudget& budget, std::size_t page_rows);
+               const Resources& resources, std::size_t page_rows);
 
   // Without the run's lock.
   void emit(Batch batch) override;
@@ -77,7 +77,7 @@ class OutputWriter final : public Outputs {
   std::vector<Lane> lanes_;
   std::uint32_t task_;
   AttemptOutput& attempt_;
-  MemoryBudget& budget_;
+  const Resources& resources_;
   std::size_t page_rows_;
   bool holds_small_batches_ = false;
   std::uint64_t rows_ = 0;

@@ -8,9 +8,6 @@
 namespace jaldi {
 namespace {
 
-// Kept even when memory is short: flushing less would write pages that are mostly overhead.
-constexpr std::size_t kLeastBytes = 256 << 10;
-
 /// Keeps one row of each hot key, whose partitions begin at `first_hot`, and closes the gaps in `partitions`.
 Batch thin(const Batch& batch, std::uint32_t first_hot, std::uint32_t* partitions) {
   std::array<bool, HotKeyFinder::kMostKeys> has_passed{};
@@ -26,14 +23,15 @@ Batch thin(const Batch& batch, std::uint32_t first_hot, std::uint32_t* partition
 
 }  // namespace
 
-ShuffleWriter::ShuffleWriter(const ShuffleRouting& routing, MemoryBudget& budget, std::size_t page_rows)
+ShuffleWriter::ShuffleWriter(const ShuffleRouting& routing, const Resources& resources, std::size_t page_rows)
     : routing_(routing),
       partitioner_(routing.make_partitioner ? routing.make_partitioner() : nullptr),
       pages_(
           routing.partitions, page_rows,
           [this](std::uint32_t partition, Batch page) { add_page(partition, std::move(page)); },
           routing.sets_hot_keys_apart ? HotKeyFinder::kMostKeys : 0),
-      reservation_(budget) {}
+      reservation_(*resources.memory),
+      share_(share_for_unfinished_pages(resources)) {}
 
 void ShuffleWriter::add(const Batch& batch) {
   if (hot_keys_.is_full()) {
@@ -41,12 +39,7 @@ void ShuffleWriter::add(const Batch& batch) {
     hot_keys_.renumber();
   }
   deal(batch);
-  const std::size_t bytes = pages_.allocated_bytes();
-  if (bytes <= kLeastBytes) {
-    reservation_.resize(bytes);
-  } else if (!reservation_.try_resize(bytes)) {
-    flush();
-  }
+  pages_.stay_within(reservation_, share_);
 }
 
 void ShuffleWriter::flush() {

@@ -35,7 +35,7 @@ class ShuffleWriter {
     HotKeyPtr key;
   };
 
-  ShuffleWriter(const ShuffleRouting& routing, MemoryBudget& budget, std::size_t page_rows);
+  ShuffleWriter(const ShuffleRouting& routing, const Resources& resources, std::size_t page_rows);
 
   void add(const Batch& batch);
   /// Ends the pages that are partly filled.
@@ -55,6 +55,7 @@ class ShuffleWriter {
   /// The hot keys follow the partitions.
   BatchPartitioner pages_;
   Reservation reservation_;
+  std::size_t share_;
   std::vector<FilledPage> filled_;
   std::vector<Column> keys_;
   Scratch<std::uint64_t> hashes_;

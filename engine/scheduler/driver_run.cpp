@@ -89,6 +89,7 @@ void DriverRun::work(Clock::time_point deadline, bool is_last_of_vertex) {
     goes_on = !is_due && !writer_.has_pages() && !task_.wanted_side_input() &&
               (state_ == State::kPushing || state_ == State::kFinishing);
   }
+  vertex_.run().resident_memory.check();
   if (state_ != State::kEnded) return;
   driver_.reset();
   input_ = {};

@@ -4,6 +4,7 @@
 #include "engine/edges/task_layout.h"
 #include "engine/scheduler/job_queue.h"
 #include "engine/scheduler/timeline.h"
+#include "runtime/memory/resident_memory.h"
 #include "runtime/resources.h"
 #include "runtime/setting_names.h"
 
@@ -18,7 +19,8 @@ struct RunContext {
         buffer_pages(static_cast<std::size_t>(resources.settings.get(settings::kEdgeBufferPages))),
         sizer(resources.settings, threads),
         jobs(*resources.pool),
-        pages(resources) {}
+        pages(resources),
+        resident_memory(resources.memory->limit()) {}
 
   const Resources resources;
   const std::size_t threads;
@@ -27,6 +29,7 @@ struct RunContext {
   const TaskSizer sizer;
   JobQueue jobs;
   PageStore pages;
+  ResidentMemoryWatch resident_memory;
   Timeline timeline;
   /// Called with the run's lock and the vertex's position.
   std::function<void(std::size_t)> on_vertex_done;

@@ -187,8 +187,8 @@ std::size_t VertexRun::threads_per_task() const {
 }
 
 OutputWriter VertexRun::make_writer(TaskId task, AttemptOutput& attempt) const {
-  return {std::span(outputs_).first(task ? outputs_.size() : 0), task.value_or(0), attempt,
-          *run_.resources.memory, run_.page_rows};
+  return {std::span(outputs_).first(task ? outputs_.size() : 0), task.value_or(0), attempt, run_.resources,
+          run_.page_rows};
 }
 
 void VertexRun::deliver(OutputWriter& writer, TaskRun* task) {

@@ -10,6 +10,7 @@ namespace jaldi {
 StatePartitions::Writer::Writer(StatePartitions& target, const Aggregation& aggregation)
     : aggregation_(aggregation),
       shift_(32 + target.level_ * std::countr_zero(kCount)),
+      share_(share_for_unfinished_pages(target.vertex_.resources)),
       partitioner_(
           kCount, target.vertex_.resources.batch_rows(),
           [&target](std::uint32_t partition, Batch page) { target.add_page(partition, std::move(page)); }),
@@ -21,7 +22,7 @@ void StatePartitions::Writer::emit(Batch states) {
   hash_columns(aggregation_.keys_of(states), states.rows, hashes);
   for (std::size_t row = 0; row < states.rows; ++row) partitions[row] = (hashes[row] >> shift_) % kCount;
   partitioner_.add(states, partitions);
-  reservation_.resize(partitioner_.allocated_bytes());
+  partitioner_.stay_within(reservation_, share_);
 }
 
 StatePartitions::StatePartitions(const VertexContext& vertex, int level)

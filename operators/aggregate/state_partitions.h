@@ -29,6 +29,7 @@ class StatePartitions final : private Evictable {
    private:
     const Aggregation& aggregation_;
     const int shift_;
+    const std::size_t share_;
     BatchPartitioner partitioner_;
     Reservation reservation_;
     Scratch<std::uint64_t> hashes_;

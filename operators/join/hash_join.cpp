@@ -65,8 +65,8 @@ class JoinTask final : public StageTask {
   /// Builds its own side unless it is given a finished one.
   JoinTask(const JoinSpec& spec, const VertexContext& vertex, std::shared_ptr<BuildSide> build)
       : spec_(spec),
-        resources_(vertex.resources),
-        batch_rows_(resources_.batch_rows()),
+        vertex_(vertex),
+        batch_rows_(vertex.resources.batch_rows()),
         builds_(!build),
         build_(build ? std::move(build) : std::make_shared<BuildSide>(spec, vertex)),
         spilled_probe_(std::in_place, spec, JoinSide::kProbe, vertex) {}
@@ -83,7 +83,7 @@ class JoinTask final : public StageTask {
   std::optional<Round> next_output() override {
     if (!std::exchange(has_probed_, true)) {
       JoinTable* table = build_->table();
-      if (!table) return join_spilled_sides(spec_, build_->spilled(), *spilled_probe_, resources_);
+      if (!table) return join_spilled_sides(spec_, build_->spilled(), *spilled_probe_, vertex_);
       if (spec_.tracks_build_rows()) {
         return Round{
             .make_operator = [this, table] { return std::make_unique<BuildRowSource>(*table, batch_rows_); }};
@@ -97,7 +97,7 @@ class JoinTask final : public StageTask {
 
  private:
   const JoinSpec& spec_;
-  const Resources& resources_;
+  const VertexContext& vertex_;
   std::size_t batch_rows_;
   bool builds_;
   bool has_probed_ = false;

@@ -121,6 +121,15 @@ void check_null_aware(const JoinSpec& spec) {
   }
 }
 
+JoinType mirrored_type(JoinType type) {
+  using enum JoinType;
+  for (const auto& [one, other] :
+       {std::pair{kProbeOuter, kBuildOuter}, {kProbeSemi, kBuildSemi}, {kProbeAnti, kBuildAnti}}) {
+    if (type == one || type == other) return type == one ? other : one;
+  }
+  return type;
+}
+
 }  // namespace
 
 JoinSpec::JoinSpec(const proto::HashJoin& step, const StageContext& context)
@@ -130,6 +139,19 @@ JoinSpec::JoinSpec(const proto::HashJoin& step, const StageContext& context)
   if (null_aware) check_null_aware(*this);
   if (step.has_condition()) builder.set_condition(step.condition());
   builder.set_output(step);
+}
+
+std::optional<JoinSpec> JoinSpec::mirrored() const {
+  if (null_aware || type == JoinType::kSingle || type == JoinType::kMark) return std::nullopt;
+  JoinSpec mirror = *this;
+  mirror.type = mirrored_type(type);
+  std::swap(mirror.probe_columns, mirror.build_columns);
+  for (JoinKey& key : mirror.keys) std::swap(key.probe, key.build);
+  for (auto* columns : {&mirror.output, &mirror.condition_inputs}) {
+    for (JoinColumn& column : *columns)
+      column.side = column.side == JoinSide::kProbe ? JoinSide::kBuild : JoinSide::kProbe;
+  }
+  return mirror;
 }
 
 }  // namespace jaldi

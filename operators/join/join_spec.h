@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,9 @@ struct JoinKey {
 struct JoinSpec {
   /// Throws kInvalid or kType.
   JoinSpec(const proto::HashJoin& step, const StageContext& context);
+
+  /// The same join with its sides in each other's roles, if there is one.
+  [[nodiscard]] std::optional<JoinSpec> mirrored() const;
 
   /// Whether it only asks which probe rows have a match.
   [[nodiscard]] bool tests_probe_rows() const {

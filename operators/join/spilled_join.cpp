@@ -1,157 +1,191 @@
 #include "operators/join/spilled_join.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "operators/join/prober.h"
+#include "operators/join/block_join.h"
 
 namespace jaldi {
 namespace {
 
-/// About the most that rows take while they become a table: themselves, their copy and an index.
-std::size_t table_cost(std::size_t rows, std::size_t bytes) {
-  constexpr std::size_t kIndexBytesPerRow = 28;
-  return 2 * bytes + kIndexBytesPerRow * rows;
+// Splitting writes and reads both sides once more, which costs about as much as this many blocks.
+constexpr std::size_t kMostBlocksUnsplit = 2;
+constexpr std::size_t kLeastSplitBytes = 64 << 10;
+
+std::size_t cost_of(const SpilledRows& rows) { return table_cost(rows.rows, rows.bytes); }
+
+/// What a driver takes even from a spent budget, because tiny blocks would make the join quadratic.
+std::size_t least_room(const Resources& resources) {
+  return resources.memory->limit() / 4 / resources.pool->size() + 1;
 }
 
-struct SpilledSides {
+struct PartitionPair {
+  SpilledRows build;
+  SpilledRows probe;
+  int level = 0;
+  /// False if most of it has stayed together in a split.
+  bool may_split = true;
+};
+
+/// The partitions that are yet to be joined. Thread-safe.
+class PartitionQueue {
+ public:
+  PartitionQueue(const JoinSpec& spec, const VertexContext& vertex)
+      : spec(spec), mirror(spec.mirrored()), vertex(vertex) {}
+
+  [[nodiscard]] bool swaps_sides(const PartitionPair& pair) const {
+    return mirror && 2 * cost_of(pair.probe) < cost_of(pair.build);
+  }
+  [[nodiscard]] std::size_t cost(const PartitionPair& pair) const {
+    return cost_of(swaps_sides(pair) ? pair.probe : pair.build);
+  }
+
+  void add(const SpilledSide& build, const SpilledSide& probe, int level, std::size_t cost_of_whole) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t index = 0; index < build.partitions().size(); ++index) {
+      PartitionPair pair{build.partitions()[index], probe.partitions()[index], level};
+      if (pair.build.rows == 0 && !spec.yields_unmatched_probe_rows()) continue;
+      if (pair.probe.rows == 0 && (pair.build.rows == 0 || !spec.yields_unmatched_build_rows())) continue;
+      pair.may_split = !spec.strict_keys().empty() && cost(pair) < cost_of_whole / 4 * 3;
+      pairs_.push_back(std::move(pair));
+    }
+  }
+
+  /// Lets several drivers each take some of the rows that a hot key streams past a small table.
+  void share_out_long_streams() {
+    const std::size_t threads = vertex.resources.pool->size();
+    std::size_t pages = 0;
+    for (const PartitionPair& pair : pairs_) pages += pair.build.pages.size() + pair.probe.pages.size();
+    for (PartitionPair& pair : std::exchange(pairs_, {})) {
+      const bool swaps = swaps_sides(pair);
+      SpilledRows& stream = swaps ? pair.build : pair.probe;
+      const std::size_t table_pages = (swaps ? pair.probe : pair.build).pages.size();
+      const bool may_copy_table = !(swaps ? *mirror : spec).tracks_build_rows() && threads > 1 &&
+                                  cost(pair) <= least_room(vertex.resources);
+      const std::size_t piece =
+          may_copy_table ? std::max(pages / threads / 4 + 1, 8 * table_pages) : SIZE_MAX;
+      while (stream.pages.size() / 2 >= piece) {
+        PartitionPair& part = pairs_.emplace_back(pair);
+        // Both keep the sizes of the whole, and so its choice of sides.
+        (swaps ? part.build : part.probe).pages = {stream.pages.end() - piece, stream.pages.end()};
+        stream.pages.resize(stream.pages.size() - piece);
+      }
+      pairs_.push_back(std::move(pair));
+    }
+  }
+
+  std::optional<PartitionPair> take() {
+    const std::scoped_lock lock(mutex_);
+    if (pairs_.empty()) return std::nullopt;
+    PartitionPair pair = std::move(pairs_.back());
+    pairs_.pop_back();
+    return pair;
+  }
+
   const JoinSpec& spec;
-  const SpilledSide& build;
-  const SpilledSide& probe;
-  const Resources& resources;
-  /// What one driver's table may cost.
-  std::size_t block_bytes;
-  std::atomic<std::size_t> next_partition = 0;
+  const std::optional<JoinSpec> mirror;
+  const VertexContext& vertex;
+
+ private:
+  std::mutex mutex_;
+  std::vector<PartitionPair> pairs_;
+};
+
+/// Splits both sides of a partition, a page at a time.
+class PartitionSplit {
+ public:
+  PartitionSplit(PartitionQueue& queue, PartitionPair whole, std::uint32_t parts)
+      : queue_(queue),
+        whole_(std::move(whole)),
+        build_(queue.spec, JoinSide::kBuild, queue.vertex, parts, whole_.level + 1),
+        probe_(queue.spec, JoinSide::kProbe, queue.vertex, parts, whole_.level + 1) {}
+
+  /// False once the parts are in the queue.
+  bool step() {
+    const SpilledRows& rows = is_at_probe_ ? whole_.probe : whole_.build;
+    if (!writer_) writer_.emplace(is_at_probe_ ? probe_ : build_);
+    if (next_page_ < rows.pages.size()) {
+      writer_->add(rows.read(next_page_++));
+      return true;
+    }
+    writer_->flush();
+    writer_.reset();
+    next_page_ = 0;
+    if (!std::exchange(is_at_probe_, true)) return true;
+    queue_.add(build_, probe_, whole_.level + 1, queue_.cost(whole_));
+    return false;
+  }
+
+ private:
+  PartitionQueue& queue_;
+  const PartitionPair whole_;
+  SpilledSide build_;
+  SpilledSide probe_;
+  bool is_at_probe_ = false;
+  std::size_t next_page_ = 0;
+  std::optional<SpilledSide::Writer> writer_;
 };
 
 class PartitionJoiner final : public Operator {
  public:
-  explicit PartitionJoiner(std::shared_ptr<SpilledSides> sides)
-      : sides_(std::move(sides)),
-        spec_(sides_->spec),
-        batch_rows_(sides_->resources.batch_rows()),
-        block_(spec_),
-        table_memory_(*sides_->resources.memory),
-        outcome_memory_(*sides_->resources.memory) {}
+  explicit PartitionJoiner(std::shared_ptr<PartitionQueue> queue)
+      : queue_(std::move(queue)), resources_(queue_->vertex.resources), memory_(*resources_.memory) {}
 
   Demand finish(Emitter& out) override {
-    switch (state_) {
-      case State::kClaiming: return claim_partition() ? Demand::kAgain : Demand::kEnough;
-      case State::kLoading: load_page(); break;
-      case State::kBuilding: build(); break;
-      case State::kProbing: probe(out); break;
-      case State::kEnding: end_block(out); break;
+    if (join_) {
+      if (!join_->step(out)) join_.reset();
+    } else if (split_) {
+      if (!split_->step()) split_.reset();
+    } else {
+      memory_.resize(0);
+      std::optional<PartitionPair> pair = queue_->take();
+      if (!pair) return Demand::kEnough;
+      begin(std::move(*pair));
     }
     return Demand::kAgain;
   }
 
  private:
-  enum class State { kClaiming, kLoading, kBuilding, kProbing, kEnding };
-
-  bool claim_partition() {
-    const std::size_t index = sides_->next_partition++;
-    if (index >= SpilledSide::kPartitions) return false;
-    build_ = &sides_->build.partition(index);
-    probe_ = &sides_->probe.partition(index);
-    if (build_->rows == 0 && !spec_.yields_unmatched_probe_rows()) return true;
-    if (probe_->rows == 0 && !spec_.yields_unmatched_build_rows()) return true;
-    next_build_page_ = 0;
-    outcomes_ = {};
-    outcome_memory_.resize(0);
-    state_ = State::kLoading;
-    return true;
+  std::size_t reserve(std::size_t wanted) {
+    const std::size_t least = std::min(wanted, least_room(resources_));
+    std::size_t bytes = std::min(wanted, 2 * least_room(resources_));
+    while (bytes > least && !memory_.try_resize(bytes)) bytes /= 2;
+    memory_.resize(std::max(bytes, least));
+    return memory_.size();
   }
 
-  [[nodiscard]] bool is_last_block() const { return next_build_page_ == build_->pages.size(); }
-
-  void load_page() {
-    if (!is_last_block())
-      block_.append(BuildRows(spec_, sides_->build.read(build_->pages[next_build_page_++])));
-    if (reserve_block() && !is_last_block()) return;
-    if (!is_last_block() && spec_.tracks_probe_rows()) {
-      outcomes_.resize(probe_->rows);
-      outcome_memory_.resize(outcomes_.size());
+  void begin(PartitionPair pair) {
+    const std::size_t cost = queue_->cost(pair);
+    const std::size_t room = reserve(cost);
+    Counters& counters = queue_->vertex.counters;
+    if (pair.may_split && cost > std::max(kMostBlocksUnsplit * room, kLeastSplitBytes)) {
+      counters.add("PARTITIONS_SPLIT", 1);
+      memory_.resize(0);
+      const std::size_t parts = std::min<std::size_t>(4 * cost / room, SpilledSide::kMostPartitions);
+      split_.emplace(*queue_, std::move(pair), parts);
+    } else if (queue_->swaps_sides(pair)) {
+      counters.add("PARTITIONS_SWAPPED", 1);
+      join_.emplace(*queue_->mirror, std::move(pair.probe), std::move(pair.build), room, resources_);
+    } else {
+      join_.emplace(queue_->spec, std::move(pair.build), std::move(pair.probe), room, resources_);
     }
-    table_.emplace(spec_, std::exchange(block_, BuildRows(spec_)), sides_->block_bytes / 8);
-    table_->add_jobs(jobs_);
-    state_ = State::kBuilding;
   }
 
-  /// False if the block should grow no further. Part of its share is taken even from a spent budget,
-  /// because tiny blocks would make the join quadratic.
-  bool reserve_block() {
-    const std::size_t cost = table_cost(block_.rows, block_.bytes);
-    const bool is_granted = table_memory_.try_resize(cost);
-    table_memory_.resize(cost);
-    return cost < (is_granted ? sides_->block_bytes : sides_->block_bytes / 4) &&
-           block_.rows < BuildRows::kMaxRows / 2;
-  }
-
-  void build() {
-    if (jobs_.run_piece()) return;
-    table_memory_.resize(table_->bytes());
-    prober_.emplace(spec_, *table_, batch_rows_);
-    next_probe_page_ = 0;
-    next_probe_row_ = 0;
-    state_ = State::kProbing;
-  }
-
-  void probe(Emitter& out) {
-    if (prober_->is_done()) {
-      if (next_probe_page_ == probe_->pages.size()) {
-        state_ = State::kEnding;
-        return;
-      }
-      Batch page = sides_->probe.read(probe_->pages[next_probe_page_++]);
-      Outcome* outcomes = outcomes_.empty() ? nullptr : outcomes_.data() + next_probe_row_;
-      next_probe_row_ += page.rows;
-      prober_->start_block(std::move(page), outcomes, is_last_block());
-    }
-    prober_->step(out);
-  }
-
-  void end_block(Emitter& out) {
-    if (spec_.tracks_build_rows() && table_->emit_build_rows(batch_rows_, out)) return;
-    prober_.reset();
-    table_.reset();
-    table_memory_.resize(0);
-    state_ = is_last_block() ? State::kClaiming : State::kLoading;
-  }
-
-  std::shared_ptr<SpilledSides> sides_;
-  const JoinSpec& spec_;
-  std::size_t batch_rows_;
-  State state_ = State::kClaiming;
-
-  const SpilledSide::Partition* build_ = nullptr;
-  const SpilledSide::Partition* probe_ = nullptr;
-  std::size_t next_build_page_ = 0;
-  std::size_t next_probe_page_ = 0;
-  std::size_t next_probe_row_ = 0;
-  /// Empty if the partition is one block.
-  std::vector<Outcome> outcomes_;
-
-  BuildRows block_;
-  std::optional<JoinTable> table_;
-  JobSequence jobs_;
-  std::optional<Prober> prober_;
-  Reservation table_memory_;
-  Reservation outcome_memory_;
+  std::shared_ptr<PartitionQueue> queue_;
+  const Resources& resources_;
+  Reservation memory_;
+  std::optional<BlockJoin> join_;
+  std::optional<PartitionSplit> split_;
 };
 
 }  // namespace
 
 Round join_spilled_sides(const JoinSpec& spec, const SpilledSide& build, const SpilledSide& probe,
-                         const Resources& resources) {
-  std::size_t largest = 1;
-  for (std::size_t index = 0; index < SpilledSide::kPartitions; ++index) {
-    largest = std::max(largest, table_cost(build.partition(index).rows, build.partition(index).bytes));
-  }
-  // Fewer drivers with whole partitions beat more that read their probe rows again and again.
-  const std::size_t share = resources.memory->limit() / 2;
-  const std::size_t drivers = std::clamp<std::size_t>(share / largest, 1, thread_count(resources.settings));
-  auto sides = std::make_shared<SpilledSides>(spec, build, probe, resources, share / drivers);
-  return {.max_drivers = drivers,
-          .make_operator = [sides] { return std::make_unique<PartitionJoiner>(sides); }};
+                         const VertexContext& vertex) {
+  auto queue = std::make_shared<PartitionQueue>(spec, vertex);
+  queue->add(build, probe, 0, SIZE_MAX);
+  queue->share_out_long_streams();
+  return {.make_operator = [queue] { return std::make_unique<PartitionJoiner>(queue); }};
 }
 
 }  // namespace jaldi

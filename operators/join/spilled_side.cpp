@@ -7,7 +7,7 @@ namespace jaldi {
 
 SpilledSide::Writer::Writer(SpilledSide& side)
     : side_(side),
-      partitioner_(kPartitions, side.page_rows(),
+      partitioner_(side.partitions_.size(), side.vertex_.resources.batch_rows(),
                    [&side](std::uint32_t partition, const Batch& page) { side.write(partition, page); }),
       memory_(*side.vertex_.resources.memory) {}
 
@@ -19,10 +19,12 @@ void SpilledSide::Writer::add(const Batch& batch) {
   } else {
     std::uint64_t* hashes = hashes_.get(batch.rows);
     hash_columns(key_columns(batch, side_.side_, keys), batch.rows, hashes);
-    for (std::size_t row = 0; row < batch.rows; ++row) partitions[row] = (hashes[row] >> 32) % kPartitions;
+    const std::uint32_t count = side_.partitions_.size();
+    for (std::size_t row = 0; row < batch.rows; ++row)
+      partitions[row] = partition_of(hash_word(hashes[row] + side_.level_), count);
   }
   partitioner_.add(batch, partitions);
-  memory_.resize(partitioner_.allocated_bytes());
+  partitioner_.stay_within(memory_, share_for_unfinished_pages(side_.vertex_.resources));
 }
 
 void SpilledSide::Writer::flush() {
@@ -30,17 +32,14 @@ void SpilledSide::Writer::flush() {
   memory_.resize(0);
 }
 
-/// A batch, unless all drivers' unfinished pages would then take over an eighth of the budget.
-std::size_t SpilledSide::page_rows() const {
-  constexpr std::size_t kTypicalValueBytes = 16;
-  constexpr std::size_t kFewestRows = 64;
-  const Resources& resources = vertex_.resources;
-  const std::size_t columns = (side_ == JoinSide::kProbe ? spec_.probe_columns : spec_.build_columns).size();
-  const std::size_t page_bytes =
-      resources.memory->limit() / 8 / thread_count(resources.settings) / kPartitions;
-  const std::size_t rows = page_bytes / ((columns + 1) * kTypicalValueBytes);
-  return std::min(resources.batch_rows(), std::max(rows, kFewestRows));
-}
+SpilledSide::SpilledSide(const JoinSpec& spec, JoinSide side, const VertexContext& vertex,
+                         std::uint32_t partitions, int level)
+    : spec_(spec),
+      side_(side),
+      vertex_(vertex),
+      level_(level),
+      file_(vertex.resources.make_spill_file()),
+      partitions_(partitions, {file_}) {}
 
 void SpilledSide::write(std::uint32_t partition, const Batch& page) {
   const SpilledPage place = file_->write(page);

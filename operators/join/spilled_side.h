@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <mutex>
 
 #include "engine/processor.h"
@@ -9,17 +8,21 @@
 
 namespace jaldi {
 
+/// Some rows of one side of a join, on disk. The file goes with the last of these.
+struct SpilledRows {
+  std::shared_ptr<const SpillFile> file;
+  std::vector<SpilledPage> pages;
+  std::size_t rows = 0;
+  /// In memory.
+  std::size_t bytes = 0;
+
+  [[nodiscard]] Batch read(std::size_t page) const { return file->read(pages[page]); }
+};
+
 /// One side of a join on disk, partitioned so that rows which can affect each other meet. Thread-safe.
 class SpilledSide {
  public:
-  static constexpr std::uint32_t kPartitions = 64;
-
-  struct Partition {
-    std::vector<SpilledPage> pages;
-    std::size_t rows = 0;
-    /// In memory.
-    std::size_t bytes = 0;
-  };
+  static constexpr std::uint32_t kMostPartitions = 64;
 
   /// One driver's way to add rows.
   class Writer {
@@ -38,23 +41,23 @@ class SpilledSide {
     Scratch<std::uint32_t> partitions_;
   };
 
-  SpilledSide(const JoinSpec& spec, JoinSide side, const VertexContext& vertex)
-      : spec_(spec), side_(side), vertex_(vertex), file_(vertex.resources.make_spill_file()) {}
+  /// Each `level` hashes in a way of its own, and so splits a partition of the level before.
+  SpilledSide(const JoinSpec& spec, JoinSide side, const VertexContext& vertex,
+              std::uint32_t partitions = kMostPartitions, int level = 0);
 
   /// Once all writers have flushed.
-  [[nodiscard]] const Partition& partition(std::size_t index) const { return partitions_[index]; }
-  [[nodiscard]] Batch read(const SpilledPage& page) const { return file_->read(page); }
+  [[nodiscard]] const std::vector<SpilledRows>& partitions() const { return partitions_; }
 
  private:
-  [[nodiscard]] std::size_t page_rows() const;
   void write(std::uint32_t partition, const Batch& page);
 
   const JoinSpec& spec_;
   JoinSide side_;
   const VertexContext& vertex_;
-  std::unique_ptr<SpillFile> file_;
+  int level_;
+  std::shared_ptr<SpillFile> file_;
   std::mutex mutex_;
-  std::array<Partition, kPartitions> partitions_;
+  std::vector<SpilledRows> partitions_;
 };
 
 }  // namespace jaldi

@@ -7,11 +7,6 @@
 
 namespace jaldi {
 
-RowOrder KeyRanges::order_of(std::vector<SortKey> keys) {
-  for (std::size_t position = 0; position < keys.size(); ++position) keys[position].column = position;
-  return RowOrder(std::move(keys));
-}
-
 KeyRanges::KeyRanges(RowOrder order, Batch boundaries)
     : order_(std::move(order)), boundaries_(order_.with_prefixes(std::move(boundaries))) {
   for (std::size_t row = 1; row < boundaries_.batch.rows; ++row) {

@@ -7,10 +7,7 @@ namespace jaldi {
 /// Cuts an order into ranges, each of which but the first begins at a boundary. Thread-safe.
 class KeyRanges {
  public:
-  /// Rows here hold just the keys, so the keys' own positions are ignored.
-  static RowOrder order_of(std::vector<SortKey> keys);
-
-  /// Throws kInvalid unless the boundaries are in order.
+  /// Rows here hold just the keys. Throws kInvalid unless the boundaries are in order.
   KeyRanges(RowOrder order, Batch boundaries);
 
   [[nodiscard]] std::size_t count() const { return boundaries_.batch.rows + 1; }

@@ -51,7 +51,7 @@ class Sample {
 class NumberRangesTask final : public StageTask {
  public:
   NumberRangesTask(const std::vector<SortKey>& keys, std::size_t count, const VertexContext& vertex)
-      : keys_(keys),
+      : order_(keys),
         count_(count),
         sample_(std::min(kLargestSample, kSamplesPerRange * count)),
         store_(vertex.resources, vertex.counters) {}
@@ -72,7 +72,7 @@ class NumberRangesTask final : public StageTask {
     explicit Keeper(NumberRangesTask& task) : task(task) {}
 
     Demand push(const Batch& input, Emitter& /*out*/) override {
-      task.sample_.add(task.keys_of(input));
+      task.sample_.add(task.order_.keys_of(input));
       task.store_.add(compact(input));
       return Demand::kMore;
     }
@@ -88,7 +88,7 @@ class NumberRangesTask final : public StageTask {
       if (page >= task.pages_.size()) return Demand::kEnough;
       Batch batch = task.store_.read(std::move(task.pages_[page]));
       FlatParts numbers{.values = Buffer::of<std::uint32_t>(batch.rows)};
-      task.ranges_->find(task.keys_of(batch), numbers.values.data<std::uint32_t>());
+      task.ranges_->find(task.order_.keys_of(batch), numbers.values.data<std::uint32_t>());
       batch.columns.push_back(Column::flat(TypeKind::kInt, batch.rows, std::move(numbers)));
       out.emit(std::move(batch));
       return Demand::kAgain;
@@ -97,14 +97,8 @@ class NumberRangesTask final : public StageTask {
     NumberRangesTask& task;
   };
 
-  [[nodiscard]] Batch keys_of(const Batch& batch) const {
-    Batch keys{.rows = batch.rows};
-    for (const SortKey& key : keys_) keys.columns.push_back(batch.columns[key.column]);
-    return keys;
-  }
-
   void choose_ranges() {
-    const RowOrder order = KeyRanges::order_of(keys_);
+    const RowOrder order = order_.over_keys();
     const Batch sample = sample_.build();
     const std::vector<RowId> sorted = order.sort(sample, sample.rows);
     std::vector<RowId> boundaries;
@@ -113,7 +107,7 @@ class NumberRangesTask final : public StageTask {
     ranges_.emplace(order, take(sample, boundaries));
   }
 
-  const std::vector<SortKey>& keys_;
+  const RowOrder order_;
   const std::size_t count_;
   Sample sample_;
   SortedRuns store_;
@@ -129,7 +123,7 @@ std::unique_ptr<Stage> make_stage(const proto::NumberRanges& step, const StageCo
     throw Error(ErrorCode::kInvalid, "number_ranges needs a key, and from 1 to 1,048,576 ranges");
   }
   Schema schema = context.input;
-  schema.push_back({"_range", TypeKind::kInt});
+  schema.push_back(range_column(schema));
   return make_simple_stage(
       std::move(schema),
       [keys = column_sort_keys(step.key(), context.input), count = step.ranges(), &vertex = context.vertex](

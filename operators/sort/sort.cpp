@@ -3,6 +3,8 @@
 #include "operators/expression/evaluator.h"
 #include "operators/expression/expr_proto.h"
 #include "operators/pipeline/stages.h"
+#include "operators/sort/sort_keys.h"
+#include "runtime/setting_names.h"
 #include "runtime/sort/external_sort.h"
 
 namespace jaldi {
@@ -11,9 +13,11 @@ namespace {
 /// The rows that are sorted have the input's columns, then the keys that are not among them.
 struct SortSpec {
   Schema schema;
+  std::size_t input_columns;
   std::vector<Expr> computed_keys;
   RowOrder order;
   std::size_t limit;
+  std::size_t ranges;
 };
 
 SortSpec make_spec(const proto::Sort& step, const StageContext& context) {
@@ -25,8 +29,17 @@ SortSpec make_spec(const proto::Sort& step, const StageContext& context) {
     if (!value.is_column()) computed.push_back(value);
     keys.push_back({column, value.type(), key.descending(), key.nulls_first()});
   }
-  return {context.input, std::move(computed), RowOrder(std::move(keys)),
-          step.has_limit() ? step.limit() : SIZE_MAX};
+  Schema schema = context.input;
+  if (step.ranges() > 0) {
+    if (step.has_limit()) throw Error(ErrorCode::kInvalid, "a sort cannot have both a limit and ranges");
+    schema.push_back(range_column(schema));
+  }
+  return {std::move(schema),
+          context.input.size(),
+          std::move(computed),
+          RowOrder(std::move(keys)),
+          step.has_limit() ? step.limit() : SIZE_MAX,
+          step.ranges()};
 }
 
 class RunMaker final : public Operator {
@@ -64,7 +77,7 @@ class PassMerger final : public Operator {
 
 class FinalMerger final : public Operator {
  public:
-  FinalMerger(const SortSpec& spec, ExternalSort& sort) : sort_(sort), columns_(spec.schema.size()) {}
+  FinalMerger(const SortSpec& spec, ExternalSort& sort) : sort_(sort), columns_(spec.input_columns) {}
 
   Demand finish(Emitter& out) override {
     Batch batch = sort_.read();
@@ -79,10 +92,49 @@ class FinalMerger final : public Operator {
   std::size_t columns_;
 };
 
+class RangeMerger final : public Operator {
+ public:
+  RangeMerger(const SortSpec& spec, const ExternalSort& sort, std::size_t batch_rows,
+              std::atomic<std::size_t>& next_range, std::size_t ranges)
+      : sort_(sort),
+        columns_(spec.input_columns),
+        batch_rows_(batch_rows),
+        next_range_(next_range),
+        ranges_(ranges) {}
+
+  Demand finish(Emitter& out) override {
+    if (!reader_) {
+      range_ = next_range_++;
+      if (range_ >= ranges_) return Demand::kEnough;
+      reader_ = sort_.read_range(range_);
+    }
+    Batch batch = reader_->next_rows(batch_rows_);
+    if (batch.rows == 0) {
+      reader_.reset();
+      return Demand::kAgain;
+    }
+    batch.columns.resize(columns_);
+    batch.columns.push_back(Column::constant(TypeKind::kInt, Value::integer(range_), batch.rows));
+    out.emit(std::move(batch));
+    return Demand::kAgain;
+  }
+
+ private:
+  const ExternalSort& sort_;
+  std::size_t columns_;
+  std::size_t batch_rows_;
+  std::atomic<std::size_t>& next_range_;
+  std::size_t ranges_;
+  std::size_t range_ = 0;
+  std::unique_ptr<MergeReader> reader_;
+};
+
 class SortTask final : public StageTask {
  public:
   SortTask(const SortSpec& spec, const VertexContext& vertex)
-      : spec_(spec), sort_(std::in_place, spec.order, spec.limit, vertex.resources, vertex.counters) {}
+      : spec_(spec),
+        resources_(vertex.resources),
+        sort_(std::in_place, spec.order, spec.limit, vertex.resources, vertex.counters) {}
 
   std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override {
     return std::make_unique<RunMaker>(spec_, *sort_);
@@ -98,12 +150,24 @@ class SortTask final : public StageTask {
                    .make_operator = [this] { return std::make_unique<PassMerger>(*sort_); }};
     }
     has_merged_ = true;
+    if (spec_.ranges > 0) return merge_ranges();
     return Round{.max_drivers = 1,
                  .make_operator = [this] { return std::make_unique<FinalMerger>(spec_, *sort_); }};
   }
 
  private:
+  Round merge_ranges() {
+    const auto ranges =
+        sort_->cut_into_ranges(spec_.ranges, resources_.settings.get(settings::kSortRangeBytes));
+    return {.max_drivers = ranges.readers, .make_operator = [this, ranges] {
+              return std::make_unique<RangeMerger>(spec_, *sort_, resources_.batch_rows(), next_range_,
+                                                   ranges.count);
+            }};
+  }
+
   const SortSpec& spec_;
+  const Resources& resources_;
+  std::atomic<std::size_t> next_range_ = 0;
   std::optional<ExternalSort> sort_;
   bool has_merged_ = false;
 };

@@ -1,6 +1,14 @@
 #include "operators/sort/sort_keys.h"
 
+#include <algorithm>
+
 namespace jaldi {
+
+Field range_column(const Schema& others) {
+  std::string name = "_range";
+  while (std::ranges::count(others, name, &Field::name) > 0) name += '_';
+  return {name, TypeKind::kInt};
+}
 
 std::vector<SortKey> column_sort_keys(const Repeated<proto::Sort::Key>& keys, const Schema& input) {
   std::vector<SortKey> columns;

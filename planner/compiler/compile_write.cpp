@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "planner/compiler/plan_compiler.h"
+#include "planner/compiler/sorted_ranges.h"
 #include "planner/compiler/write_properties.h"
 #include "runtime/setting_names.h"
 
@@ -51,6 +52,8 @@ void write_stream(RowStream stream, const InsertTarget& target, Compilation& com
   const Table& table = *target.table;
   const bool sorts_buckets = table.bucketing && !table.bucketing->sorted_by.empty();
   if (sorts_buckets) stream = sort_buckets(std::move(stream), target, compilation);
+  // Whoever exports sorted rows to a folder expects one file.
+  if (!table.bucketing && !table.name.empty()) stream = spread_sorted_ranges(std::move(stream), compilation);
 
   proto::Write& step = *compilation.builder.add_step(stream).mutable_write();
   step.set_table(table.full_name());

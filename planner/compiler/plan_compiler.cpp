@@ -232,6 +232,7 @@ void sort_stream(RowStream& stream, const std::vector<plan::SortKey>& keys,
   }
   if (limit) step.set_limit(*limit);
   stream.is_sorted = true;
+  stream.sorted_columns = stream.columns.size();
 }
 
 }  // namespace jaldi

@@ -67,6 +67,8 @@ struct RowStream {
   bool is_sorted = false;
   /// The query itself has shared the rows out among the tasks, so each task writes files of its own.
   bool is_distributed = false;
+  /// How many columns the rows had at the vertex's last Sort step.
+  std::uint32_t sorted_columns = 0;
 };
 
 /// Gives out names that differ from all that it gave before.

@@ -69,7 +69,7 @@ class HotKeyRuler {
   /// Whether a step is right whichever task each row is in, and in whatever order.
   [[nodiscard]] bool ignores_tasks(const proto::Step& step) const {
     if (step.has_hash_join()) return edge_from(step.hash_join().build()).kind() == proto::BROADCAST;
-    if (step.has_write()) return step.write().buckets() == 0 && !step.write().ordered();
+    if (step.has_write()) return step.write().buckets() == 0 || !step.write().bucket_column().empty();
     return step.has_filter() || step.has_project() || step.has_expand() || step.has_explode() ||
            step.has_limit() || step.sort().has_limit() || step.has_result() || is_partial(step);
   }

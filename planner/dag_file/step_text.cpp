@@ -194,7 +194,8 @@ class StepDescriber {
 
   [[nodiscard]] std::string describe(const proto::Sort& sort) const {
     const std::string limit = sort.has_limit() ? " LIMIT " + std::to_string(sort.limit()) : "";
-    return "SORT BY " + order_text(sort.key(), input_, walk_.functions()) + limit;
+    return "SORT BY " + order_text(sort.key(), input_, walk_.functions()) + limit +
+           (sort.ranges() > 0 ? " into ranges" : "");
   }
 
   [[nodiscard]] std::string describe(const proto::Write& write) const {

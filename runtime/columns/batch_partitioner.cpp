@@ -2,14 +2,22 @@
 
 #include <utility>
 
+#include "runtime/resources.h"
+
 namespace jaldi {
 namespace {
 
 constexpr std::size_t kRunRows = 64;
 constexpr std::size_t kMaxPendingBytes = 512 << 10;
 constexpr std::size_t kMaxPageBytes = 256 << 10;
+// Kept even when memory is short: flushing less would write pages that are mostly overhead.
+constexpr std::size_t kLeastHeldBytes = 1 << 20;
 
 }  // namespace
+
+std::size_t share_for_unfinished_pages(const Resources& resources) {
+  return resources.memory->limit() / 4 / resources.pool->size();
+}
 
 BatchPartitioner::BatchPartitioner(std::uint32_t partitions, std::size_t page_rows, Receiver receiver,
                                    std::uint32_t spare)
@@ -71,6 +79,12 @@ void BatchPartitioner::flush() {
     page_bytes_ -= pages_[partition].allocated_bytes();
     receiver_(partition, std::exchange(pages_[partition], BatchBuilder()).build());
   }
+}
+
+void BatchPartitioner::stay_within(Reservation& memory, std::size_t share) {
+  const std::size_t bytes = allocated_bytes();
+  if (bytes > kLeastHeldBytes && (bytes > share || !memory.try_resize(bytes))) flush();
+  memory.resize(allocated_bytes());
 }
 
 std::size_t BatchPartitioner::allocated_bytes() const {

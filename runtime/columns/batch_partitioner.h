@@ -8,6 +8,12 @@
 
 namespace jaldi {
 
+class Reservation;
+struct Resources;
+
+/// What one driver's unfinished pages may take.
+std::size_t share_for_unfinished_pages(const Resources& resources);
+
 /// Deals rows out to partitions, and gathers each partition's rows into pages that own their bytes.
 /// Shuffles, spills and partitioned writes all use it. Not thread-safe.
 class BatchPartitioner {
@@ -25,6 +31,9 @@ class BatchPartitioner {
   void flush();
 
   [[nodiscard]] std::size_t allocated_bytes() const;
+  /// Makes `memory` cover what is held, after handing the pages over early if they take more than `share`
+  /// or than the budget has left.
+  void stay_within(Reservation& memory, std::size_t share);
 
  private:
   void distribute_pending();

@@ -5,23 +5,10 @@
 #include <cstring>
 #include <new>
 
-#ifndef JALDI_SANITIZED
-#include <mimalloc.h>
-#endif
+#include "runtime/memory/allocator.h"
 
 namespace jaldi {
 namespace {
-
-constexpr std::size_t kAlignment = 64;
-
-// The sanitizers must see each allocation.
-#ifdef JALDI_SANITIZED
-void* allocate_aligned(std::size_t bytes) { return ::operator new(bytes, std::align_val_t{kAlignment}); }
-void free_aligned(void* data) { ::operator delete(data, std::align_val_t{kAlignment}); }
-#else
-void* allocate_aligned(std::size_t bytes) { return mi_malloc_aligned(bytes, kAlignment); }
-void free_aligned(void* data) { mi_free(data); }
-#endif
 
 struct Allocation {
   std::size_t bytes;
@@ -32,7 +19,7 @@ struct Allocation {
 
 Buffer Buffer::allocate(std::size_t bytes) {
   // A whole number of lines, so that mimalloc's blocks are aligned without further slack.
-  const std::size_t padded = (bytes + kPadding + kAlignment - 1) / kAlignment * kAlignment;
+  const std::size_t padded = (bytes + kPadding + kBufferAlignment - 1) / kBufferAlignment * kBufferAlignment;
   void* data = padded > bytes ? allocate_aligned(padded) : nullptr;
   if (data == nullptr) throw std::bad_alloc();
   return {std::shared_ptr<std::byte>(static_cast<std::byte*>(data), Allocation{padded}), bytes};

@@ -1,9 +1,6 @@
 #include "runtime/memory/memory_budget.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 namespace jaldi {
@@ -71,14 +68,6 @@ void Reservation::resize(std::size_t bytes) {
   if (bytes > size_) budget_->take(bytes - size_);
   if (bytes < size_) budget_->give_back(size_ - bytes);
   size_ = bytes;
-}
-
-std::size_t machine_memory() {
-  std::size_t memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGE_SIZE);
-  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (std::size_t limit = 0; std::ifstream(path) >> limit) memory = std::min(memory, limit);
-  }
-  return memory;
 }
 
 }  // namespace jaldi

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -14,6 +16,19 @@ struct SortKey {
   bool descending;
   bool nulls_first;
 };
+
+/// Orders two rows by one key, whose columns these are.
+std::weak_ordering compare_by(const SortKey& key, const Column& left, std::size_t left_row,
+                              const Column& right, std::size_t right_row);
+
+/// An integer that orders as compare_keys orders the number.
+template <typename T>
+auto ordered_bits(T number) {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  const auto bits =
+      std::bit_cast<Bits>(number != number ? std::numeric_limits<T>::quiet_NaN() : number + T{0});
+  return bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits;
+}
 
 /// The first 96 bits of a row's keys, coded so that they order as numbers, above 32 bits that are the
 /// holder's to use. Rows with different prefixes order as those do.
@@ -32,6 +47,11 @@ struct PrefixedBatch {
 class RowOrder {
  public:
   explicit RowOrder(std::vector<SortKey> keys);
+
+  [[nodiscard]] const std::vector<SortKey>& keys() const { return keys_; }
+  /// The same order, over what keys_of() gives.
+  [[nodiscard]] RowOrder over_keys() const;
+  [[nodiscard]] Batch keys_of(const Batch& rows) const;
 
   /// Writes each row's prefix, with a tag of 0.
   void write_prefixes(const Batch& batch, SortPrefix* prefixes) const;
@@ -52,9 +72,6 @@ class RowOrder {
   [[nodiscard]] std::vector<RowId> sort(const Batch& batch, std::size_t limit) const;
 
  private:
-  [[nodiscard]] std::vector<RowId> sort_at_depth(const Batch& batch, std::size_t limit, int depth) const;
-  void sort_ties(const Batch& batch, std::span<RowId> ties, int depth) const;
-
   std::vector<SortKey> keys_;
   /// How many leading keys have a part in the prefix, and how many are wholly in it.
   std::size_t coded_keys_ = 0;

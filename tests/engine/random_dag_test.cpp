@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "engine/dag_graph.h"
 #include "tests/engine/test_dag.h"
@@ -10,6 +11,7 @@
 // Each vertex mixes its own salt into the values that it reads and passes them on. What reaches the sinks
 // then depends on neither task counts nor timing, and a sequential model can work it out. Only the rows
 // that a fickle vertex makes up differ from one attempt to the next; the model takes those of the last.
+// Two keys are hot, and a vertex that joins lets the engine split them.
 
 namespace jaldi::testing {
 namespace {
@@ -25,6 +27,7 @@ enum class Use {
   kShare,    // A broadcast that a shared phase sums into the salt.
   kAbandon,  // Read until the first batch.
   kIgnore,
+  kJoin,  // Summed by key. A sum is added to the later values of its key, or else emitted alone.
 };
 
 struct InputPlan {
@@ -48,6 +51,7 @@ struct VertexPlan {
   bool is_fickle = false;
   bool can_discard = false;
   bool is_doomed = false;
+  bool joins = false;
   // In the order of reading.
   std::vector<InputPlan> inputs;
 };
@@ -56,6 +60,27 @@ Word mix(Word value, Word salt) {
   value = (value ^ salt) * 0x9E3779B97F4A7C15ULL;
   return value ^ (value >> 29);
 }
+
+Word key_of(Word value) {
+  const Word tenth = (value >> 8) % 10;
+  return tenth < 5 ? 0 : tenth < 7 ? 1 : value % kKeys;
+}
+
+struct JoinedKeys {
+  Word sum_for(Word key) {
+    matched.insert(key);
+    const auto found = sums.find(key);
+    return found == sums.end() ? 0 : found->second;
+  }
+  void add_unmatched(Word salt, std::vector<Word>& values) const {
+    for (const auto& [key, sum] : sums) {
+      if (!matched.contains(key)) values.push_back(mix(sum, salt));
+    }
+  }
+
+  std::map<Word, Word> sums;
+  std::set<Word> matched;
+};
 
 /// Drops enough rows for diamonds not to multiply them.
 bool survives(Word value, const VertexPlan& plan) {
@@ -162,6 +187,7 @@ class VertexState {
   struct Backlog {
     std::mutex mutex;
     std::vector<Word> values;
+    JoinedKeys joined;
   };
   // Each driver has its own copy.
   struct Cursor {
@@ -191,7 +217,7 @@ class VertexState {
       const auto push = [this, task, &input, backlog, fuse, cursor = Cursor()](const Batch& batch,
                                                                                Outputs& out) mutable {
         Saboteur::burn(fuse);
-        if (cursor.pending.empty()) cursor.pending = accept(batch, input, task, cursor);
+        if (cursor.pending.empty()) cursor.pending = accept(batch, input, task, cursor, *backlog);
         if (input.use == Use::kAbandon) return Demand::kEnough;
         if (input.use == Use::kPassOn) emit(cursor.pending, task, cursor, out);
         if (input.use == Use::kHold) {
@@ -201,6 +227,12 @@ class VertexState {
         return cursor.pending.empty() ? Demand::kMore : Demand::kAgain;
       };
       phases.push_back(reading(input.position, push, input.max_drivers));
+    }
+    if (plan_.joins) {
+      phases.push_back(stepping([this, backlog](Outputs&) {
+        backlog->joined.add_unmatched(salt_, backlog->values);
+        return Demand::kEnough;
+      }));
     }
     const auto drain = [this, task, backlog, fuse, cursor = Cursor()](Outputs& out) mutable {
       Saboteur::burn(fuse);
@@ -213,23 +245,29 @@ class VertexState {
     return phases;
   }
 
-  std::vector<Word> accept(const Batch& batch, const InputPlan& input, const TaskInfo& task, Cursor& cursor) {
+  std::vector<Word> accept(const Batch& batch, const InputPlan& input, const TaskInfo& task, Cursor& cursor,
+                           Backlog& backlog) {
+    const std::lock_guard lock(backlog.mutex);
     const Numbers values = numbers_of(batch, kValue);
     const Numbers origins = numbers_of(batch, kTask);
     const Numbers drivers = numbers_of(batch, kDriver);
     const Numbers sequences = numbers_of(batch, kSequence);
-    const bool keeps_order = !plan_.tasks.chooser || input.kind != proto::SCATTER_GATHER;
+    const bool keeps_order = (!plan_.tasks.chooser && !plan_.joins) || input.kind != proto::SCATTER_GATHER;
     std::vector<Word> accepted;
     for (std::size_t row = 0; row < batch.rows; ++row) {
-      const Word key = static_cast<Word>(values[row]) % kKeys;
+      const Word key = key_of(values[row]);
       if (input.kind == proto::ONE_TO_ONE && origins[row] != std::int64_t(task.index)) ++misrouted_rows;
       if (input.is_modulo && key % task.count != task.index) ++misrouted_rows;
-      if (input.is_hashed && !claim_key(key, task)) ++misrouted_rows;
+      if (input.is_hashed && !plan_.joins && !claim_key(key, task)) ++misrouted_rows;
       const std::int64_t last = std::exchange(cursor.last_sequence[drivers[row]], sequences[row]);
       if (keeps_order && last >= sequences[row]) ++disordered_rows;
       // Every task gets a broadcast row, and one of them keeps it.
       if (input.kind == proto::BROADCAST && key % task.count != task.index) continue;
-      const Word value = mix(values[row], salt_);
+      if (input.use == Use::kJoin) {
+        backlog.joined.sums[key] += values[row];
+        continue;
+      }
+      const Word value = mix(values[row] + backlog.joined.sum_for(key), salt_);
       if (survives(value, plan_)) accepted.push_back(value);
     }
     return accepted;
@@ -250,7 +288,7 @@ class VertexState {
     const Buffer keys = Buffer::of<Word>(rows);
     const Buffer taken = Buffer::of<Word>(rows);
     for (std::size_t row = 0; row < rows; ++row, values.pop_back()) {
-      keys.data<Word>()[row] = values.back() % kKeys;
+      keys.data<Word>()[row] = key_of(values.back());
       taken.data<Word>()[row] = values.back();
       emitted.sum += values.back();
     }
@@ -291,16 +329,25 @@ std::vector<std::vector<Word>> model(const std::vector<VertexPlan>& plans, const
     std::vector<Word> values;
     for (Word row = 0; row < plan.own_rows; ++row)
       values.push_back(mix(row + states[emitted.size()]->whim(row), salt));
+    JoinedKeys joined;
     for (const InputPlan& input : plan.inputs) {
-      if (input.use != Use::kPassOn && input.use != Use::kHold) continue;
       for (const Word value : emitted[input.producer]) {
-        if (survives(mix(value, salt), plan)) values.push_back(mix(value, salt));
+        if (input.use == Use::kJoin) joined.sums[key_of(value)] += value;
+        if (input.use != Use::kPassOn && input.use != Use::kHold) continue;
+        const Word mixed = mix(value + joined.sum_for(key_of(value)), salt);
+        if (survives(mixed, plan)) values.push_back(mixed);
       }
     }
+    joined.add_unmatched(salt, values);
     emitted.push_back(std::move(values));
   }
   return emitted;
 }
+
+struct Totals {
+  double failures = 0;
+  std::size_t split_keys = 0;
+};
 
 class RandomDag {
  public:
@@ -318,8 +365,7 @@ class RandomDag {
     }
   }
 
-  /// Returns how many failures the run got over.
-  std::uint64_t check() {
+  void check(Totals& totals) {
     const int faults = has_faults_ ? pick({1, 3, 12}) : 0;
     Resources resources =
         resources_with(1 + below(16), {{"jaldi.batch.rows", pick<const char*>({"4", "32", "2048"})},
@@ -333,16 +379,15 @@ class RandomDag {
     resources.files = files;
     saboteur_.arm(random_(), faults);
     saboteur_.tamper_with(*files);
-    std::uint64_t failures = 0;
     if (below(16) == 0) {
       check_failure(resources);
     } else {
       const RunReport report = dag_.run(resources);
       check_success(report);
-      failures = report.counters.find(kFailedTasks)->second;
+      totals.failures += report.counters.find(kFailedTasks)->second;
+      for (const EdgeReport& edge : report.edges) totals.split_keys += edge.split_keys;
     }
     CHECK(files->open_scratch_files == 0);
-    return failures;
   }
 
  private:
@@ -375,11 +420,33 @@ class RandomDag {
       plan.tasks = {.chooser = index};
       first_kind = proto::SCATTER_GATHER;
     }
+    plan.joins = producers.size() == 2 && first_kind != proto::ONE_TO_ONE && below(3) > 0;
     for (const std::size_t producer : producers) {
-      plan.inputs.push_back(plan_input(plan, producer, std::exchange(first_kind, std::nullopt)));
+      plan.inputs.push_back(plan.joins ? plan_joined_input(plan, producer)
+                                       : plan_input(plan, producer, std::exchange(first_kind, std::nullopt)));
     }
-    std::ranges::shuffle(plan.inputs, random_);
+    if (!plan.joins) std::ranges::shuffle(plan.inputs, random_);
     plans_.push_back(std::move(plan));
+  }
+
+  proto::Edge& add_edge(std::size_t producer, proto::EdgeKind kind) {
+    proto::Edge& edge = dag_.edge(name_of(producer), name_of(plans_.size()), kind);
+    edge.set_persisted(below(4) < persisted_quarters_);
+    ++plans_[producer].outputs;
+    return edge;
+  }
+
+  InputPlan plan_joined_input(const VertexPlan& plan, std::size_t producer) {
+    const bool is_first = plan.inputs.empty();
+    proto::Edge& edge = add_edge(producer, proto::SCATTER_GATHER);
+    edge.add_keys(kKey);
+    if (!is_first) edge.set_hot_rows(proto::Edge::SPLIT);
+    return {.position = plan.inputs.size(),
+            .producer = producer,
+            .kind = proto::SCATTER_GATHER,
+            .is_hashed = true,
+            .use = is_first ? Use::kJoin : pick({Use::kPassOn, Use::kHold}),
+            .max_drivers = pick<std::size_t>({1, kAnyDrivers})};
   }
 
   InputPlan plan_input(const VertexPlan& plan, std::size_t producer, std::optional<proto::EdgeKind> kind) {
@@ -391,9 +458,7 @@ class RandomDag {
                                  Use::kHold, Use::kAbandon, Use::kIgnore}),
                     .max_drivers = pick<std::size_t>({1, 2, kAnyDrivers})};
     if (input.kind == proto::BROADCAST && below(2)) input.use = Use::kShare;
-    proto::Edge& edge = dag_.edge(name_of(producer), name_of(plans_.size()), input.kind);
-    edge.set_persisted(below(4) < persisted_quarters_);
-    ++plans_[producer].outputs;
+    proto::Edge& edge = add_edge(producer, input.kind);
     if (input.kind == proto::SCATTER_GATHER && below(5) > 0) {
       edge.add_keys(kKey);
       input.is_modulo = !plan.tasks.chooser && below(3) == 0;
@@ -450,12 +515,13 @@ class RandomDag {
 double check_random_dags(bool has_faults) {
   const char* wanted = std::getenv("JALDI_RANDOM_DAGS");
   const std::uint64_t count = wanted ? std::stoull(wanted) : 200;
-  double failures = 0;
+  Totals totals;
   for (std::uint64_t seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
-    failures += RandomDag(seed, has_faults).check();
+    RandomDag(seed, has_faults).check(totals);
   }
-  return failures / count;
+  CHECK(totals.split_keys > count / 20);
+  return totals.failures / count;
 }
 
 TEST_CASE("random DAGs match a sequential model") { CHECK(check_random_dags(false) == 0); }

@@ -86,9 +86,21 @@ def measure_peer(peer: str, dataset: Dataset, sql: str, threads: int, runs: int)
     return measure_peer_on_files(peer, files, sql, threads, runs)
 
 
-def measure_peer_on_files(peer: str, files: dict[str, str], sql: str, threads: int, runs: int) -> Measurement:
-    """Only the query is timed: not the start of Python, the import or the declaration of the tables."""
-    request = {"peer": peer, "files": files, "sql": sql, "threads": threads, "runs": runs}
+def measure_peer_on_files(
+    peer: str, files: dict[str, str], sql: str, threads: int, runs: int, *, last_rows: int = 0
+) -> Measurement:
+    """Only the query is timed: not the start of Python, the import or the declaration of the tables.
+
+    With `last_rows`, only that many rows are returned.
+    """
+    request = {
+        "peer": peer,
+        "files": files,
+        "sql": sql,
+        "threads": threads,
+        "runs": runs,
+        "last_rows": last_rows,
+    }
     process = _run([sys.executable, "-m", f"{__package__}.peer"], json.dumps(request))
     reply = json.loads(process.output)
     return Measurement(statistics.median(reply["seconds"]), process.peak_bytes, reply["rows"])

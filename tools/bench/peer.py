@@ -11,12 +11,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 Files = dict[str, str]
-# Runs the query, and returns a function that turns its result into Python rows, which is not timed.
-Query = Callable[[str], Callable[[], Sequence[Sequence[Any]]]]
+# Turns some of a result's rows into Python's, which is not timed.
+ToRows = Callable[[slice], Sequence[Sequence[Any]]]
+Query = Callable[[str], ToRows]
 
 
-def _arrow_rows(table: Any) -> Callable[[], Sequence[Sequence[Any]]]:
-    return lambda: list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+def _arrow_rows(table: Any) -> ToRows:
+    return lambda rows: list(zip(*(column[rows].to_pylist() for column in table.columns), strict=True))
+
+
+def _frame_rows(frame: Any) -> ToRows:
+    return lambda rows: frame[rows].rows()
 
 
 def _duckdb(files: Files, threads: int) -> Query:
@@ -33,7 +38,7 @@ def _polars(files: Files, threads: int) -> Query:
     import polars
 
     context = polars.SQLContext({table: polars.scan_parquet(path) for table, path in files.items()})
-    return lambda sql: context.execute(sql).collect(engine="streaming").rows
+    return lambda sql: _frame_rows(context.execute(sql).collect(engine="streaming"))
 
 
 def _datafusion(files: Files, threads: int) -> Query:
@@ -69,7 +74,8 @@ def main() -> None:
         to_rows = query(request["sql"])
         seconds.append(time.perf_counter() - start)
         del query
-    rows = [["NULL" if value is None else str(value) for value in row] for row in to_rows()]
+    wanted = slice(-request["last_rows"], None)
+    rows = [["NULL" if value is None else str(value) for value in row] for row in to_rows(wanted)]
     json.dump({"seconds": seconds, "rows": rows}, sys.stdout)
 
 

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "tools/cli/command.h"
@@ -22,6 +23,8 @@ int main(int argc, char** argv) {
   // Protobuf logs the faults that it also reports, and those already have a message.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
   allow_more_open_files();
+  // A limit on the size of files is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const auto parsed = jaldi::parse_options({argv + 1, argv + argc});
     if (const int* status = std::get_if<int>(&parsed)) return *status;

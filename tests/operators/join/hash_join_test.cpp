@@ -179,7 +179,9 @@ TEST_CASE("a join whose partitions and hot keys exceed the budget goes block by 
   for_each_seed(2000, 100, [](Join::Type type, Random& random) {
     JoinCase join = random_case(type, random);
     for (Row& row : join.build) row.back() = Value::string(std::string(2000, 'x'));
-    for (Row& row : join.probe) row.back() = Value();
+    // Narrow probe rows make the sides swap.
+    const Value probe_payload = random() % 2 == 0 ? Value() : Value::string(std::string(2000, 'y'));
+    for (Row& row : join.probe) row.back() = probe_payload;
     join.payload = TypeKind::kString;
     join.null_safe.assign(join.key_types.size(), !join.null_aware);
     Conditions conditions = random_conditions(random);
