@@ -20,7 +20,7 @@ struct RunContext {
         sizer(resources.settings, threads),
         jobs(*resources.pool),
         pages(resources),
-        resident_memory(resources.memory->limit()) {}
+        resident_memory(*resources.memory) {}
 
   const Resources resources;
   const std::size_t threads;

@@ -11,7 +11,10 @@ namespace jaldi {
 namespace {
 
 constexpr std::chrono::milliseconds kCheckInterval{2};
-constexpr std::size_t kLeastGrowth = std::size_t{8} << 20;
+/// After memory has been given back, only further growth is worth another try.
+constexpr std::size_t kLeastGrowth = std::size_t{4} << 20;
+/// The allocator's own steps are too coarse for a smaller budget.
+constexpr std::size_t kLeastWatched = std::size_t{32} << 20;
 
 std::size_t resident_bytes() {
   std::size_t mapped_pages = 0;
@@ -22,14 +25,44 @@ std::size_t resident_bytes() {
 
 }  // namespace
 
+ResidentMemoryWatch::ResidentMemoryWatch(MemoryBudget& budget)
+    : budget_(budget),
+      baseline_(resident_bytes()),
+      threshold_(std::max(budget.limit(), kLeastWatched)),
+      charged_(budget) {
+  if (baseline_ < threshold_ / 4) return;
+  return_free_memory();
+  baseline_ = resident_bytes();
+}
+
+std::size_t ResidentMemoryWatch::growth() const { return std::max(resident_bytes(), baseline_) - baseline_; }
+
+std::size_t ResidentMemoryWatch::unreserved(std::size_t growth) const {
+  return growth - std::min(growth, budget_.used() - charged_.size());
+}
+
 void ResidentMemoryWatch::check() {
   const auto now = std::chrono::steady_clock::now();
-  auto due = next_check_.load(std::memory_order_relaxed);
-  if (now < due || !next_check_.compare_exchange_strong(due, now + kCheckInterval)) return;
-  if (resident_bytes() <= threshold_) return;
+  if (now < next_check_.load(std::memory_order_relaxed)) return;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  next_check_ = now + kCheckInterval;
+  std::size_t grown = growth();
+  if (grown <= threshold_) return charged_.resize(std::min(charged_.size(), unreserved(grown)));
+
   return_free_memory();
-  // What is left is in use, maybe by others in the process, so only further growth is worth another try.
-  threshold_ = std::max(limit_, resident_bytes() + std::max(kLeastGrowth, limit_ / 16));
+  grown = growth();
+  const std::size_t limit = budget_.limit();
+  threshold_ = std::max({limit, kLeastWatched, grown + std::max(kLeastGrowth, limit / 32)});
+  if (limit < kLeastWatched) return;
+  // Others in the process may be the cause, so half the budget is always left.
+  const std::size_t wanted = std::min(unreserved(grown), limit / 2);
+  if (!charged_.try_resize(wanted)) charged_.resize(wanted);
+}
+
+void ResidentMemoryWatch::release() {
+  const std::scoped_lock lock(mutex_);
+  charged_.resize(0);
 }
 
 }  // namespace jaldi
