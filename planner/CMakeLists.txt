@@ -5,7 +5,8 @@ target_compile_options(jaldi_planner PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # These folders' files are small and spend their compile time on the same headers, so each folder is one unit.
 set_target_properties(jaldi_planner PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder sql catalog binder session plan statistics compiler dag_file)
+foreach(folder sql catalog binder session session/ddl plan statistics compiler dag_file)
   file(GLOB sources ${folder}/*.cpp)
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  string(REPLACE "/" "_" group ${folder})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()

@@ -50,6 +50,7 @@ inline constexpr Setting<bool> kRehashLoads{"hive.strict.checks.bucketing"};
 inline constexpr Setting<bool> kCheckFileFormat{"hive.fileformat.check"};
 inline constexpr Setting<bool> kDropIgnoresMissing{"hive.exec.drop.ignorenonexistent"};
 inline constexpr Setting<bool> kCheckTypeChanges{"hive.metastore.disallow.incompatible.col.type.changes"};
+inline constexpr Setting<bool> kSchemaEvolution{"hive.exec.schema.evolution"};
 inline constexpr Setting<bool> kEnforceConstraints{"hive.constraint.notnull.enforce"};
 inline constexpr Setting<bool> kAutoConvertJoin{"hive.auto.convert.join"};
 inline constexpr Setting<bool> kUnconditionalMapJoin{"hive.auto.convert.join.noconditionaltask"};

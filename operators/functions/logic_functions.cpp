@@ -18,6 +18,14 @@ std::optional<Type> resolve_connective(Arguments& arguments) {
   return kBoolean;
 }
 
+Column fail_with_message(const KernelInput& input) {
+  const Column& messages = input.arguments[0];
+  for (std::size_t row = 0; row < input.rows; ++row) {
+    if (!messages.is_null(row)) throw Error(ErrorCode::kData, messages.value_at(row).as_string());
+  }
+  return Column::constant(kBoolean, Value(), input.rows);
+}
+
 std::optional<Type> resolve_equality(Arguments& arguments) {
   return arguments.size() == 2 && unify_for_comparison(arguments) ? std::optional<Type>(kBoolean)
                                                                   : std::nullopt;
@@ -169,6 +177,13 @@ void register_logic(FunctionRegistry& registry) {
   registry.add(
       {.name = "isnotnull", .resolve = resolve_null_test, .kernel = test_null<false>, .strict = false},
       "isnotnull(a): whether a is not NULL.");
+  // Not deterministic, so that it meets only the rows that are really there.
+  registry.add({.name = "fails_with",
+                .parameters = {kString},
+                .result = kBoolean,
+                .kernel = fail_with_message,
+                .strict = false,
+                .deterministic = false});
   registry.add({.name = "case", .resolve = resolve_case, .strict = false},
                "CASE WHEN condition THEN a ... ELSE b END: the value of the first true condition. The values "
                "need a common type.");

@@ -3,6 +3,7 @@
 #include "operators/expression/cast.h"
 #include "operators/expression/logic.h"
 #include "operators/write/partition_path.h"
+#include "planner/binder/constraints.h"
 #include "planner/binder/expression_binder.h"
 #include "planner/catalog/location.h"
 #include "runtime/setting_names.h"
@@ -118,11 +119,15 @@ std::vector<std::size_t> filled_positions(const ast::Insert& insert, const Table
   return positions;
 }
 
-Relation bind_rows(const ast::Insert& insert, std::span<const Type> types, const Environment& environment) {
+Relation bind_rows(const ast::Insert& insert, const Table& table, const Schema& filled,
+                   const Environment& environment) {
   const ast::Query& query = *insert.query;
   const auto* values = std::get_if<ast::Values>(&query.body);
-  if (values && query.arrangement.empty() && !query.limit) return bind_values(*values, environment, types);
-  return bind_relation(query, environment.inner(insert.with), RowOrder::kKept);
+  if (!values || !query.arrangement.empty() || query.limit)
+    return bind_relation(query, environment.inner(insert.with), RowOrder::kKept);
+  std::vector<Type> types;
+  for (const Field& column : filled) types.push_back(column.type);
+  return bind_values(with_defaults(*values, table, filled), environment, types);
 }
 
 }  // namespace
@@ -165,11 +170,11 @@ BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context) {
   InsertTarget target = bind_target(insert, context);
   const Schema columns = written_columns(target);
   const std::vector<std::size_t> positions = filled_positions(insert, *target.table, columns);
-  std::vector<Type> types;
-  for (const std::size_t position : positions) types.push_back(columns[position].type);
+  Schema filled;
+  for (const std::size_t position : positions) filled.push_back(columns[position]);
 
   StatementState statement;
-  const Relation rows = bind_rows(insert, types, Environment::top_level(statement, context));
+  const Relation rows = bind_rows(insert, *target.table, filled, Environment::top_level(statement, context));
   if (rows.columns.size() != positions.size()) {
     throw Error(ErrorCode::kInvalid,
                 "the query yields " + count_of(rows.columns.size(), "column") + ", but the insert needs " +
@@ -178,7 +183,8 @@ BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context) {
                 target.dynamic_partition_columns > 0 ? "dynamic partition columns come last" : "");
   }
   std::vector<Expr> values;
-  for (const Field& column : columns) values.push_back(Expr::literal(Value(), column.type));
+  for (const Field& column : columns)
+    values.push_back(default_value(*target.table, column, context.functions));
   for (std::size_t i = 0; i < positions.size(); ++i) {
     values[positions[i]] = statement.columns.reference(rows.columns[i].id);
   }
@@ -190,6 +196,7 @@ BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context) {
   bound.plan = statement.project(rows.plan, std::move(nulls));
   bound.columns = std::move(statement.columns);
   write_to(std::move(target), bound, insert.table.span);
+  enforce_constraints(bound, context);
   return bound;
 }
 

@@ -50,14 +50,16 @@ Relation expand_view(const Table& view, const Environment& environment) {
   inside.database = view.view_database;
   inside.open_views = environment.open_views;
   inside.open_views.push_back(view.full_name());
+  inside.view = &view;
   const ast::Query& query = inside.statement.view_query(view);
   Relation relation =
       inside.statement.shared(&query, kNeverRequired, [&] { return bind_derived_table(query, inside); });
-  if (relation.columns.size() != view.columns.size()) {
+  const Schema columns = view.all_columns();
+  if (relation.columns.size() != columns.size()) {
     throw Error(ErrorCode::kInvalid, "its query now yields " + count_of(relation.columns.size(), "column") +
-                                         " instead of " + std::to_string(view.columns.size()));
+                                         " instead of " + std::to_string(columns.size()));
   }
-  for (std::size_t i = 0; i < view.columns.size(); ++i) relation.columns[i].name = view.columns[i].name;
+  for (std::size_t i = 0; i < columns.size(); ++i) relation.columns[i].name = columns[i].name;
   return relation;
 }
 
@@ -117,21 +119,39 @@ std::optional<Relation> bind_common_table(const std::string& name, const Environ
   return std::nullopt;
 }
 
+Source scan_table(Table found, const Environment& environment) {
+  environment.context->lock_to_read(found.location);
+  if (found.files_predate_bucketing) found.bucketing.reset();
+  const auto table = std::make_shared<const Table>(std::move(found));
+  const auto list_partitions = [&catalog = environment.context->catalog, table](const Expr& condition) {
+    return find_partitions(catalog, *table, condition);
+  };
+  return scan(table, list_partitions, environment.statement);
+}
+
+/// So that a star in the view means what it did when the view was made.
+void hide_later_columns(const Table& view, const Table& table, Relation& relation) {
+  const auto visible = view.visible_columns.find(table.full_name());
+  if (visible == view.visible_columns.end()) return;
+  std::unordered_map<std::string, ColumnId> ids;
+  for (const auto& [name, id] : std::exchange(relation.columns, {})) ids.emplace(name, id);
+  for (const std::string& name : visible->second) {
+    if (ids.contains(name)) relation.columns.push_back({name, ids.at(name)});
+  }
+}
+
 Source bind_source(const ast::TableName& name, const Environment& environment) {
   if (name.database.empty()) {
     if (std::optional<Relation> common = bind_common_table(name.name, environment))
       return {*common, name.name};
   }
-  Catalog& catalog = environment.context->catalog;
-  const auto table = std::make_shared<const Table>(require_table(catalog, name, environment.database));
-  if (table->view_text) return {bind_view(*table, name.span, environment), table->name, table->database};
-  environment.context->lock_to_read(table->location);
-  const auto list_partitions = [&catalog, table](const Expr& condition) {
-    return find_partitions(catalog, *table, condition);
-  };
-  Source source = scan(table, list_partitions, environment.statement);
-  source.name = table->name;
-  source.database = table->database;
+  const Table table = require_table(environment.context->catalog, name, environment.database);
+  if (!environment.view) environment.context->on_table(table, name);
+  Source source =
+      table.view_text ? Source{bind_view(table, name.span, environment)} : scan_table(table, environment);
+  if (environment.view) hide_later_columns(*environment.view, table, source.relation);
+  source.name = table.name;
+  source.database = table.database;
   return source;
 }
 

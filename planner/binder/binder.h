@@ -25,6 +25,9 @@ struct BindContext {
   std::function<void(const Error&)> warn = [](const Error& /*warning*/) {};
   /// Called before anything is read of a table's partitions or files.
   std::function<void(const std::string& location)> lock_to_read = [](const std::string& /*location*/) {};
+  /// Called for each table or view that the statement itself names.
+  std::function<void(const Table&, const ast::TableName&)> on_table = [](const Table&,
+                                                                         const ast::TableName&) {};
 };
 
 BoundQuery bind_query(const ast::Query& query, const BindContext& context);

@@ -67,6 +67,8 @@ struct Environment {
   ExpressionBinder* outer = nullptr;
   /// The views whose text encloses this place.
   std::vector<std::string> open_views;
+  /// The innermost of them.
+  const Table* view = nullptr;
 
   static Environment top_level(StatementState& statement, const BindContext& context);
   /// A level inside this one, which must outlive it.

@@ -17,14 +17,28 @@ struct Database {
   std::string comment;
   /// The folder in which its tables get theirs.
   std::string location;
+  /// Only recorded, since Hive keeps none but transactional tables there.
+  std::string managed_location;
+  std::string owner;
+  std::map<std::string, std::string> properties;
 };
 
 struct PartitionRecord {
   /// Such as "year=2024/month=1", escaped as folders are.
   std::string name;
+  /// Empty in a view.
   std::string location;
+  /// As in Partition.
+  std::shared_ptr<const Table> layout;
 
   bool operator==(const PartitionRecord&) const = default;
+};
+
+/// Narrows a listing of partitions by their names, before anything else is read of them.
+struct PartitionNames {
+  /// Found through an index.
+  std::string prefix;
+  std::function<bool(std::string_view name)> accepts;
 };
 
 /// Where a table, or one of its partitions, keeps files.
@@ -33,11 +47,15 @@ struct DataFolder {
   std::string table;
   std::string path;
   bool external = false;
+  bool temporary = false;
 };
 
-/// The metastore. It holds records only, and never touches a table's files. Each call is one transaction, and
-/// other processes may make calls in between. Names are in lower case, lists are ordered by name, and
-/// locations are absolute. Not thread-safe.
+/// What ANALYZE found, as text: by column, or "" for the rows as a whole, and then by figure.
+using RecordedStatistics = std::map<std::string, std::map<std::string, std::string>>;
+
+/// The metastore, and over it one session's temporary tables. It holds records only, and never touches a
+/// table's files. Each call is one transaction, and other processes may make calls in between. Names are in
+/// lower case, lists are ordered by name, and locations are absolute. Not thread-safe.
 class Catalog {
  public:
   virtual ~Catalog() = default;
@@ -46,22 +64,38 @@ class Catalog {
   virtual std::vector<std::string> database_names() = 0;
   /// False if it exists.
   [[nodiscard]] virtual bool create_database(const Database& database) = 0;
+  virtual void alter_database(const Database& database) = 0;
   /// False if it still has tables.
   [[nodiscard]] virtual bool drop_database(const std::string& name) = 0;
 
-  virtual std::optional<Table> find_table(const std::string& database, const std::string& name) = 0;
+  /// A temporary one if there is one.
+  std::optional<Table> find_table(const std::string& database, const std::string& name) {
+    std::optional<Table> table = find_table(database, name, true);
+    return table ? table : find_table(database, name, false);
+  }
+  virtual std::optional<Table> find_table(const std::string& database, const std::string& name,
+                                          bool temporary) = 0;
   virtual std::vector<std::string> table_names(const std::string& database) = 0;
+  virtual std::vector<Table> temporary_tables() = 0;
   /// False if it exists. Throws kUnknownName if its database does not.
   [[nodiscard]] virtual bool create_table(const Table& table) = 0;
-  /// Creates it, in place of any of that name.
-  virtual void replace_table(const Table& table) = 0;
+  /// Its name too may change. Partitions without a layout or location of their own follow it.
+  virtual void alter_table(const Table& before, const Table& after) = 0;
   /// With its partitions.
   virtual void drop_table(const Table& table) = 0;
 
-  virtual std::vector<PartitionRecord> partitions(const Table& table) = 0;
+  virtual std::vector<PartitionRecord> partitions(const Table& table, const PartitionNames& names = {}) = 0;
   virtual std::optional<PartitionRecord> find_partition(const Table& table, const std::string& name) = 0;
   /// Leaves alone those that exist.
   virtual void add_partitions(const Table& table, std::span<const PartitionRecord> partitions) = 0;
+  /// Replaces those that exist.
+  virtual void alter_partitions(const Table& table, std::span<const PartitionRecord> partitions) = 0;
+  virtual void drop_partitions(const Table& table, std::span<const PartitionRecord> partitions) = 0;
+
+  /// `partition` is empty for a table that has none.
+  virtual RecordedStatistics statistics(const Table& table, const std::string& partition) = 0;
+  virtual void set_statistics(const Table& table, const std::string& partition,
+                              const RecordedStatistics& statistics) = 0;
 
   /// Makes the calls of `changes` one transaction, with a mark, if not empty, that tells after a crash
   /// whether it took effect.

@@ -37,7 +37,8 @@ std::vector<Partition> typed_partitions(const Table& table, std::span<const Part
   std::vector<Partition> partitions;
   for (const PartitionRecord& record : records) {
     const std::vector<std::string_view> folders = partition_folders(record.name);
-    Partition& partition = partitions.emplace_back(Partition{.location = record.location});
+    Partition& partition =
+        partitions.emplace_back(Partition{.location = record.location, .layout = record.layout});
     for (std::size_t i = 0; i < table.partition_columns.size(); ++i) {
       const Field& column = table.partition_columns[i];
       std::optional<Value> value = parse_partition_folder(column, i < folders.size() ? folders[i] : "");

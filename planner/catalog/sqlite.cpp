@@ -26,7 +26,7 @@ bool is_frozen(const std::string& path) {
 }  // namespace
 
 Connection::Connection(std::string path) : path_(std::move(path)), handle_(nullptr, sqlite3_close_v2) {
-  if (is_frozen(path_)) {
+  if (path_ != kInMemory && is_frozen(path_)) {
     open(immutable_uri(path_), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
   } else {
     open(path_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
@@ -102,9 +102,9 @@ bool Statement::is_null(int column) const {
 
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
 
-std::string Statement::text(int column) const {
+std::string_view Statement::view(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
-  return bytes ? std::string(bytes, sqlite3_column_bytes(handle_.get(), column)) : std::string();
+  return bytes ? std::string_view(bytes, sqlite3_column_bytes(handle_.get(), column)) : "";
 }
 
 Transaction::Transaction(Connection& connection, Access access)

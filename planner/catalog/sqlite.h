@@ -16,6 +16,9 @@ namespace jaldi::sqlite {
 
 using Parameter = std::variant<std::nullptr_t, std::int64_t, std::string_view>;
 
+/// In place of a path: a database that lasts as long as its connection.
+inline constexpr const char* kInMemory = ":memory:";
+
 class Connection {
  public:
   /// Creates the file if it is missing. Waits for other processes' locks.
@@ -50,7 +53,9 @@ class Statement {
 
   [[nodiscard]] bool is_null(int column) const;
   [[nodiscard]] std::int64_t integer(int column) const;
-  [[nodiscard]] std::string text(int column) const;
+  /// Valid until the next step.
+  [[nodiscard]] std::string_view view(int column) const;
+  [[nodiscard]] std::string text(int column) const { return std::string(view(column)); }
 
  private:
   void bind(std::initializer_list<Parameter> parameters);

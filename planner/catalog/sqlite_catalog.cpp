@@ -3,6 +3,7 @@
 #include "planner/catalog/catalog.h"
 #include "planner/catalog/location.h"
 #include "planner/catalog/sqlite.h"
+#include "planner/catalog/sqlite_schema.h"
 #include "runtime/error.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/uri.h"
@@ -18,34 +19,6 @@ using enum Transaction::Access;
 
 /// Hive hides it for its first character, and no table or database can have a folder of this name.
 constexpr std::string_view kFileName = ".jaldi-metastore.sqlite";
-constexpr std::int64_t kFormatVersion = 1;
-
-// A location inside the warehouse is stored relative to it. A partition's is NULL where its name implies it.
-constexpr const char* kSchema = R"(
-  CREATE TABLE databases (name TEXT PRIMARY KEY, comment TEXT NOT NULL, location TEXT NOT NULL);
-  CREATE TABLE tables (
-    id INTEGER PRIMARY KEY, db TEXT NOT NULL REFERENCES databases, name TEXT NOT NULL, format TEXT NOT NULL,
-    location TEXT, external INTEGER NOT NULL, buckets INTEGER, bucketing_version INTEGER,
-    view_text TEXT, view_database TEXT NOT NULL, UNIQUE (db, name));
-  CREATE TABLE columns (
-    table_id INTEGER REFERENCES tables ON DELETE CASCADE, role TEXT, position INTEGER,
-    name TEXT NOT NULL, detail TEXT NOT NULL, comment TEXT, PRIMARY KEY (table_id, role, position)) WITHOUT ROWID;
-  CREATE TABLE properties (
-    table_id INTEGER REFERENCES tables ON DELETE CASCADE, key TEXT, value TEXT NOT NULL,
-    PRIMARY KEY (table_id, key)) WITHOUT ROWID;
-  CREATE TABLE partitions (
-    table_id INTEGER REFERENCES tables ON DELETE CASCADE, name TEXT, location TEXT,
-    PRIMARY KEY (table_id, name)) WITHOUT ROWID;
-  CREATE INDEX moved_partitions ON partitions (table_id) WHERE location IS NOT NULL;
-  CREATE TABLE marks (mark TEXT PRIMARY KEY) WITHOUT ROWID;
-  INSERT INTO databases VALUES ('default', '', '');
-  PRAGMA user_version = 1;
-)";
-
-// A column's detail is its type or, for the role "sort", its direction.
-constexpr std::string_view kDataRole = "data", kPartitionRole = "partition";
-constexpr std::string_view kBucketRole = "bucket", kSortRole = "sort";
-constexpr std::string_view kDescending = "desc";
 
 std::vector<std::string> first_column(Statement rows) {
   std::vector<std::string> texts;
@@ -55,60 +28,25 @@ std::vector<std::string> first_column(Statement rows) {
 
 Parameter null_unless(bool present, Parameter value) { return present ? value : nullptr; }
 
-void read_columns(Connection& db, std::int64_t id, Table& table) {
-  Statement rows(
-      db, "SELECT role, name, detail, comment FROM columns WHERE table_id = ? ORDER BY role, position", {id});
-  while (rows.step()) {
-    const std::string role = rows.text(0), name = rows.text(1), detail = rows.text(2);
-    if (role == kDataRole || role == kPartitionRole) {
-      (role == kDataRole ? table.columns : table.partition_columns).push_back({name, parse_type(detail)});
-      if (!rows.is_null(3)) table.comments[name] = rows.text(3);
-    } else if (role == kBucketRole) {
-      table.bucketing.value().columns.push_back(name);
-    } else {
-      table.bucketing.value().sorted_by.push_back({name, detail == kDescending});
-    }
-  }
-}
-
-void write_columns(Connection& db, std::int64_t id, const Table& table) {
-  Statement insert(db, "INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?)");
-  std::int64_t position = 0;
-  const auto add = [&](std::string_view role, const std::string& name, std::string_view detail) {
-    const auto comment = table.comments.find(name);
-    insert.run({id, role, position++, name, detail,
-                comment == table.comments.end() ? Parameter() : Parameter(comment->second)});
-  };
-  for (const Field& column : table.columns) add(kDataRole, column.name, column.type.to_string());
-  for (const Field& column : table.partition_columns)
-    add(kPartitionRole, column.name, column.type.to_string());
-  if (!table.bucketing) return;
-  for (const std::string& name : table.bucketing->columns) add(kBucketRole, name, "");
-  for (const auto& column : table.bucketing->sorted_by) {
-    add(kSortRole, column.name, column.descending ? kDescending : "");
-  }
-}
-
-std::optional<std::int64_t> table_id(Connection& db, const Table& table) {
-  Statement row(db, "SELECT id FROM tables WHERE db = ? AND name = ?", {table.database, table.name});
-  return row.step() ? std::optional(row.integer(0)) : std::nullopt;
-}
-
-void delete_table(Connection& db, const Table& table) {
-  Statement(db, "DELETE FROM tables WHERE db = ? AND name = ?").run({table.database, table.name});
-}
-
+/// Temporary tables are in a second database of the same schema, which is in memory.
 class SqliteCatalog final : public Catalog {
  public:
   explicit SqliteCatalog(const std::string& warehouse)
       : warehouse_(absolute_location(warehouse)), path_(child_location(warehouse_, kFileName)) {}
 
   std::optional<Database> find_database(const std::string& name) override {
-    if (name == kDefaultDatabase) return Database{name, "", warehouse_};
-    if (!exists()) return std::nullopt;
-    Statement row(db(), "SELECT comment, location FROM databases WHERE name = ?", {name});
+    if (!exists()) {
+      if (name != kDefaultDatabase) return std::nullopt;
+      return Database{name, "", warehouse_};
+    }
+    const Transaction snapshot(db(), kRead);
+    Statement row(db(), "SELECT comment, location, managed_location, owner FROM databases WHERE name = ?",
+                  {name});
     if (!row.step()) return std::nullopt;
-    return Database{name, row.text(0), restored(row.text(1))};
+    Database database{name, row.text(0), restored(row.text(1)), row.text(2), row.text(3)};
+    Statement properties(db(), "SELECT key, value FROM database_properties WHERE db = ?", {name});
+    while (properties.step()) database.properties[properties.text(0)] = properties.text(1);
+    return database;
   }
 
   std::vector<std::string> database_names() override {
@@ -117,9 +55,24 @@ class SqliteCatalog final : public Catalog {
   }
 
   bool create_database(const Database& database) override {
-    Statement(db(), "INSERT OR IGNORE INTO databases VALUES (?, ?, ?)")
-        .run({database.name, database.comment, stored(database.location)});
-    return db().changes() > 0;
+    Transaction transaction(db(), kWrite);
+    Statement(db(), "INSERT OR IGNORE INTO databases (name) VALUES (?)").run({database.name});
+    if (db().changes() == 0) return false;
+    alter_database(database);
+    transaction.commit();
+    return true;
+  }
+
+  void alter_database(const Database& database) override {
+    Transaction transaction(db(), kWrite);
+    Statement(db(),
+              "UPDATE databases SET comment = ?, location = ?, managed_location = ?, owner = ? "
+              "WHERE name = ?")
+        .run({database.comment, stored(database.location), database.managed_location, database.owner,
+              database.name});
+    Statement insert(db(), "INSERT OR REPLACE INTO database_properties VALUES (?, ?, ?)");
+    for (const auto& [key, value] : database.properties) insert.run({database.name, key, value});
+    transaction.commit();
   }
 
   bool drop_database(const std::string& name) override {
@@ -130,84 +83,125 @@ class SqliteCatalog final : public Catalog {
     return true;
   }
 
-  std::optional<Table> find_table(const std::string& database, const std::string& name) override {
-    if (!exists()) return std::nullopt;
-    const Transaction snapshot(db(), kRead);
-    Statement row(
-        db(),
-        "SELECT id, format, location, external, buckets, bucketing_version, view_text, view_database "
-        "FROM tables WHERE db = ? AND name = ?",
-        {database, name});
+  std::optional<Table> find_table(const std::string& database, const std::string& name,
+                                  bool temporary) override {
+    if (temporary ? !temporary_ : !exists()) return std::nullopt;
+    Table table{.database = database, .name = name, .temporary = temporary};
+    Connection& db = db_of(table);
+    const Transaction snapshot(db, kRead);
+    Statement row(db, "SELECT id, location, external FROM tables WHERE db = ? AND name = ?",
+                  {database, name});
     if (!row.step()) return std::nullopt;
-    Table table{.database = database, .name = name, .format = row.text(1), .external = row.integer(3) != 0};
-    if (!row.is_null(2)) table.location = restored(row.text(2));
-    if (!row.is_null(4)) {
-      table.bucketing = Bucketing{.buckets = static_cast<std::uint32_t>(row.integer(4)),
-                                  .version = static_cast<std::uint32_t>(row.integer(5))};
-    }
-    if (!row.is_null(6)) table.view_text = row.text(6);
-    table.view_database = row.text(7);
-    read_columns(db(), row.integer(0), table);
-    Statement properties(db(), "SELECT key, value FROM properties WHERE table_id = ?", {row.integer(0)});
-    while (properties.step()) table.properties[properties.text(0)] = properties.text(1);
+    if (!row.is_null(1)) table.location = restored(row.text(1));
+    table.external = row.integer(2) != 0;
+    read_entries(sqlite::read_definition(db, row.integer(0), 0), table);
     return table;
   }
 
   std::vector<std::string> table_names(const std::string& database) override {
-    if (!exists()) return {};
-    return first_column({db(), "SELECT name FROM tables WHERE db = ? ORDER BY name", {database}});
+    std::set<std::string> names;
+    for (Connection* db : connections()) {
+      for (std::string& name : first_column({*db, "SELECT name FROM tables WHERE db = ?", {database}}))
+        names.insert(std::move(name));
+    }
+    return {names.begin(), names.end()};
+  }
+
+  std::vector<Table> temporary_tables() override {
+    if (!temporary_) return {};
+    std::vector<Table> tables;
+    Statement rows(*temporary_, "SELECT db, name FROM tables ORDER BY db, name");
+    while (rows.step()) tables.push_back(find_table(rows.text(0), rows.text(1), true).value());
+    return tables;
   }
 
   bool create_table(const Table& table) override {
-    Transaction transaction(db(), kWrite);
-    if (table_id(db(), table)) return false;
-    insert_table(table);
+    Connection& db = db_of(table);
+    Transaction transaction(db, kWrite);
+    require_database_of(table);
+    Statement(db, "INSERT OR IGNORE INTO tables (db, name) VALUES (?, ?)").run({table.database, table.name});
+    if (db.changes() == 0) return false;
+    alter_table(table, table);
     transaction.commit();
     return true;
   }
 
-  void replace_table(const Table& table) override {
-    Transaction transaction(db(), kWrite);
-    delete_table(db(), table);
-    insert_table(table);
+  void alter_table(const Table& before, const Table& after) override {
+    Connection& db = db_of(before);
+    Transaction transaction(db, kWrite);
+    require_database_of(after);
+    const std::int64_t id = id_of(before);
+    Statement(db, "UPDATE tables SET db = ?, name = ?, location = ?, external = ? WHERE id = ?")
+        .run({after.database, after.name, null_unless(!after.view_text, stored(after.location)),
+              std::int64_t{after.external}, id});
+    sqlite::write_definition(db, id, 0, table_entries(after));
     transaction.commit();
   }
 
-  void drop_table(const Table& table) override { delete_table(db(), table); }
+  void drop_table(const Table& table) override {
+    Statement(db_of(table), "DELETE FROM tables WHERE db = ? AND name = ?").run({table.database, table.name});
+  }
 
-  std::vector<PartitionRecord> partitions(const Table& table) override {
-    return read_partitions(table, {db(),
-                                   "SELECT name, location FROM partitions WHERE table_id = "
-                                   "(SELECT id FROM tables WHERE db = ? AND name = ?) ORDER BY name",
-                                   {table.database, table.name}});
+  std::vector<PartitionRecord> partitions(const Table& table, const PartitionNames& names) override {
+    // UTF-8 never holds this byte.
+    return read_partitions(table, names.prefix, names.prefix + "\xFF\xFF\xFF\xFF", names.accepts);
   }
 
   std::optional<PartitionRecord> find_partition(const Table& table, const std::string& name) override {
-    const auto found =
-        read_partitions(table, {db(),
-                                "SELECT name, location FROM partitions WHERE table_id = "
-                                "(SELECT id FROM tables WHERE db = ? AND name = ?) AND name = ?",
-                                {table.database, table.name, name}});
+    const std::vector<PartitionRecord> found = read_partitions(table, name, name, {});
     return found.empty() ? std::nullopt : std::optional(found.front());
   }
 
   void add_partitions(const Table& table, std::span<const PartitionRecord> partitions) override {
-    Transaction transaction(db(), kWrite);
-    const std::optional<std::int64_t> id = table_id(db(), table);
-    if (!id) throw Error(ErrorCode::kUnknownName, "table '" + table.full_name() + "' no longer exists");
-    Statement insert(db(), "INSERT OR IGNORE INTO partitions VALUES (?, ?, ?)");
-    for (const auto& [name, location] : partitions) {
-      insert.run(
-          {*id, name, null_unless(location != child_location(table.location, name), stored(location))});
+    write_partitions("INSERT OR IGNORE INTO partitions VALUES (?, ?, ?, ?)", table, partitions);
+  }
+
+  void alter_partitions(const Table& table, std::span<const PartitionRecord> partitions) override {
+    write_partitions("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?, ?)", table, partitions);
+  }
+
+  void drop_partitions(const Table& table, std::span<const PartitionRecord> partitions) override {
+    Transaction transaction(db_of(table), kWrite);
+    const std::int64_t id = id_of(table);
+    for (const char* sql : {"DELETE FROM partitions WHERE table_id = ? AND name = ?",
+                            "DELETE FROM statistics WHERE table_id = ? AND partition_name = ?"}) {
+      Statement remove(db_of(table), sql);
+      for (const PartitionRecord& partition : partitions) remove.run({id, partition.name});
+    }
+    transaction.commit();
+  }
+
+  RecordedStatistics statistics(const Table& table, const std::string& partition) override {
+    Statement rows(
+        db_of(table),
+        "SELECT column_name, figure, value FROM statistics WHERE table_id = ? AND partition_name = ?",
+        {id_of(table), partition});
+    RecordedStatistics found;
+    while (rows.step()) found[rows.text(0)][rows.text(1)] = rows.text(2);
+    return found;
+  }
+
+  void set_statistics(const Table& table, const std::string& partition,
+                      const RecordedStatistics& statistics) override {
+    Connection& db = db_of(table);
+    Transaction transaction(db, kWrite);
+    const std::int64_t id = id_of(table);
+    Statement(db, "DELETE FROM statistics WHERE table_id = ? AND partition_name = ?").run({id, partition});
+    Statement insert(db, "INSERT INTO statistics VALUES (?, ?, ?, ?, ?)");
+    for (const auto& [column, figures] : statistics) {
+      for (const auto& [figure, value] : figures) insert.run({id, partition, column, figure, value});
     }
     transaction.commit();
   }
 
   void change_atomically(const std::string& mark, const std::function<void()>& changes) override {
+    std::optional<Transaction> of_temporary;
+    if (temporary_) of_temporary.emplace(*temporary_, kWrite);
     Transaction transaction(db(), kWrite);
     changes();
     if (!mark.empty()) Statement(db(), "INSERT INTO marks VALUES (?)").run({mark});
     transaction.commit();
+    if (of_temporary) of_temporary->commit();
   }
 
   bool has_mark(const std::string& mark) override {
@@ -226,14 +220,18 @@ class SqliteCatalog final : public Catalog {
   }
 
   std::vector<DataFolder> data_folders() override {
-    if (!exists()) return {};
-    Statement rows(
-        db(),
-        "SELECT db || '.' || name, location, external FROM tables WHERE location IS NOT NULL UNION ALL "
-        "SELECT db || '.' || t.name, p.location, external FROM partitions p INDEXED BY moved_partitions "
-        "JOIN tables t ON id = table_id WHERE p.location IS NOT NULL");
     std::vector<DataFolder> folders;
-    while (rows.step()) folders.push_back({rows.text(0), restored(rows.text(1)), rows.integer(2) != 0});
+    for (Connection* db : connections()) {
+      Statement rows(
+          *db,
+          "SELECT db || '.' || name, location, external FROM tables WHERE location IS NOT NULL UNION ALL "
+          "SELECT db || '.' || t.name, p.location, external FROM partitions p INDEXED BY moved_partitions "
+          "JOIN tables t ON id = table_id WHERE p.location IS NOT NULL");
+      while (rows.step()) {
+        folders.push_back(
+            {rows.text(0), restored(rows.text(1)), rows.integer(2) != 0, db == temporary_.get()});
+      }
+    }
     return folders;
   }
 
@@ -243,27 +241,22 @@ class SqliteCatalog final : public Catalog {
   Connection& db() {
     if (connection_) return *connection_;
     local_files_->make_directories(warehouse_);
-    auto connection = std::make_unique<Connection>(path_);
-    // Commits are synced with the log's checkpoints. A power cut may lose the last ones, but harms no others.
-    connection->execute("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL");
-    if (format_version(*connection) == 0) initialise(*connection);
-    connection_ = std::move(connection);
+    connection_ = sqlite::open_metastore(path_);
     return *connection_;
   }
 
-  std::int64_t format_version(Connection& connection) const {
-    Statement row(connection, "PRAGMA user_version");
-    row.step();
-    if (row.integer(0) <= kFormatVersion) return row.integer(0);
-    throw Error(ErrorCode::kUnsupported, "the metastore '" + path_ + "' has format version " + row.text(0) +
-                                             ", which needs a newer jaldi");
+  Connection& db_of(const Table& table) {
+    if (!table.temporary) return db();
+    if (!temporary_) temporary_ = sqlite::open_metastore(sqlite::kInMemory);
+    return *temporary_;
   }
 
-  void initialise(Connection& connection) const {
-    connection.use_write_ahead_log();
-    Transaction transaction(connection, kWrite);
-    if (format_version(connection) == 0) connection.execute(kSchema);
-    transaction.commit();
+  /// Those that hold anything.
+  std::vector<Connection*> connections() {
+    std::vector<Connection*> open;
+    if (exists()) open.push_back(&db());
+    if (temporary_) open.push_back(temporary_.get());
+    return open;
   }
 
   [[nodiscard]] std::string stored(const std::string& location) const {
@@ -276,30 +269,67 @@ class SqliteCatalog final : public Catalog {
                                                              : child_location(warehouse_, location);
   }
 
-  void insert_table(const Table& table) {
-    if (!find_database(table.database)) {
-      throw Error(ErrorCode::kUnknownName, "database '" + table.database + "' no longer exists");
-    }
-    const Bucketing bucketing = table.bucketing.value_or(Bucketing{});
-    Statement(db(), "INSERT INTO tables VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
-        .run({table.database, table.name, table.format, null_unless(!table.view_text, stored(table.location)),
-              std::int64_t{table.external}, null_unless(table.bucketing.has_value(), bucketing.buckets),
-              bucketing.version, null_unless(table.view_text.has_value(), table.view_text.value_or("")),
-              table.view_database});
-    const std::int64_t id = *table_id(db(), table);
-    write_columns(db(), id, table);
-    Statement insert(db(), "INSERT INTO properties VALUES (?, ?, ?)");
-    for (const auto& [key, value] : table.properties) insert.run({id, key, value});
+  void require_database_of(const Table& table) {
+    if (find_database(table.database)) return;
+    throw Error(ErrorCode::kUnknownName, "database '" + table.database + "' no longer exists");
   }
 
-  [[nodiscard]] std::vector<PartitionRecord> read_partitions(const Table& table, Statement rows) const {
+  std::optional<std::int64_t> find_id(const Table& table) {
+    Statement row(db_of(table), "SELECT id FROM tables WHERE db = ? AND name = ?",
+                  {table.database, table.name});
+    return row.step() ? std::optional(row.integer(0)) : std::nullopt;
+  }
+
+  std::int64_t id_of(const Table& table) {
+    if (const std::optional<std::int64_t> id = find_id(table)) return *id;
+    throw Error(ErrorCode::kUnknownName, "table '" + table.full_name() + "' no longer exists");
+  }
+
+  static std::string implied_location(const Table& table, std::string_view partition) {
+    return table.view_text ? "" : child_location(table.location, partition);
+  }
+
+  std::vector<PartitionRecord> read_partitions(const Table& table, const std::string& first,
+                                               const std::string& last,
+                                               const std::function<bool(std::string_view)>& accepts) {
+    Connection& db = db_of(table);
+    const Transaction snapshot(db, kRead);
+    const std::int64_t id = find_id(table).value_or(0);
+    Statement rows(db,
+                   "SELECT name, location, layout FROM partitions "
+                   "WHERE table_id = ? AND name BETWEEN ? AND ? ORDER BY name",
+                   {id, first, last});
+    std::map<std::int64_t, std::shared_ptr<const Table>> layouts{{0, nullptr}};
     std::vector<PartitionRecord> records;
     while (rows.step()) {
-      std::string name = rows.text(0);
-      std::string location = rows.is_null(1) ? child_location(table.location, name) : restored(rows.text(1));
-      records.push_back({std::move(name), std::move(location)});
+      const std::string_view name = rows.view(0);
+      if (accepts && !accepts(name)) continue;
+      const auto [layout, is_new] = layouts.try_emplace(rows.integer(2));
+      if (is_new) {
+        layout->second =
+            std::make_shared<const Table>(with_layout(table, sqlite::read_definition(db, id, layout->first)));
+      }
+      records.push_back({std::string(name),
+                         rows.is_null(1) ? implied_location(table, name) : restored(rows.text(1)),
+                         layout->second});
     }
     return records;
+  }
+
+  void write_partitions(const char* sql, const Table& table, std::span<const PartitionRecord> partitions) {
+    Connection& db = db_of(table);
+    Transaction transaction(db, kWrite);
+    const std::int64_t id = id_of(table);
+    std::map<const Table*, std::int64_t> layouts{{nullptr, 0}};
+    Statement write(db, sql);
+    for (const auto& [name, location, layout] : partitions) {
+      const auto [number, is_new] = layouts.try_emplace(layout.get());
+      if (is_new && layout_entries(*layout) != layout_entries(table))
+        number->second = sqlite::layout_number(db, id, layout_entries(*layout));
+      write.run({id, name, null_unless(location != implied_location(table, name), stored(location)),
+                 number->second});
+    }
+    transaction.commit();
   }
 
   std::string warehouse_;
@@ -307,6 +337,7 @@ class SqliteCatalog final : public Catalog {
   /// SQLite reaches its file directly, whatever file system the tables are behind.
   std::shared_ptr<FileSystem> local_files_ = make_local_file_system();
   std::unique_ptr<Connection> connection_;
+  std::unique_ptr<Connection> temporary_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "operators/pipeline/stage.h"
 #include "planner/catalog/location.h"
+#include "planner/session/ddl/table_folders.h"
 #include "planner/session/statements.h"
 #include "planner/session/table_definition.h"
 #include "planner/session/transaction.h"
@@ -55,7 +56,8 @@ void DagCommit::connect(PipelineHost& host) {
 
 void DagCommit::finish() {
   const auto needs_record = [](const TableWrite& write) {
-    return write.is_new || !write.new_partitions.empty();
+    return write.is_new || !write.new_partitions.empty() || !write.changed_partitions.empty() ||
+           write.table.files_predate_bucketing;
   };
   if (std::ranges::any_of(tables_, needs_record)) {
     session_.transaction().commit([&] {
@@ -103,6 +105,7 @@ void DagCommit::prepare_writes() {
     if (write->overwrite() && transaction.reads(folder)) transaction.lock_to_alter(folder);
     transaction.lock_to_write(write->path());
     guard_overwrite(*write, folder);
+    if (TableWrite* own = table_of(*write); own && write->overwrite()) own->is_overwritten = true;
   }
 }
 
@@ -130,6 +133,8 @@ std::string DagCommit::place_partition(const proto::Write& step, const std::stri
   const std::optional<PartitionRecord> known =
       write->is_new ? std::nullopt : session_.catalog().find_partition(write->table, name);
   if (!known) write->new_partitions.push_back({name, usual});
+  if (known && known->layout)
+    write->changed_partitions.push_back(after_write(*known, write->table, step.overwrite()));
   if (!known || known->location == usual) return usual;
   guard_overwrite(step, known->location);
   return known->location;
@@ -138,6 +143,9 @@ std::string DagCommit::place_partition(const proto::Write& step, const std::stri
 void DagCommit::record(const TableWrite& write) {
   if (write.is_new) add_table(write.table, session_);
   if (!write.new_partitions.empty()) session_.catalog().add_partitions(write.table, write.new_partitions);
+  if (!write.changed_partitions.empty())
+    session_.catalog().alter_partitions(write.table, write.changed_partitions);
+  if (write.is_overwritten) record_overwrite(write.table, session_.catalog());
 }
 
 }  // namespace jaldi

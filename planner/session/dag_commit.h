@@ -28,6 +28,9 @@ class DagCommit {
     bool is_new = false;
     /// Those that the metastore does not yet have.
     std::vector<PartitionRecord> new_partitions;
+    /// Those whose layouts the write changes.
+    std::vector<PartitionRecord> changed_partitions;
+    bool is_overwritten = false;
   };
 
   TableWrite prepare(const proto::DagFile::TableCommit& commit);

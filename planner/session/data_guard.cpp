@@ -8,7 +8,9 @@
 namespace jaldi {
 namespace {
 
-std::string describe_table(const std::string& full_name) { return "table '" + full_name + "'"; }
+std::string describe_table(const std::string& full_name, bool temporary) {
+  return (temporary ? "temporary table '" : "table '") + full_name + "'";
+}
 
 }  // namespace
 
@@ -17,7 +19,8 @@ DataGuard::DataGuard(FileSystem& files, const std::string& warehouse, const std:
   protect("the warehouse", warehouse);
   if (const char* home = std::getenv("HOME"); home && *home == '/')
     protect("the home folder", absolute_location(home));
-  for (const DataFolder& folder : tables) protect(describe_table(folder.table), folder.path);
+  for (const DataFolder& folder : tables)
+    protect(describe_table(folder.table, folder.temporary), folder.path);
 }
 
 void DataGuard::protect(std::string description, const std::string& path) {
@@ -25,7 +28,7 @@ void DataGuard::protect(std::string description, const std::string& path) {
 }
 
 void DataGuard::release(const Table& table) {
-  const std::string description = describe_table(table.full_name());
+  const std::string description = describe_table(table.full_name(), table.temporary);
   std::erase_if(protected_, [&](const Protected& entry) { return entry.description == description; });
 }
 

@@ -89,14 +89,6 @@ std::string analyze(const proto::DagFile& dag, const StatementContext& context) 
   return std::move(analysis.text);
 }
 
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  for (std::size_t begin = 0; begin < text.size(); begin += lines.back().size() + 1) {
-    lines.push_back(text.substr(begin, text.find('\n', begin) - begin));
-  }
-  return lines;
-}
-
 }  // namespace
 
 proto::DagFile plan_statement(const ast::Statement& statement, SessionState& session) {

@@ -27,7 +27,14 @@ Session::Session(Settings settings) : Session(std::move(settings), FunctionRegis
 Session::Session(Settings settings, const FunctionRegistry& functions, std::shared_ptr<FileSystem> files)
     : state_(std::make_unique<SessionState>(std::move(settings), functions, std::move(files))) {}
 
-Session::~Session() = default;
+Session::~Session() {
+  try {
+    state_->cancellation.reset();
+    if (state_->has_temporary_folder()) drop_temporary_tables(*state_);
+  } catch (const std::exception&) {
+    // Their files stay, and there is nobody left to tell.
+  }
+}
 
 void Session::set(std::string_view name, std::string_view value) { state_->settings.set(name, value); }
 

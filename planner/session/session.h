@@ -36,6 +36,8 @@ class StatementListener {
   /// Comes before the rows of a statement that yields a result.
   virtual void on_schema(const Schema& /*schema*/) {}
   virtual void on_rows(const Batch& /*rows*/) {}
+  /// Whether DESCRIBE is to line its columns up with spaces, as for Hive's command line.
+  [[nodiscard]] virtual bool wants_padded_text() const { return false; }
 
   /// How often to call on_progress; never, by default. It is asked before each DAG, as is the next.
   [[nodiscard]] virtual std::optional<std::chrono::milliseconds> progress_interval() const { return {}; }

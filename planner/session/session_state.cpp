@@ -81,6 +81,7 @@ Catalog& SessionState::catalog() {
   if (const std::string folder = warehouse(); folder != catalog_warehouse_) {
     catalog_ = make_sqlite_catalog(folder);
     catalog_warehouse_ = folder;
+    SessionFolder::remove_abandoned(scratch_directory(settings));
   }
   if (transaction_) transaction_->note_use_of(*catalog_);
   return *catalog_;
@@ -95,6 +96,11 @@ BindContext SessionState::bind_context() {
   BindContext context{catalog(), files(), functions, settings, database, warn};
   context.lock_to_read = [this](const std::string& location) { transaction().lock_to_read(location); };
   return context;
+}
+
+SessionFolder& SessionState::temporary_folder() {
+  if (!temporary_folder_) temporary_folder_.emplace(scratch_directory(settings));
+  return *temporary_folder_;
 }
 
 const Resources& SessionState::resources() {

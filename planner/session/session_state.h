@@ -6,6 +6,7 @@
 #include "engine/run_report.h"
 #include "operators/functions/function_registry.h"
 #include "planner/binder/binder.h"
+#include "planner/session/session_folder.h"
 #include "planner/sql/substitution.h"
 #include "runtime/resources.h"
 
@@ -60,6 +61,10 @@ class SessionState {
   /// Gives `functions` the time, settings and database of a statement or DAG file that begins now.
   void renew_call_context() { functions.context = {settings, database}; }
 
+  /// Made on first use.
+  SessionFolder& temporary_folder();
+  [[nodiscard]] bool has_temporary_folder() const { return temporary_folder_.has_value(); }
+
   FileSystem& files() { return *files_; }
   /// That of the statement in hand.
   StatementTransaction& transaction();
@@ -96,6 +101,7 @@ class SessionState {
   std::optional<Resources> resources_;
   std::unique_ptr<Catalog> catalog_;
   std::string catalog_warehouse_;
+  std::optional<SessionFolder> temporary_folder_;
 };
 
 /// Takes `prefix` off `text` if it is there.

@@ -79,4 +79,17 @@ std::string stored_as_name(std::string_view format) {
   return std::string(spelling->text);
 }
 
+StorageClasses storage_classes(std::string_view format) {
+  // A SerDe of lines has no file classes but those of text.
+  const auto usual = [&](Role role) {
+    for (const std::string_view owner : {format, std::string_view("text")}) {
+      for (const Spelling& spelling : kSpellings) {
+        if (spelling.role == role && spelling.format == owner) return std::string(spelling.text);
+      }
+    }
+    internal_error("text has no class");
+  };
+  return {usual(kSerDe), usual(kInputFormat), usual(kOutputFormat)};
+}
+
 }  // namespace jaldi

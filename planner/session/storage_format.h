@@ -12,4 +12,13 @@ std::string storage_format(const ast::StorageClauses& clauses, const Settings& s
 /// What STORED AS calls that format.
 std::string stored_as_name(std::string_view format);
 
+struct StorageClasses {
+  std::string serde;
+  std::string input_format;
+  std::string output_format;
+};
+
+/// The Java classes by which Hive knows that format.
+StorageClasses storage_classes(std::string_view format);
+
 }  // namespace jaldi

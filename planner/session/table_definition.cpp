@@ -1,10 +1,13 @@
 #include "planner/session/table_definition.h"
 
 #include <algorithm>
+#include <array>
+#include <ctime>
 #include <unordered_set>
 
-#include "operators/expression/expr_text.h"
 #include "planner/catalog/location.h"
+#include "planner/catalog/path_table.h"
+#include "planner/session/ddl/constraints.h"
 #include "planner/session/storage_format.h"
 #include "runtime/io/uri.h"
 #include "runtime/text.h"
@@ -15,45 +18,28 @@ namespace {
 constexpr std::size_t kMaxNameBytes = 250;
 /// Bucket files are numbered in six digits.
 constexpr std::uint64_t kMaxBuckets = 1'000'000;
+constexpr const char* kPurge = "external.table.purge";
 
-std::string property(const Table& table, const std::string& key) {
-  const auto found = table.properties.find(key);
-  return found == table.properties.end() ? "" : to_lower(found->second);
+std::string property(const ast::Properties& properties, const std::string& key) {
+  const auto found = properties.find(key);
+  return found == properties.end() ? "" : to_lower(found->second);
 }
 
-Table named_table(const ast::TableName& name, const SessionState& session) {
-  check_object_name(name.name, "table", name.span);
-  return {.database = name.database.empty() ? session.database : name.database, .name = name.name};
+std::uint32_t bucketing_version(const Table& table) {
+  const std::string version = property(table.properties, "bucketing_version");
+  if (version.empty() || version == "1" || version == "2") return version == "1" ? 1 : 2;
+  throw Error(ErrorCode::kInvalid, "bucketing_version must be 1 or 2, not '" + version + "'");
 }
 
 /// The metastore and DAG files keep a type as its text.
 void check_type_has_text(const Field& column, Span span) {
   try {
-    if (parse_type(column.type.to_string()) == column.type) return;
+    if (parse_type(column.type.to_string()).to_string() == column.type.to_string()) return;
   } catch (const Error&) {
     // Reported below, in terms of the column.
   }
   throw Error(ErrorCode::kUnsupported,
               "the type of column '" + column.name + "' nests too deeply or has an unusual field name", span);
-}
-
-Schema declared_columns(std::span<const ast::ColumnDefinition> definitions, Table& table) {
-  Schema columns;
-  for (const auto& [name, type, comment] : definitions) {
-    if (!type) throw Error(ErrorCode::kSyntax, "column '" + name.text + "' needs a type", name.span);
-    columns.push_back({name.text, *type});
-    if (!comment.empty()) table.comments[name.text] = comment;
-  }
-  return columns;
-}
-
-Schema::const_iterator require_column(const Schema& columns, const ast::Identifier& name) {
-  const auto column = std::ranges::find(columns, name.text, &Field::name);
-  if (column != columns.end()) return column;
-  std::vector<std::string> names;
-  for (const Field& field : columns) names.push_back(field.name);
-  throw Error(ErrorCode::kUnknownName, "unknown column '" + name.text + "'", name.span,
-              suggest_closest(name.text, names));
 }
 
 void take_query_columns(const ast::CreateTable& create, const Schema& query_columns, Table& table) {
@@ -67,10 +53,49 @@ void take_query_columns(const ast::CreateTable& create, const Schema& query_colu
       throw Error(ErrorCode::kInvalid, "CREATE TABLE AS names its partition columns without types",
                   definition.name.span);
     }
-    const auto column = require_column(table.columns, definition.name);
+    const auto column = table.columns.begin() + require_column(table.columns, definition.name);
     table.partition_columns.push_back(*column);
     table.columns.erase(column);
   }
+}
+
+/// As in Hive, of the table's own properties only those of its SerDe are copied.
+void take_layout(const Table& model, Table& table) {
+  table.columns = model.columns;
+  table.partition_columns = model.partition_columns;
+  table.comments = model.comments;
+  if (model.view_text) return;
+  table.format = model.format;
+  table.bucketing = model.bucketing;
+  table.skew = model.skew;
+  table.serde_keys = model.serde_keys;
+  for (const auto& [key, value] : model.properties) {
+    const auto begins = [&](std::string_view prefix) { return key.starts_with(prefix); };
+    constexpr std::array kCopied{"orc.",           "parquet.",   "avro.",
+                                 "serialization.", "timestamp.", "bucketing_version"};
+    if (model.serde_keys.contains(key) || key.ends_with(".delim") || std::ranges::any_of(kCopied, begins))
+      table.properties[key] = value;
+  }
+}
+
+void take_file_columns(const ast::CreateTable::LikeFile& like, Table& table, SessionState& session) {
+  table.format = storage_format({.format = like.format}, session.settings);
+  try {
+    table.columns = describe_path(table.format, bind_location(like.path, session.settings), session.files())
+                        .table.columns;
+  } catch (const Error& error) {
+    throw error.located(like.path.span);
+  }
+}
+
+void take_columns(const ast::CreateTable& create, const Schema& query_columns, Table& table,
+                  SessionState& session) {
+  if (create.query) return take_query_columns(create, query_columns, table);
+  if (create.like_table)
+    return take_layout(require_table(session.catalog(), *create.like_table, session.database), table);
+  table.columns = declared_columns(create.columns, table);
+  if (create.like_file) take_file_columns(*create.like_file, table, session);
+  table.partition_columns = declared_columns(create.partition_columns, table);
 }
 
 void check_columns(const Table& table, Span span) {
@@ -94,114 +119,127 @@ void check_columns(const Table& table, Span span) {
   }
 }
 
-Bucketing bind_bucketing(const ast::Buckets& buckets, const Table& table) {
-  if (buckets.count < 1 || buckets.count > kMaxBuckets) {
-    throw Error(ErrorCode::kInvalid, "a table has from 1 to " + std::to_string(kMaxBuckets) + " buckets",
-                buckets.span);
-  }
-  const std::string version = property(table, "bucketing_version");
-  if (!version.empty() && version != "1" && version != "2") {
-    throw Error(ErrorCode::kInvalid, "bucketing_version must be 1 or 2, not '" + version + "'");
-  }
-  Bucketing bucketing{.buckets = static_cast<std::uint32_t>(buckets.count),
-                      .version = version == "1" ? 1U : 2U};
-  for (const ast::Identifier& name : buckets.columns) {
-    bucketing.columns.push_back(require_column(table.columns, name)->name);
-  }
-  for (const auto& [name, descending] : buckets.sorted_by) {
-    bucketing.sorted_by.push_back({require_column(table.columns, name)->name, descending});
-  }
-  return bucketing;
-}
-
-template <typename Items, typename Spell>
-std::string parenthesised(const Items& items, Spell spell) {
-  std::vector<std::string> parts;
-  for (const auto& item : items) parts.push_back(spell(item));
-  return "(" + join(parts, ", ") + ")";
-}
-
-std::string columns_sql(const Schema& columns, const Table& table) {
-  return parenthesised(columns, [&](const Field& column) {
-    const auto comment = table.comments.find(column.name);
-    return quote_name(column.name) + " " + column.type.to_string() +
-           (comment == table.comments.end() ? "" : " COMMENT " + quote_string(comment->second));
-  });
-}
-
-std::string bucketing_sql(const Bucketing& bucketing) {
-  std::string sql = " CLUSTERED BY " + parenthesised(bucketing.columns, quote_name);
-  if (!bucketing.sorted_by.empty()) {
-    sql += " SORTED BY " + parenthesised(bucketing.sorted_by, [](const Bucketing::SortColumn& column) {
-             return quote_name(column.name) + (column.descending ? " DESC" : "");
-           });
-  }
-  return sql + " INTO " + std::to_string(bucketing.buckets) + " BUCKETS";
+void check_named_column(const Table& table, const std::string& name, std::string_view clause, Span span) {
+  if (std::ranges::count(table.columns, name, &Field::name) > 0) return;
+  throw Error(ErrorCode::kUnknownName, std::string(clause) + " needs a stored column '" + name + "'", span);
 }
 
 }  // namespace
 
 Table define_table(const ast::CreateTable& create, SessionState& session, const Schema& query_columns) {
   Table table = named_table(create.name, session);
-  const Database database = require_database(session.catalog(), table.database, create.name.span);
-  table.location = create.location ? bind_location(*create.location, session.settings)
-                                   : child_location(database.location, table.name);
-  table.format = storage_format(create.storage, session.settings);
-  table.properties = create.properties;
-  table.properties.insert(create.storage.serde_properties.begin(), create.storage.serde_properties.end());
-  if (property(table, "transactional") == "true") {
-    throw Error(ErrorCode::kUnsupported, "a transactional table is not supported", create.name.span);
-  }
-  table.external = (create.external || property(table, "EXTERNAL") == "true") &&
-                   property(table, "external.table.purge") != "true";
-  if (create.query) {
-    take_query_columns(create, query_columns, table);
-  } else {
-    table.columns = declared_columns(create.columns, table);
-    table.partition_columns = declared_columns(create.partition_columns, table);
-  }
-  check_columns(table, create.name.span);
+  table.temporary = create.temporary;
+  table.location =
+      create.temporary
+          ? session.temporary_folder().unused_path()
+          : child_location(require_database(session.catalog(), table.database, {}).location, table.name);
+  if (create.location) table.location = bind_location(*create.location, session.settings);
+  take_columns(create, query_columns, table, session);
+  if (table.format.empty() || create.storage.names_format())
+    table.format = storage_format(create.storage, session.settings);
+  set_serde_properties(create.storage.serde_properties, table);
+  ast::Properties properties = create.properties;
+  if (create.external) properties["EXTERNAL"] = "TRUE";
+  set_table_properties(properties, table);
   if (create.buckets) table.bucketing = bind_bucketing(*create.buckets, table);
+  if (!create.skewed_by.skew.columns.empty()) table.skew = create.skewed_by.skew;
+  check_definition(table, create.name.span);
+  add_constraints(create.constraints, table, session);
   return table;
 }
 
-Table define_view(const ast::CreateView& create, SessionState& session, const Schema& query_columns) {
-  Table view = named_table(create.name, session);
-  require_database(session.catalog(), view.database, create.name.span);
-  view.view_text = create.query_text;
-  view.view_database = session.database;
-  view.properties = create.properties;
-  view.columns = query_columns;
-  if (!create.columns.empty() && create.columns.size() != query_columns.size()) {
-    throw Error(
-        ErrorCode::kInvalid,
-        "the view must name as many columns as its query yields: " + std::to_string(query_columns.size()),
-        create.name.span);
-  }
-  for (std::size_t i = 0; i < create.columns.size(); ++i) {
-    const auto& [name, type, comment] = create.columns[i];
-    if (type) throw Error(ErrorCode::kSyntax, "a view's columns take their types from its query", name.span);
-    view.columns[i].name = name.text;
-    if (!comment.empty()) view.comments[name.text] = comment;
-  }
-  check_columns(view, create.name.span);
-  return view;
+Table named_table(const ast::TableName& name, SessionState& session) {
+  check_object_name(name.name, "table", name.span);
+  Table table{.database = name.database.empty() ? session.database : name.database, .name = name.name};
+  require_database(session.catalog(), table.database, name.span);
+  table.owner = session.variable("system:user.name").value_or("");
+  table.created = table.altered = seconds_since_1970();
+  return table;
 }
 
-std::string create_table_sql(const Table& table) {
-  std::string sql = std::string("CREATE ") + (table.external ? "EXTERNAL " : "") + "TABLE " +
-                    quote_name(table.database) + "." + quote_name(table.name) + " " +
-                    columns_sql(table.columns, table);
-  if (!table.partition_columns.empty())
-    sql += " PARTITIONED BY " + columns_sql(table.partition_columns, table);
-  if (table.bucketing) sql += bucketing_sql(*table.bucketing);
-  // Without its scheme, a local path would be read as one on fs.defaultFS.
-  sql += " STORED AS " + stored_as_name(table.format) + " LOCATION " +
-         quote_string((table.location.starts_with('/') ? "file:" : "") + table.location);
-  if (table.properties.empty()) return sql;
-  return sql + " TBLPROPERTIES " + parenthesised(table.properties, [](const auto& entry) {
-           return quote_string(entry.first) + "=" + quote_string(entry.second);
-         });
+Schema declared_columns(std::span<const ast::ColumnDefinition> definitions, Table& table) {
+  Schema columns;
+  for (const auto& [name, type, comment] : definitions) {
+    if (!type) throw Error(ErrorCode::kSyntax, "column '" + name.text + "' needs a type", name.span);
+    columns.push_back({name.text, *type});
+    if (comment) table.comments[name.text] = *comment;
+  }
+  return columns;
+}
+
+std::size_t require_column(const Schema& columns, const ast::Identifier& name) {
+  const auto column = std::ranges::find(columns, name.text, &Field::name);
+  if (column != columns.end()) return column - columns.begin();
+  std::vector<std::string> names;
+  for (const Field& field : columns) names.push_back(field.name);
+  throw Error(ErrorCode::kUnknownName, "unknown column '" + name.text + "'", name.span,
+              suggest_closest(name.text, names));
+}
+
+Bucketing bind_bucketing(const ast::Buckets& buckets, const Table& table) {
+  if (buckets.count < 1 || buckets.count > kMaxBuckets) {
+    throw Error(ErrorCode::kInvalid, "a table has from 1 to " + std::to_string(kMaxBuckets) + " buckets",
+                buckets.span);
+  }
+  Bucketing bucketing{.buckets = static_cast<std::uint32_t>(buckets.count),
+                      .version = bucketing_version(table)};
+  for (const ast::Identifier& name : buckets.columns) {
+    bucketing.columns.push_back(table.columns[require_column(table.columns, name)].name);
+  }
+  for (const auto& [name, descending] : buckets.sorted_by) {
+    bucketing.sorted_by.push_back({table.columns[require_column(table.columns, name)].name, descending});
+  }
+  return bucketing;
+}
+
+void set_table_properties(const ast::Properties& properties, Table& table) {
+  if (property(properties, "transactional") == "true")
+    throw Error(ErrorCode::kUnsupported, "a transactional table is not supported");
+  if (properties.contains("storage_handler"))
+    throw Error(ErrorCode::kUnsupported, "a storage handler is not supported");
+  for (const auto& [key, value] : properties) {
+    table.properties[key] = value;
+    table.serde_keys.erase(key);
+  }
+  if (properties.contains("EXTERNAL")) table.external = property(properties, "EXTERNAL") == "true";
+  if (table.properties.contains(kPurge) && property(properties, "EXTERNAL") != "false")
+    table.external = property(table.properties, kPurge) != "true";
+  if (!table.external &&
+      (properties.contains("TRANSLATED_TO_EXTERNAL") || property(table.properties, kPurge) != "true"))
+    table.properties.erase(kPurge);
+  // These are shown from what the table is.
+  for (const char* key : {"EXTERNAL", "TRANSLATED_TO_EXTERNAL", "transient_lastDdlTime"})
+    table.properties.erase(key);
+  if (table.bucketing) table.bucketing->version = bucketing_version(table);
+}
+
+void set_serde_properties(const ast::Properties& properties, Table& table) {
+  for (const auto& [key, value] : properties) {
+    // As in Hive, a table property of the same name prevails.
+    if (table.properties.contains(key) && !table.serde_keys.contains(key)) continue;
+    table.properties[key] = value;
+    table.serde_keys.insert(key);
+  }
+}
+
+void check_definition(const Table& table, Span span) {
+  check_columns(table, span);
+  if (table.bucketing) {
+    for (const std::string& name : table.bucketing->columns)
+      check_named_column(table, name, "CLUSTERED BY", span);
+    for (const auto& column : table.bucketing->sorted_by)
+      check_named_column(table, column.name, "SORTED BY", span);
+  }
+  for (const std::string& name : table.skew.columns) check_named_column(table, name, "SKEWED BY", span);
+  for (const std::vector<std::string>& key : table.skew.keys) {
+    if (key.size() == table.skew.columns.size()) continue;
+    throw Error(ErrorCode::kInvalid, "each skewed key needs " + count_of(table.skew.columns.size(), "value"),
+                span);
+  }
+}
+
+bool is_managed(const Table& table) {
+  return !table.external && !table.view_text && !table.properties.contains(kPurge);
 }
 
 void check_object_name(const std::string& name, std::string_view kind, Span span) {
@@ -223,5 +261,7 @@ std::string bind_location(const ast::Text& location, const Settings& settings) {
     throw error.located(location.span);
   }
 }
+
+std::int64_t seconds_since_1970() { return std::time(nullptr); }
 
 }  // namespace jaldi

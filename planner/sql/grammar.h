@@ -84,8 +84,4 @@ std::optional<ast::TableSample> table_sample(TokenStream& in);
 std::vector<ast::LateralView> lateral_views(TokenStream& in);
 ast::TableName table_name(TokenStream& in);
 
-// parse_create.cpp: what follows CREATE.
-ast::Statement create_statement(TokenStream& in);
-std::optional<ast::Text> location_clause(TokenStream& in);
-
 }  // namespace jaldi::grammar

@@ -126,6 +126,11 @@ class Lexer {
     const char c = sql_[at_];
     if (is_quote(c)) return read_quoted();
     if (const auto end = end_of_number()) return add(TokenKind::kNumber, to_lower(text_to(*end)), *end);
+    // DESCRIBE names the members of an ARRAY or a MAP so.
+    for (const std::string_view member : {"$elem$", "$key$", "$value$"}) {
+      if (c == '$' && sql_.substr(at_).starts_with(member))
+        return add(TokenKind::kQuotedName, std::string(member), at_ + member.size());
+    }
     if (is_word_character(c)) {
       const std::size_t end = skip(at_, is_word_character);
       return add(TokenKind::kWord, to_lower(text_to(end)), end);

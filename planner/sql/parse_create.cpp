@@ -1,150 +1,104 @@
-#include <algorithm>
-#include <array>
-
-#include "planner/sql/grammar.h"
+#include "planner/sql/definition_grammar.h"
 
 namespace jaldi::grammar {
 namespace {
 
-/// The clauses of ROW FORMAT DELIMITED, and the SerDe properties that they set.
-constexpr auto kDelimiterClauses = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"fields terminated by", "field.delim"},
-    {"escaped by", "escape.delim"},
-    {"collection items terminated by", "collection.delim"},
-    {"map keys terminated by", "mapkey.delim"},
-    {"lines terminated by", "line.delim"},
-    {"null defined as", "serialization.null.format"},
-});
-
-void properties(TokenStream& in, ast::Properties& out) {
-  in.expect("(");
-  do {
-    const std::string key = in.string("a property's key").value;
-    in.expect("=");
-    out[key] = in.string("a property's value").value;
-  } while (in.accept(","));
-  in.expect(")");
-}
-
-std::string comment_clause(TokenStream& in) {
-  return in.accept("comment") ? in.string("a comment").value : "";
-}
-
-ast::ColumnDefinition column_definition(TokenStream& in) {
-  const auto refuse_constraints = [&] {
-    in.refuse({"primary key", "foreign key", "unique (", "check (", "constraint"}, "a constraint");
-  };
-  refuse_constraints();
-  ast::ColumnDefinition column{in.name("a column name")};
-  if (!in.at_any({",", ")", "comment"})) column.type = data_type(in);
-  refuse_constraints();
-  in.refuse({"not null", "default", "unique", "references"}, "a constraint");
-  column.comment = comment_clause(in);
-  return column;
-}
-
-ast::Buckets::SortColumn sort_column(TokenStream& in) {
-  ast::Buckets::SortColumn column{in.name("a column name")};
-  column.descending = in.accept("desc");
-  if (!column.descending) in.accept("asc");
-  return column;
-}
-
-ast::Buckets buckets(TokenStream& in) {
-  ast::Buckets node{column_names(in)};
-  if (in.accept("sorted by")) node.sorted_by = in.parenthesised_list(sort_column);
-  in.expect("into");
-  node.span = in.peek().span;
-  node.count = in.whole_number("a number of buckets");
-  in.expect("buckets");
-  return node;
-}
-
-void row_format(TokenStream& in, ast::StorageClauses& storage) {
-  if (in.accept("serde")) {
-    storage.serde = in.string("a SerDe class");
-    if (in.accept("with serdeproperties")) properties(in, storage.serde_properties);
-    return;
-  }
-  if (!in.accept("delimited")) in.fail("DELIMITED or SERDE");
-  for (const auto& [phrase, property] : kDelimiterClauses) {
-    if (!in.accept(phrase)) continue;
-    const ast::Text text = in.string("a delimiter");
-    if (property == "line.delim" && text.value != "\n" && text.value != "10") {
-      throw Error(ErrorCode::kUnsupported, "lines can only be terminated by '\\n'", text.span);
-    }
-    storage.serde_properties[std::string(property)] = text.value;
-  }
-}
-
-void stored_as(TokenStream& in, ast::StorageClauses& storage) {
-  if (in.accept("inputformat")) {
-    storage.input_format = in.string("an InputFormat class");
-    in.expect("outputformat");
-    storage.output_format = in.string("an OutputFormat class");
+void like_clause(TokenStream& in, ast::CreateTable& table) {
+  if (in.at("file") && in.peek(2).kind == TokenKind::kString && !in.at_any({"location", "comment"}, 1)) {
+    in.next();
+    table.like_file = {in.name("a file format"), in.string("a path")};
   } else {
-    storage.format = in.name("a file format");
+    table.like_table = table_name(in);
   }
 }
 
-ast::CreateTable create_table(TokenStream& in, bool external) {
-  ast::CreateTable table{.external = external, .if_not_exists = in.accept("if not exists")};
+void table_comment(TokenStream& in, ast::Properties& properties) {
+  if (const std::optional<std::string> comment = comment_clause(in)) properties["comment"] = *comment;
+}
+
+ast::CreateTable create_table(TokenStream& in) {
+  ast::CreateTable table{.temporary = in.accept("temporary")};
+  in.refuse({"transactional", "managed"}, "a transactional table");
+  table.external = in.accept("external");
+  in.expect("table");
+  table.if_not_exists = in.accept("if not exists");
   table.name = table_name(in);
-  in.refuse({"like"}, "CREATE TABLE LIKE");
-  if (in.at("(")) table.columns = in.parenthesised_list(column_definition);
-  if (in.at("comment")) table.properties["comment"] = comment_clause(in);
+  if (in.accept("like")) {
+    like_clause(in, table);
+  } else if (in.at("(")) {
+    table.columns = column_definitions(in, &table.constraints);
+  }
+  table_comment(in, table.properties);
   in.refuse({"partitioned by spec"});
-  if (in.accept("partitioned by")) table.partition_columns = in.parenthesised_list(column_definition);
-  if (in.accept("clustered by")) table.buckets = buckets(in);
-  in.refuse({"skewed by"});
+  if (!table.like_table && in.accept("partitioned by"))
+    table.partition_columns = column_definitions(in, &table.constraints);
+  if (in.accept("clustered by")) table.buckets = clustered_by(in);
+  if (in.accept("skewed by")) table.skewed_by = skewed_by(in);
   if (in.accept("row format")) row_format(in, table.storage);
-  in.refuse({"stored by"});
+  in.refuse({"stored by"}, "a storage handler");
   if (in.accept("stored as")) stored_as(in, table.storage);
   table.location = location_clause(in);
-  if (in.accept("tblproperties")) properties(in, table.properties);
-  if (in.accept("as")) table.query = query(in);
+  if (in.accept("tblproperties")) property_list(in, table.properties);
+  if (!table.like_table && !table.like_file && in.accept("as")) table.query = query(in);
   return table;
 }
 
 ast::CreateView create_view(TokenStream& in, bool or_replace) {
   ast::CreateView view{.or_replace = or_replace, .if_not_exists = in.accept("if not exists")};
   view.name = table_name(in);
-  if (in.at("(")) view.columns = in.parenthesised_list(column_definition);
-  if (in.at("comment")) view.properties["comment"] = comment_clause(in);
-  in.refuse({"partitioned on"});
-  if (in.accept("tblproperties")) properties(in, view.properties);
+  if (in.at("(")) view.columns = column_definitions(in, nullptr);
+  table_comment(in, view.properties);
+  if (in.accept("partitioned on")) view.partition_columns = column_names(in);
+  if (in.accept("tblproperties")) property_list(in, view.properties);
   in.expect("as");
-  view.query = query(in);
-  view.query_text = in.source(view.query->span);
+  view_query(in, view);
   return view;
 }
 
 ast::CreateDatabase create_database(TokenStream& in) {
   ast::CreateDatabase database{.if_not_exists = in.accept("if not exists")};
   database.name = in.name("a database name");
-  database.comment = comment_clause(in);
-  database.location = location_clause(in);
-  in.refuse({"managedlocation", "with dbproperties"});
+  database.clauses.comment = comment_clause(in);
+  database.clauses.location = location_clause(in);
+  if (in.accept("managedlocation")) database.clauses.managed_location = in.string("a path");
+  if (in.accept("with dbproperties")) property_list(in, database.clauses.properties);
   return database;
 }
 
 }  // namespace
 
 ast::Statement create_statement(TokenStream& in) {
-  if (in.accept("table")) return {create_table(in, /*external=*/false)};
-  if (in.accept("external table")) return {create_table(in, /*external=*/true)};
   if (in.accept("view")) return {create_view(in, /*or_replace=*/false)};
   if (in.accept("or replace view")) return {create_view(in, /*or_replace=*/true)};
   if (in.accept_any({"database", "schema"})) return {create_database(in)};
-  in.refuse({"transactional", "managed"}, "a transactional table");
-  in.refuse({"temporary table", "temporary external table"}, "a temporary table");
   in.refuse({"function", "temporary function"}, "CREATE FUNCTION");
-  in.refuse({"temporary macro", "materialized view", "index", "role"});
-  in.fail("TABLE, VIEW or DATABASE");
+  in.refuse({"temporary macro", "materialized view", "index", "role", "remote database", "connector",
+             "scheduled query", "resource plan"});
+  if (!in.at_any({"table", "external", "temporary", "transactional", "managed"}))
+    in.fail("TABLE, VIEW or DATABASE");
+  return {create_table(in)};
 }
 
-std::optional<ast::Text> location_clause(TokenStream& in) {
-  return in.accept("location") ? std::optional(in.string("a path")) : std::nullopt;
+ast::Statement drop_statement(TokenStream& in) {
+  if (in.accept_any({"database", "schema"})) {
+    ast::DropDatabase node{.if_exists = in.accept("if exists")};
+    node.name = in.name("a database name");
+    node.cascade = in.accept("cascade");
+    if (!node.cascade) in.accept("restrict");
+    return {node};
+  }
+  in.refuse({"function", "temporary function", "temporary macro", "materialized view", "index", "role"});
+  if (!in.at_any({"table", "view"})) in.fail("TABLE, VIEW or DATABASE");
+  ast::DropTable node{.is_view = in.next().text == "view"};
+  node.if_exists = in.accept("if exists");
+  node.name = table_name(in);
+  in.accept("purge");
+  return {node};
+}
+
+void view_query(TokenStream& in, ast::CreateView& view) {
+  view.query = query(in);
+  view.query_text = in.source(view.query->span);
 }
 
 }  // namespace jaldi::grammar

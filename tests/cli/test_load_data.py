@@ -1,29 +1,14 @@
 """LOAD DATA: which files it takes, where it puts them, and what becomes of the originals."""
 
-import gzip
 import unittest
 
-from jaldi_case import JaldiCase
-
-COMMAS = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
+from table_case import COMMAS, TableCase
 
 
-class LoadDataTest(JaldiCase):
+class LoadDataTest(TableCase):
     def setUp(self):
         super().setUp()
         self.sql(f"CREATE TABLE t (k INT, v STRING) {COMMAS}")
-
-    def write(self, name, text):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
-
-    def sql(self, script):
-        return sorted(self.output("-S", "-e", script).splitlines())
-
-    def files(self, folder):
-        root = self.folder / folder
-        return sorted(str(path.relative_to(root)) for path in root.rglob("*") if path.is_file())
 
     def test_local_copies_and_numbers_a_clash_before_the_suffix(self):
         self.write("in/a.txt.gz", "1,x\n")

@@ -37,6 +37,9 @@ class Console final : public StatementListener {
   }
   void on_schema(const Schema& schema) override;
   void on_rows(const Batch& rows) override;
+  [[nodiscard]] bool wants_padded_text() const override {
+    return style_.results.layout == ResultStyle::Layout::kHive;
+  }
   [[nodiscard]] std::optional<std::chrono::milliseconds> progress_interval() const override;
   [[nodiscard]] bool wants_time_slices() const override { return files_ && files_->wants_time_slices(); }
   void on_progress(std::span<const VertexProgress> vertices, std::chrono::nanoseconds elapsed) override;

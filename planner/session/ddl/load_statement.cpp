@@ -6,14 +6,14 @@
 #include "planner/catalog/glob.h"
 #include "planner/catalog/location.h"
 #include "planner/catalog/path_table.h"
-#include "planner/session/data_guard.h"
+#include "planner/session/ddl/lookup.h"
+#include "planner/session/ddl/table_folders.h"
 #include "planner/session/statements.h"
 #include "planner/session/storage_format.h"
 #include "planner/session/table_definition.h"
 #include "planner/session/transaction.h"
 #include "runtime/io/uri.h"
 #include "runtime/setting_names.h"
-#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
@@ -98,36 +98,38 @@ void insert_rows_of(std::span<const FileStatus> sources, const ast::LoadData& lo
 }
 
 void load_as_they_are(std::span<const FileStatus> sources, const ast::LoadData& load, const Table& table,
-                      const PartitionFolders& folders, SessionState& session) {
-  std::vector<std::string> parts;
-  for (const std::optional<std::string>& folder : folders) parts.push_back(*folder);
-  const std::string name = join(parts, "/");
-  const PartitionRecord target = session.catalog()
-                                     .find_partition(table, name)
-                                     .value_or(PartitionRecord{name, child_location(table.location, name)});
+                      const PartitionRecord& target, SessionState& session) {
   StatementTransaction& transaction = session.transaction();
   transaction.lock_to_write(target.location);
   if (load.overwrite) {
-    DataGuard guard(session.files(), session.warehouse(), session.catalog().data_folders());
-    guard.release(table);
-    guard.check("overwrite", target.location);
+    claim_folders(table, {&target, 1}, "overwrite", session);
     transaction.files().clear_folder(target.location);
   }
   for (const FileStatus& file : sources) {
     const auto add = load.local ? &FileChanges::add_copy : &FileChanges::add_file;
     (transaction.files().*add)(file.path, target.location, std::string(file_name(file.path)));
   }
-  if (name.empty()) return transaction.commit();
-  transaction.commit([&] { session.catalog().add_partitions(table, {&target, 1}); });
+  transaction.commit([&] {
+    if (!target.name.empty()) session.catalog().alter_partitions(table, {&target, 1});
+    if (load.overwrite) record_overwrite(table, session.catalog());
+  });
+}
+
+/// With the layout that the files must have. A table without partition columns is one nameless partition.
+PartitionRecord load_target(const ast::LoadData& load, const Table& table, SessionState& session) {
+  if (table.partition_columns.empty()) return {"", table.location};
+  const std::string name = full_partition_name(load.partition, table, session);
+  const std::optional<PartitionRecord> known = session.catalog().find_partition(table, name);
+  if (!known) return {name, child_location(table.location, name)};
+  return known->layout && load.overwrite ? after_write(*known, table, true) : *known;
 }
 
 }  // namespace
 
 void execute(const ast::LoadData& load, const StatementContext& context) {
   SessionState& session = context.session;
-  Table table = require_table(session.catalog(), load.table, session.database);
-  if (table.view_text)
-    throw Error(ErrorCode::kInvalid, "cannot load into view '" + table.full_name() + "'", load.table.span);
+  const Table table = require_table(session.catalog(), load.table, session.database);
+  check_has_files(table, "load into", load.table.span);
   StatementTransaction& transaction = session.transaction();
   transaction.lock_to_write(table.location);
   // The default settings name no file system but the local one.
@@ -136,16 +138,24 @@ void execute(const ast::LoadData& load, const StatementContext& context) {
   const std::string source(before_wildcards(pattern));
   load.local ? transaction.lock_to_read(source) : transaction.lock_to_alter(source);
   const PartitionFolders folders = bind_partition_spec(load.partition, table, session.bind_context());
-  const std::vector<FileStatus> sources = files_to_load(load.path, pattern, session.files());
-  if (load.source_format) table.format = storage_format(*load.source_format, session.settings);
-  if (session.settings.get(settings::kCheckFileFormat)) {
-    for (const FileStatus& file : sources) check_file_format(file, table.format, session.files());
+  std::optional<PartitionRecord> target;
+  if (std::ranges::count(folders, std::optional<std::string>()) == 0)
+    target = load_target(load, table, session);
+
+  Table layout = target && target->layout ? *target->layout : table;
+  if (load.source_format) {
+    layout.format = storage_format(*load.source_format, session.settings);
+    set_serde_properties(load.source_format->serde_properties, layout);
   }
-  const bool rehashes = table.bucketing && (session.settings.get(settings::kRehashLoads) ||
-                                            !are_named_as_buckets(sources, *table.bucketing));
-  if (rehashes || load.source_format || std::ranges::count(folders, std::optional<std::string>()) > 0)
-    return insert_rows_of(sources, load, std::move(table), folders, context);
-  load_as_they_are(sources, load, table, folders, session);
+  const std::vector<FileStatus> sources = files_to_load(load.path, pattern, session.files());
+  if (session.settings.get(settings::kCheckFileFormat)) {
+    for (const FileStatus& file : sources) check_file_format(file, layout.format, session.files());
+  }
+  const bool rehashes = layout.bucketing && (session.settings.get(settings::kRehashLoads) ||
+                                             !are_named_as_buckets(sources, *layout.bucketing));
+  if (rehashes || load.source_format || !target)
+    return insert_rows_of(sources, load, std::move(layout), folders, context);
+  load_as_they_are(sources, load, table, *target, session);
 }
 
 }  // namespace jaldi
