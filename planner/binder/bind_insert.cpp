@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "operators/expression/cast.h"
 #include "operators/expression/logic.h"
@@ -124,10 +125,82 @@ Relation bind_rows(const ast::Insert& insert, const Table& table, const Schema& 
   const ast::Query& query = *insert.query;
   const auto* values = std::get_if<ast::Values>(&query.body);
   if (!values || !query.arrangement.empty() || query.limit)
-    return bind_relation(query, environment.inner(insert.with), RowOrder::kKept);
+    return bind_relation(query, environment, RowOrder::kKept);
   std::vector<Type> types;
   for (const Field& column : filled) types.push_back(column.type);
   return bind_values(with_defaults(*values, table, filled), environment, types);
+}
+
+bool partition_exists(const InsertTarget& target, Span span, const BindContext& context) {
+  if (target.static_partition.empty() || target.dynamic_partition_columns > 0) {
+    throw Error(ErrorCode::kInvalid, "IF NOT EXISTS needs a value for every partition column", span);
+  }
+  context.lock_to_read(target.table->location);
+  return context.catalog.find_partition(*target.table, target.static_partition).has_value();
+}
+
+// These two hand the statement's columns on to their result.
+
+std::optional<BoundQuery> bind_table_insert(const ast::Insert& insert, const Environment& environment) {
+  const BindContext& context = *environment.context;
+  InsertTarget target = bind_target(insert, context);
+  if (insert.if_not_exists && partition_exists(target, insert.table.span, context)) return std::nullopt;
+  const Schema columns = written_columns(target);
+  const std::vector<std::size_t> positions = filled_positions(insert, *target.table, columns);
+  Schema filled;
+  for (const std::size_t position : positions) filled.push_back(columns[position]);
+
+  StatementState& statement = environment.statement;
+  const Relation rows = bind_rows(insert, *target.table, filled, environment);
+  if (rows.columns.size() != positions.size()) {
+    throw Error(ErrorCode::kInvalid,
+                "the query yields " + count_of(rows.columns.size(), "column") + ", but the insert needs " +
+                    std::to_string(positions.size()),
+                insert.table.span,
+                target.dynamic_partition_columns > 0 ? "dynamic partition columns come last" : "");
+  }
+  std::vector<Expr> values;
+  for (const Field& column : columns)
+    values.push_back(default_value(*target.table, column, context.functions));
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    values[positions[i]] = statement.columns.reference(rows.columns[i].id);
+  }
+  BoundQuery bound;
+  std::vector<plan::Assignment> defaults;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    bound.outputs.push_back(statement.column_for(values[i], columns[i].name, defaults));
+  }
+  bound.plan = statement.project(rows.plan, std::move(defaults));
+  bound.columns = std::move(statement.columns);
+  write_to(std::move(target), bound, insert.table.span);
+  enforce_constraints(bound, context);
+  return bound;
+}
+
+std::optional<BoundQuery> bind_directory_insert(const ast::Insert& insert, Table folder,
+                                                const Environment& environment) {
+  const Relation rows = bind_relation(*insert.query, environment, RowOrder::kKept);
+  BoundQuery bound{{rows.ids()}, std::move(environment.statement.columns), rows.plan};
+  for (const auto& [name, id] : rows.columns) {
+    const Type type = bound.columns.type(id);
+    folder.columns.push_back({name, type.kind() == TypeKind::kVoid ? TypeKind::kString : type});
+  }
+  write_to({.table = std::make_shared<const Table>(std::move(folder)), .overwrite = true}, bound,
+           insert.directory->path.span);
+  return bound;
+}
+
+Span span_of_target(const ast::Insert& insert) {
+  return insert.directory ? insert.directory->path.span : insert.table.span;
+}
+
+/// Hive refuses that too, as it is more likely a slip than a wish for both queries' rows.
+void check_overwritten_once(const InsertTarget& target, Span span, std::set<std::string>& overwritten) {
+  if (!target.overwrite || target.dynamic_partition_columns > 0) return;
+  const std::string folder = child_location(target.table->location, target.static_partition);
+  if (!overwritten.insert(folder).second) {
+    throw Error(ErrorCode::kInvalid, "'" + folder + "' is overwritten twice in one statement", span);
+  }
 }
 
 }  // namespace
@@ -166,38 +239,33 @@ void write_to(InsertTarget target, BoundQuery& query, Span span) {
   query.target = std::move(target);
 }
 
-BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context) {
-  InsertTarget target = bind_target(insert, context);
-  const Schema columns = written_columns(target);
-  const std::vector<std::size_t> positions = filled_positions(insert, *target.table, columns);
-  Schema filled;
-  for (const std::size_t position : positions) filled.push_back(columns[position]);
-
+std::optional<BoundQuery> bind_insert(const ast::Insert& insert, const BindContext& context,
+                                      const DirectoryBinder& bind_directory) {
+  std::vector<const ast::Insert*> branches{&insert};
+  for (const ast::Insert& further : insert.further) branches.push_back(&further);
   StatementState statement;
-  const Relation rows = bind_rows(insert, *target.table, filled, Environment::top_level(statement, context));
-  if (rows.columns.size() != positions.size()) {
-    throw Error(ErrorCode::kInvalid,
-                "the query yields " + count_of(rows.columns.size(), "column") + ", but the insert needs " +
-                    std::to_string(positions.size()),
-                insert.table.span,
-                target.dynamic_partition_columns > 0 ? "dynamic partition columns come last" : "");
+  const Environment top_level = Environment::top_level(statement, context);
+  const Environment environment = top_level.inner(insert.with);
+  BoundQuery all;
+  std::vector<Plan> plans;
+  std::set<std::string> overwritten;
+  for (const ast::Insert* branch : branches) {
+    std::optional<BoundQuery> bound =
+        branch->directory ? bind_directory_insert(*branch, bind_directory(*branch->directory), environment)
+                          : bind_table_insert(*branch, environment);
+    if (!bound) continue;
+    check_overwritten_once(*bound->target, span_of_target(*branch), overwritten);
+    statement.columns = std::move(bound->columns);
+    plans.push_back(bound->plan);
+    all.outputs.insert(all.outputs.end(), bound->outputs.begin(), bound->outputs.end());
+    all.branches.push_back(std::move(*bound));
   }
-  std::vector<Expr> values;
-  for (const Field& column : columns)
-    values.push_back(default_value(*target.table, column, context.functions));
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    values[positions[i]] = statement.columns.reference(rows.columns[i].id);
-  }
-  BoundQuery bound;
-  std::vector<plan::Assignment> nulls;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    bound.outputs.push_back(statement.column_for(values[i], columns[i].name, nulls));
-  }
-  bound.plan = statement.project(rows.plan, std::move(nulls));
-  bound.columns = std::move(statement.columns);
-  write_to(std::move(target), bound, insert.table.span);
-  enforce_constraints(bound, context);
-  return bound;
+  if (plans.empty()) return std::nullopt;
+  if (plans.size() == 1)
+    return BoundQuery{std::move(all.branches.front()), std::move(statement.columns), plans.front()};
+  all.plan = Plan(plan::Branches{}, std::move(plans));
+  all.columns = std::move(statement.columns);
+  return all;
 }
 
 }  // namespace jaldi

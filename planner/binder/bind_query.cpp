@@ -95,7 +95,7 @@ BoundQuery bind_query(const ast::Query& query, const BindContext& context) {
   using namespace binding;
   StatementState statement;
   const Relation relation = bind_relation(query, Environment::top_level(statement, context), RowOrder::kKept);
-  BoundQuery bound{std::move(statement.columns), relation.plan, relation.ids()};
+  BoundQuery bound{{relation.ids()}, std::move(statement.columns), relation.plan};
   for (const NamedColumn& column : relation.columns) bound.output_names.push_back(column.name);
   return bound;
 }

@@ -31,7 +31,11 @@ struct BindContext {
 };
 
 BoundQuery bind_query(const ast::Query& query, const BindContext& context);
-BoundQuery bind_insert(const ast::Insert& insert, const BindContext& context);
+/// Gives a folder's location, format and properties.
+using DirectoryBinder = std::function<Table(const ast::Directory&)>;
+/// Nothing if IF NOT EXISTS leaves nothing to do.
+std::optional<BoundQuery> bind_insert(const ast::Insert& insert, const BindContext& context,
+                                      const DirectoryBinder& bind_directory);
 
 Schema result_schema(const BoundQuery& query);
 

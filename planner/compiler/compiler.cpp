@@ -11,14 +11,25 @@ namespace jaldi {
 namespace {
 
 // Each output becomes a column of its own, under its name, even if the query yields one column twice.
-void project_outputs(RowStream& stream, const BoundQuery& query, Compilation& compilation) {
+void project_outputs(RowStream& stream, const PlanOutput& query, Compilation& compilation) {
   std::vector<plan::Assignment> columns;
   for (const ColumnId id : query.outputs) {
     const std::string name = columns.size() < query.output_names.size() ? query.output_names[columns.size()]
-                                                                        : query.columns.name(id);
-    columns.push_back({compilation.columns.add(name, query.columns.type(id)), query.columns.reference(id)});
+                                                                        : compilation.columns.name(id);
+    columns.push_back(
+        {compilation.columns.add(name, compilation.columns.type(id)), compilation.columns.reference(id)});
   }
   compilation.builder.project(stream, columns);
+}
+
+void compile_to_sink(const Plan& plan, const PlanOutput& output, Compilation& compilation) {
+  RowStream stream = compile_plan(plan, {output.outputs.begin(), output.outputs.end()}, compilation);
+  project_outputs(stream, output, compilation);
+  if (output.target) {
+    write_stream(std::move(stream), *output.target, compilation);
+  } else {
+    compilation.builder.add_step(checked(stream, compilation)).mutable_result();
+  }
 }
 
 }  // namespace
@@ -30,12 +41,9 @@ proto::DagFile compile_query(BoundQuery query, const Resources& resources) {
   optimize(query, estimator, resources.settings);
   if (!query.target) query.plan = with_one_sorted_task(query.plan);
   compilation.may_stop_early = may_stop_early(query.plan);
-  RowStream stream = compile_plan(query.plan, {query.outputs.begin(), query.outputs.end()}, compilation);
-  project_outputs(stream, query, compilation);
-  if (query.target) {
-    write_stream(std::move(stream), *query.target, compilation);
-  } else {
-    compilation.builder.add_step(checked(stream, compilation)).mutable_result();
+  if (query.branches.empty()) compile_to_sink(query.plan, query, compilation);
+  for (std::size_t i = 0; i < query.branches.size(); ++i) {
+    compile_to_sink(query.plan.input(i), query.branches[i], compilation);
   }
   compilation.hints.warn();
   proto::DagFile dag = std::move(compilation.builder.dag());

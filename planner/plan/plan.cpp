@@ -16,6 +16,9 @@ ColumnIds outputs_of(const Plan::Node& node, const std::vector<Plan>& inputs) {
                  [&](const plan::Values& values) { add(values.columns); },
                  [&](const plan::UnionAll& all) { add(all.columns); },
                  [&](const plan::Shared& shared) { add(shared.columns); },
+                 [&](const plan::Branches& /*branches*/) {
+                   for (const Plan& input : inputs) add(input.outputs());
+                 },
                  [&](const plan::Explode& explode) {
                    add(inputs[0].outputs());
                    add(explode.columns);

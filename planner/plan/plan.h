@@ -49,6 +49,7 @@ struct Distribute;
 struct Limit;
 struct UnionAll;
 struct Shared;
+struct Branches;
 }  // namespace plan
 
 /// A node with its inputs. Immutable and shared, so it is cheap to copy.
@@ -56,7 +57,7 @@ class Plan {
  public:
   using Node = std::variant<plan::Scan, plan::Values, plan::Filter, plan::Project, plan::Expand,
                             plan::Explode, plan::Join, plan::Aggregate, plan::Sort, plan::Distribute,
-                            plan::Limit, plan::UnionAll, plan::Shared>;
+                            plan::Limit, plan::UnionAll, plan::Shared, plan::Branches>;
 
   Plan() = default;
   explicit Plan(Node node, std::vector<Plan> inputs = {});
@@ -227,6 +228,9 @@ struct Shared {
   std::size_t required_uses = 1;
 };
 
+/// The root of a multi-insert. Each input's rows go their own way, so it has all their columns but no rows.
+struct Branches {};
+
 }  // namespace plan
 
 template <typename T>
@@ -236,6 +240,7 @@ const T* Plan::as() const {
 
 /// Where an INSERT or CREATE TABLE AS puts a query's rows.
 struct InsertTarget {
+  /// It has no name if it stands for a plain folder.
   std::shared_ptr<const Table> table;
   bool overwrite = false;
   /// The folders of the leading partition columns that the statement fixes, such as "year=2024".
@@ -244,15 +249,21 @@ struct InsertTarget {
   std::size_t dynamic_partition_columns = 0;
 };
 
-/// What binding a statement gives, and what is optimised and compiled.
-struct BoundQuery {
-  ColumnTable columns;
-  Plan plan;
+/// What becomes of a plan's rows.
+struct PlanOutput {
   /// The result's columns, in order, repeats allowed. For a write: the table's columns and then the
   /// dynamic partition columns, with their types.
   ColumnIds outputs;
   std::vector<std::string> output_names;
   std::optional<InsertTarget> target;
+};
+
+/// What binding a statement gives, and what is optimised and compiled.
+struct BoundQuery : PlanOutput {
+  ColumnTable columns;
+  Plan plan;
+  /// If the plan is Branches, one for each of its inputs; `outputs` then has the columns of all.
+  std::vector<PlanOutput> branches;
 };
 
 }  // namespace jaldi

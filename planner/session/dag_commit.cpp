@@ -9,6 +9,7 @@
 #include "planner/session/table_definition.h"
 #include "planner/session/transaction.h"
 #include "planner/sql/parser.h"
+#include "runtime/io/scratch_folder.h"
 
 namespace jaldi {
 namespace {
@@ -120,7 +121,10 @@ DagCommit::TableWrite* DagCommit::table_of(const proto::Write& step) {
 
 void DagCommit::guard_overwrite(const proto::Write& step, const std::string& folder) {
   if (!step.overwrite()) return;
-  if (!guard_) guard_.emplace(session_.files(), session_.warehouse(), session_.catalog().data_folders());
+  if (!guard_) {
+    guard_.emplace(session_.files(), session_.warehouse(), session_.catalog().data_folders());
+    guard_->protect("the scratch folder", absolute_location(scratch_directory(session_.settings)));
+  }
   DataGuard others = *guard_;
   if (const TableWrite* own = table_of(step)) others.release(own->table);
   others.check("overwrite", folder);

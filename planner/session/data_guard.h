@@ -10,6 +10,7 @@ class DataGuard {
  public:
   DataGuard(FileSystem& files, const std::string& warehouse, const std::vector<DataFolder>& tables);
 
+  void protect(std::string description, const std::string& path);
   /// Stops protecting that table's folders.
   void release(const Table& table);
   /// Throws kInvalid if `folder` is or holds anything protected. `action` completes "refusing to".
@@ -22,8 +23,6 @@ class DataGuard {
     /// A link inside a folder goes with it, and so does a folder that a link elsewhere leads to.
     std::string real_path;
   };
-
-  void protect(std::string description, const std::string& path);
 
   FileSystem& files_;
   std::vector<Protected> protected_;

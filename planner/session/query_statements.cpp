@@ -6,23 +6,40 @@
 #include "planner/session/dag_commit.h"
 #include "planner/session/dag_execution.h"
 #include "planner/session/statements.h"
+#include "planner/session/storage_format.h"
 #include "planner/session/table_definition.h"
 
 namespace jaldi {
 namespace {
 
 proto::DagFile compile_write(BoundQuery query, const std::string& create, SessionState& session) {
-  const std::shared_ptr<const Table> table = query.target->table;
+  std::map<std::string, std::shared_ptr<const Table>> tables;
+  for (const PlanOutput& output : query.branches.empty() ? std::vector<PlanOutput>{query} : query.branches) {
+    if (!output.target->table->name.empty()) tables[output.target->table->full_name()] = output.target->table;
+  }
   proto::DagFile dag = compile_query(std::move(query), session.resources());
-  proto::DagFile::TableCommit& commit = *dag.add_commit();
-  commit.set_database(table->database);
-  commit.set_table(table->name);
-  commit.set_create(create);
+  for (const auto& [name, table] : tables) {
+    proto::DagFile::TableCommit& commit = *dag.add_commit();
+    commit.set_database(table->database);
+    commit.set_table(table->name);
+    commit.set_create(create);
+  }
   return dag;
 }
 
-proto::DagFile plan_insert(const ast::Insert& insert, SessionState& session) {
-  return compile_write(bind_insert(insert, session.bind_context()), "", session);
+Table describe_directory(const ast::Directory& directory, const Settings& settings) {
+  // hive.default.fileformat is for tables only.
+  Table folder{.format = storage_format(directory.storage, Settings()),
+               .location = bind_location(directory.path, settings, directory.local)};
+  set_serde_properties(directory.storage.serde_properties, folder);
+  return folder;
+}
+
+std::optional<proto::DagFile> plan_insert(const ast::Insert& insert, SessionState& session) {
+  std::optional<BoundQuery> bound = bind_insert(
+      insert, session.bind_context(),
+      [&](const ast::Directory& directory) { return describe_directory(directory, session.settings); });
+  return bound ? std::optional(compile_write(std::move(*bound), "", session)) : std::nullopt;
 }
 
 /// The query's outputs in the order in which the table stores them: partition columns last.
@@ -55,7 +72,10 @@ proto::DagFile compile_statement(const ast::Statement& statement, SessionState& 
   if (const auto* query = std::get_if<ast::QueryPointer>(&statement.node)) {
     return compile_query(bind_query(**query, session.bind_context()), session.resources());
   }
-  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) return plan_insert(*insert, session);
+  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
+    if (auto dag = plan_insert(*insert, session)) return std::move(*dag);
+    throw Error(ErrorCode::kInvalid, "the partition exists, so the insert has nothing to do and no plan");
+  }
   const auto* create = std::get_if<ast::CreateTable>(&statement.node);
   if (create && create->query) return plan_create_table(*create, session);
   throw Error(ErrorCode::kUnsupported, "only a query, an INSERT or a CREATE TABLE AS has a plan");
@@ -105,7 +125,8 @@ void execute(const ast::QueryPointer& query, const StatementContext& context) {
 }
 
 void execute(const ast::Insert& insert, const StatementContext& context) {
-  execute_dag(plan_insert(insert, context.session), context.session, context.listener);
+  if (const auto dag = plan_insert(insert, context.session))
+    execute_dag(*dag, context.session, context.listener);
 }
 
 void create_table_as(const ast::CreateTable& create, const StatementContext& context) {

@@ -251,9 +251,10 @@ void check_object_name(const std::string& name, std::string_view kind, Span span
               span);
 }
 
-std::string bind_location(const ast::Text& location, const Settings& settings) {
+std::string bind_location(const ast::Text& location, const Settings& settings, bool local) {
   try {
-    std::string bound = absolute_location(qualified_location(location.value, settings));
+    std::string bound =
+        absolute_location(local ? location.value : qualified_location(location.value, settings));
     // Throws if nothing stands for it.
     physical_location(bound, settings);
     return bound;

@@ -35,7 +35,8 @@ std::string create_table_sql(const Table& table);
 /// Throws kInvalid unless it is safe as the name of one visible folder. `kind` is "table" or "database".
 void check_object_name(const std::string& name, std::string_view kind, Span span);
 
-std::string bind_location(const ast::Text& location, const Settings& settings);
+/// With `local`, a plain path is on this machine whatever fs.defaultFS says.
+std::string bind_location(const ast::Text& location, const Settings& settings, bool local = false);
 
 std::int64_t seconds_since_1970();
 

@@ -9,13 +9,25 @@ struct Use {
   Identifier database;
 };
 
+struct Directory {
+  bool local = false;
+  Text path;
+  StorageClauses storage;
+};
+
 struct Insert {
   std::vector<CommonTable> with;
   TableName table;
+  /// In place of a table.
+  std::optional<Directory> directory;
   bool overwrite = false;
   PartitionSpec partition;
+  /// Leaves the partition alone if it exists.
+  bool if_not_exists = false;
   std::vector<Identifier> columns;
   QueryPointer query;
+  /// The other branches of a multi-insert, for which `with` holds too.
+  std::vector<Insert> further;
 };
 
 struct ShowFunctions {

@@ -18,6 +18,9 @@ ast::Statement repair_statement(TokenStream& in);
 ast::Statement truncate_statement(TokenStream& in);
 ast::Statement analyze_statement(TokenStream& in);
 
+// parse_insert.cpp: the whole statement.
+ast::Statement query_or_insert(TokenStream& in);
+
 // parse_show.cpp
 ast::Statement show_statement(TokenStream& in);
 ast::Statement describe_statement(TokenStream& in);

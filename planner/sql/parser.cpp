@@ -9,30 +9,6 @@ namespace jaldi {
 namespace grammar {
 namespace {
 
-ast::Insert insert(TokenStream& in, std::vector<ast::CommonTable> with) {
-  ast::Insert node{.with = std::move(with), .overwrite = in.accept("overwrite")};
-  if (node.overwrite) {
-    in.refuse({"directory", "local directory"}, "INSERT OVERWRITE DIRECTORY");
-    in.expect("table");
-  } else {
-    if (!in.accept("into")) in.fail("INTO or OVERWRITE");
-    in.accept("table");
-  }
-  node.table = table_name(in);
-  node.partition = partition_clause(in);
-  in.refuse({"if not exists"}, "INSERT with IF NOT EXISTS");
-  if (in.at("(") && !at_parenthesised_query(in)) node.columns = column_names(in);
-  node.query = query(in);
-  return node;
-}
-
-ast::Statement query_or_insert(TokenStream& in) {
-  const Span start = in.peek().span;
-  std::vector<ast::CommonTable> with = with_clause(in);
-  if (in.accept("insert")) return {insert(in, std::move(with))};
-  return {query_after_with(in, start, std::move(with))};
-}
-
 ast::Statement statement(TokenStream& in);
 
 ast::Statement explain(TokenStream& in) {

@@ -99,6 +99,24 @@ class Crashes(JaldiCase):
     def test_overwrite_of_a_table_that_needs_no_record(self):
         self.check("INSERT OVERWRITE TABLE totals SELECT count(*) FROM events")
 
+    def test_insert_into_two_tables_and_a_folder(self):
+        self.check(
+            "FROM events INSERT INTO events PARTITION (day = 'z') SELECT id "
+            "INSERT OVERWRITE TABLE totals SELECT sum(id) INSERT OVERWRITE DIRECTORY 'incoming' SELECT day"
+        )
+
+    def test_load_that_moves_files(self):
+        self.check("LOAD DATA INPATH 'incoming' OVERWRITE INTO TABLE events PARTITION (day = 'a')", ["kill"])
+
+    def test_drop_of_partitions(self):
+        self.check("ALTER TABLE events DROP PARTITION (day < 'c')", ["kill"])
+
+    def test_rename(self):
+        self.check("ALTER TABLE events RENAME TO renamed", ["kill"])
+
+    def test_drop(self):
+        self.check("DROP TABLE events", ["kill"])
+
     def test_create_table_as(self):
         self.check("CREATE TABLE copy AS SELECT * FROM totals", kinds=("kill", "full"))
 

@@ -12,7 +12,6 @@
 #include "planner/session/storage_format.h"
 #include "planner/session/table_definition.h"
 #include "planner/session/transaction.h"
-#include "runtime/io/uri.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -132,9 +131,7 @@ void execute(const ast::LoadData& load, const StatementContext& context) {
   check_has_files(table, "load into", load.table.span);
   StatementTransaction& transaction = session.transaction();
   transaction.lock_to_write(table.location);
-  // The default settings name no file system but the local one.
-  const std::string pattern =
-      bind_location(load.path, load.local && !Uri::parse(load.path.value) ? Settings() : session.settings);
+  const std::string pattern = bind_location(load.path, session.settings, load.local);
   const std::string source(before_wildcards(pattern));
   load.local ? transaction.lock_to_read(source) : transaction.lock_to_alter(source);
   const PartitionFolders folders = bind_partition_spec(load.partition, table, session.bind_context());
