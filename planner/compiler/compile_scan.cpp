@@ -29,10 +29,32 @@ proto::FileFormat read_format(const std::string& name, FormatProperties properti
   return format;
 }
 
-void add_locations(const plan::Scan& scan, FileSystem& files, proto::Scan& step) {
-  for (const Partition& partition : scan_locations(scan, files)) {
+/// The message is a Storage or the Scan itself, and `layout` the table as its files were written.
+template <typename Message>
+void describe_storage(const plan::Scan& scan, const Table& layout, const Expr& condition,
+                      const Settings& settings, Message& message) {
+  *message.mutable_format() = read_format(layout.format, layout.properties, settings);
+  // ORC's own rules take its files to the table's columns.
+  to_proto(layout.format == "orc" ? scan.table->columns : layout.columns, *message.mutable_column());
+  if (!layout.bucketing || !settings.get(settings::kBucketPruning)) return;
+  if (auto filter = bucket_filter_of(scan, *layout.bucketing, condition))
+    *message.mutable_bucket_filter() = *filter;
+}
+
+void add_locations(const plan::Scan& scan, const Expr& condition, const Resources& resources,
+                   proto::Scan& step) {
+  std::map<std::shared_ptr<const Table>, std::string> storages{{nullptr, ""}};
+  for (const Partition& partition : scan_locations(scan, *resources.files)) {
+    const auto [storage, is_new] =
+        storages.try_emplace(partition.layout, "layout " + std::to_string(storages.size()));
+    if (is_new) {
+      proto::Scan::Storage& message = *step.add_storage();
+      message.set_name(storage->second);
+      describe_storage(scan, *partition.layout, condition, resources.settings, message);
+    }
     proto::Scan::Location& location = *step.add_location();
     location.set_path(partition.location);
+    location.set_storage(storage->second);
     for (std::size_t i = 0; i < partition.values.size(); ++i) {
       *location.add_partition_value() =
           to_proto(Expr::literal(partition.values[i], scan.table->partition_columns[i].type));
@@ -59,7 +81,12 @@ void keep_sample(const plan::Scan::SplitSample& sample, FileSystem& files, proto
 }
 
 std::optional<StreamBuckets> buckets_of(const plan::Scan& scan, const RowStream& stream) {
-  if (!scan.table->bucketing) return std::nullopt;
+  const auto is_bucketed_otherwise = [&](const Partition& partition) {
+    return partition.layout && partition.layout->bucketing != scan.table->bucketing;
+  };
+  if (!scan.table->bucketing ||
+      (scan.partitions && std::ranges::any_of(*scan.partitions, is_bucketed_otherwise)))
+    return std::nullopt;
   StreamBuckets buckets{&scan};
   for (const std::string& name : scan.table->bucketing->columns) {
     const auto found = std::ranges::find(stream.columns, name, &StreamColumn::name);
@@ -83,10 +110,6 @@ RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& c
   RowStream stream = compilation.builder.add_vertex(table.name.empty() ? "files" : table.name);
   proto::Scan& step = *compilation.builder.add_step(stream).mutable_scan();
   step.set_table(table.database.empty() ? table.name : table.database + "." + table.name);
-  *step.mutable_format() = read_format(table.format, table.properties, compilation.resources.settings);
-  add_locations(scan, *compilation.resources.files, step);
-  if (scan.split_sample) keep_sample(*scan.split_sample, *compilation.resources.files, step);
-  to_proto(table.columns, *step.mutable_column());
   to_proto(table.partition_columns, *step.mutable_partition_column());
 
   proto::Scan::Selection& selection = *step.mutable_select();
@@ -105,10 +128,9 @@ RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& c
   }
   const Expr condition = filter ? rename_columns(filter->condition, positions) : Expr::boolean(true);
   for (const Expr& term : split_and(condition)) *step.add_filter() = to_proto(term);
-  if (table.bucketing && compilation.resources.settings.get(settings::kBucketPruning)) {
-    if (auto buckets = bucket_filter_of(scan, *table.bucketing, condition))
-      *step.mutable_bucket_filter() = *buckets;
-  }
+  describe_storage(scan, table, condition, compilation.resources.settings, step);
+  add_locations(scan, condition, compilation.resources, step);
+  if (scan.split_sample) keep_sample(*scan.split_sample, *compilation.resources.files, step);
   stream.buckets = buckets_of(scan, stream);
   return stream;
 }

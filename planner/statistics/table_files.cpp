@@ -6,6 +6,7 @@
 #include <set>
 
 #include "operators/formats/bucket_file.h"
+#include "operators/scan/converted_file.h"
 
 namespace jaldi {
 namespace {
@@ -114,22 +115,25 @@ TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files)
       files_(files),
       locations_(scan_locations(scan, files)) {
   const std::vector<std::size_t> listed = spread(locations_.size(), kSampledLocations);
-  std::vector<FileStatus> found;
+  std::vector<std::pair<FileStatus, const Table*>> found;
   double bytes = 0;
   for (const std::size_t index : listed) {
+    const Table* layout = locations_[index].layout ? locations_[index].layout.get() : table_.get();
     for (FileStatus& file : list_data_files(files, locations_[index].location)) {
       bytes += static_cast<double>(file.size * locations_.size()) / static_cast<double>(listed.size());
-      if (file.size > 0) found.push_back(std::move(file));
+      if (file.size > 0) found.emplace_back(std::move(file), layout);
     }
   }
   double sampled_bytes = 0;
   for (const std::size_t index : spread(found.size(), kSampledFiles)) {
     unless_damaged([&] {
-      auto file = find_format(table_->format)
-                      .open(files.open(found[index].path), table_->columns, table_->properties);
+      const auto& [status, layout] = found[index];
+      auto file = convert_file(
+          find_format(layout->format).open(files.open(status.path), layout->columns, layout->properties),
+          layout->columns, table_->columns);
       for (std::size_t split = 0; split < file->split_count(); ++split)
         rows_ += static_cast<double>(file->estimated_rows(split));
-      sampled_bytes += static_cast<double>(found[index].size);
+      sampled_bytes += static_cast<double>(status.size);
       sample_.push_back(std::move(file));
     });
   }
