@@ -34,6 +34,10 @@ inline constexpr Setting<std::string> kDefaultFileFormat{"hive.default.fileforma
 inline constexpr Setting<bool> kCompressOutput{"hive.exec.compress.output"};
 inline constexpr Setting<bool> kHadoopCompressOutput{"mapreduce.output.fileoutputformat.compress"};
 inline constexpr Setting<std::string> kOutputCodec{"mapreduce.output.fileoutputformat.compress.codec"};
+inline constexpr Setting<bool> kExtendedBooleans{"hive.lazysimple.extended_boolean_literal"};
+inline constexpr Setting<std::string> kRecordDelimiter{"textinputformat.record.delimiter"};
+inline constexpr Setting<bool> kAvroProleptic{"hive.avro.proleptic.gregorian.default"};
+inline constexpr Setting<bool> kAvroSkipsZone{"hive.avro.timestamp.skip.conversion"};
 inline constexpr Setting<std::string> kAvroCodec{"avro.output.codec"};
 inline constexpr Setting<std::string> kOrcCodec{"orc.compress"};
 inline constexpr Setting<bool> kOrcByPosition{"orc.force.positional.evolution"};

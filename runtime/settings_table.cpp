@@ -6,6 +6,10 @@ namespace {
 using enum SettingType;
 using namespace settings;  // NOLINT(google-build-using-namespace)
 
+constexpr std::string_view kDateOrders[] = {"auto", "dmy", "mdy"};
+constexpr std::string_view kCsvEscapes[] = {"auto", "backslash", "none"};
+constexpr std::string_view kCsvHeaders[] = {"auto", "true", "false"};
+constexpr std::string_view kDecimalMarks[] = {"auto", "point", "comma"};
 constexpr std::string_view kEngines[] = {"tez", "mr", "spark"};
 
 constexpr std::string_view kDateFormatters[] = {"DATETIME", "SIMPLE"};
@@ -65,6 +69,50 @@ constexpr SettingInfo kSettings[] = {
      .default_value = "false",
      .help = "Whether Parquet takes that codec too, if parquet.compression is not set.",
      .alias = "mapred.output.compress"},
+    {kExtendedBooleans.name, kBoolean, "false", "Whether 1, 0, t and f are booleans in a text table."},
+    {kRecordDelimiter.name, kText, "", "What ends a row of a text table; if empty, LF, CR or CRLF."},
+    {kAvroProleptic.name, kBoolean, "false",
+     "Whether old dates are Gregorian in an Avro file that does not say."},
+    {kAvroSkipsZone.name, kBoolean, "false",
+     "Whether timestamps stay in UTC in an Avro file that names no time zone."},
+    {"jaldi.files.sample.bytes", kBytes, "1M",
+     "How much CSV or JSON is read to infer its columns; 0 for all.", 0},
+    {"jaldi.files.types", kText, "",
+     "Types that replace inferred ones, such as zip:string,price:decimal(9,2)."},
+    {"jaldi.files.encoding", kText, "UTF-8",
+     "The encoding of CSV and JSON files that have no byte order mark."},
+    {.name = "jaldi.files.date.order",
+     .type = kText,
+     .default_value = "auto",
+     .help = "dmy or mdy: how 01/02/2024 reads in CSV and JSON files.",
+     .choices = kDateOrders},
+    {"jaldi.csv.delimiter", kText, "auto",
+     "What stands between fields: comma, semicolon, tab, space or any text."},
+    {"jaldi.csv.quote", kText, "\"", "The character around values, or none."},
+    {.name = "jaldi.csv.escape",
+     .type = kText,
+     .default_value = "auto",
+     .help = "backslash if that escapes a quote, or none if only doubling does.",
+     .choices = kCsvEscapes},
+    {.name = "jaldi.csv.header",
+     .type = kText,
+     .default_value = "auto",
+     .help = "true or false: whether the first row names the columns.",
+     .choices = kCsvHeaders},
+    {.name = "jaldi.csv.decimal",
+     .type = kText,
+     .default_value = "auto",
+     .help = "point or comma: the mark that begins a fraction.",
+     .choices = kDecimalMarks},
+    {"jaldi.csv.null", kText, "", "Values that mean NULL besides an empty field, such as NA,n/a."},
+    {"jaldi.csv.skip.lines", kInteger, "-1",
+     "Lines to leave out above the header; -1 for those that look like titles.", -1, 1000000},
+    {"jaldi.csv.skip.rows", kInteger, "-1",
+     "Lines to leave out below the header; -1 for none, and an error at a row of units.", -1, 1000000},
+    {"jaldi.csv.skip.footer", kInteger, "-1",
+     "Lines to leave out at the end; -1 for none, and an error at a row of totals.", -1, 1000000},
+    {"jaldi.csv.pad.rows", kBoolean, "false",
+     "Whether a row with too few fields is filled with NULL, and is no error."},
     {kAvroCodec.name, kText, "deflate", "The codec of compressed Avro files."},
     {.name = kOrcCodec.name,
      .type = kText,

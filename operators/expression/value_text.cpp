@@ -30,21 +30,6 @@ void append_shown_primitive(const Column& column, std::size_t row, std::string& 
   }
 }
 
-void append_json_string(std::string_view text, std::string& out) {
-  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t", kEscapes = "\"\\bfnrt", kHex = "0123456789abcdef";
-  out += '"';
-  for (const char c : text) {
-    if (const std::size_t at = kSpecial.find(c); at != std::string_view::npos) {
-      out += {'\\', kEscapes[at]};
-    } else if (static_cast<unsigned char>(c) < ' ') {
-      out += {'\\', 'u', '0', '0', kHex[c / 16], kHex[c % 16]};
-    } else {
-      out += c;
-    }
-  }
-  out += '"';
-}
-
 void append_json_primitive(const Column& column, std::size_t row, std::string& out) {
   const Type& type = column.type();
   std::string text;
@@ -94,6 +79,21 @@ void append_json(const Column& column, std::size_t row, std::string& out) {
 }
 
 }  // namespace
+
+void append_json_string(std::string_view text, std::string& out) {
+  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t", kEscapes = "\"\\bfnrt", kHex = "0123456789abcdef";
+  out += '"';
+  for (const char c : text) {
+    if (const std::size_t at = kSpecial.find(c); at != std::string_view::npos) {
+      out += {'\\', kEscapes[at]};
+    } else if (static_cast<unsigned char>(c) < ' ') {
+      out += {'\\', 'u', '0', '0', kHex[c / 16], kHex[c % 16]};
+    } else {
+      out += c;
+    }
+  }
+  out += '"';
+}
 
 void append_display_text(const Column& column, std::size_t row, std::string& out) {
   if (column.is_null(row)) return void(out += "NULL");

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "operators/formats/row_formats.h"
 #include "runtime/error.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 
@@ -18,11 +20,25 @@ Schema Format::infer_table(FileSystem& files, std::span<const FileStatus> data,
 }
 
 const Format& find_format(std::string_view name) {
-  if (name == "parquet") return parquet_format();
-  if (name == "orc") return orc_format();
-  if (name == "text") return text_format();
+  constexpr std::pair<std::string_view, const Format& (*)()> kFormats[]{
+      {"parquet", parquet_format},
+      {"orc", orc_format},
+      {"avro", avro_format},
+      {"text", text_format},
+      {"csv", csv_format},
+      {"json", json_format},
+      {"multidelimit", multi_delimit_format},
+      {"opencsv", open_csv_format},
+      {"regex", regex_format},
+      {"jsonfile", hive_json_format},
+      {"openxjson", openx_json_format}};
+  std::vector<std::string> names;
+  for (const auto& [known, format] : kFormats) {
+    if (name == known) return format();
+    names.emplace_back(known);
+  }
   throw Error(ErrorCode::kUnsupported,
-              "unknown file format '" + std::string(name) + "'; the formats are parquet, orc and text");
+              "unknown file format '" + std::string(name) + "'; the formats are " + join(names, ", "));
 }
 
 }  // namespace jaldi

@@ -43,4 +43,8 @@ double share_property(const FormatProperties& properties, const std::string& nam
   return *share;
 }
 
+std::uint64_t split_bytes_property(const FormatProperties& properties) {
+  return std::max<std::uint64_t>(count_property(properties, "jaldi.text.split.bytes", 4 << 20), 1);
+}
+
 }  // namespace jaldi

@@ -14,6 +14,8 @@ bool boolean_property(const FormatProperties& properties, const std::string& nam
 /// A whole number that is not negative.
 std::uint64_t count_property(const FormatProperties& properties, const std::string& name,
                              std::uint64_t fallback);
+/// How many bytes make a split of a file that can be cut anywhere. Not 0.
+std::uint64_t split_bytes_property(const FormatProperties& properties);
 
 /// A number above 0 and below 1.
 double share_property(const FormatProperties& properties, const std::string& name, double fallback);

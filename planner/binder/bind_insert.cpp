@@ -7,6 +7,7 @@
 #include "planner/binder/constraints.h"
 #include "planner/binder/expression_binder.h"
 #include "planner/catalog/location.h"
+#include "planner/catalog/serde_columns.h"
 #include "runtime/setting_names.h"
 #include "runtime/text.h"
 
@@ -87,7 +88,8 @@ void check_dynamic_partitioning(const InsertTarget& target, const Settings& sett
 }
 
 InsertTarget bind_target(const ast::Insert& insert, const BindContext& context) {
-  const auto table = std::make_shared<Table>(require_table(context.catalog, insert.table, context.database));
+  const auto table = std::make_shared<Table>(
+      as_serde_sees_it(require_table(context.catalog, insert.table, context.database), context.files));
   if (table->view_text) {
     throw Error(ErrorCode::kInvalid, "cannot insert into view '" + table->full_name() + "'",
                 insert.table.span);

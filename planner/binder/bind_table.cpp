@@ -5,6 +5,7 @@
 #include "planner/catalog/location.h"
 #include "planner/catalog/partition_search.h"
 #include "planner/catalog/path_table.h"
+#include "planner/catalog/serde_columns.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -22,7 +23,8 @@ struct Source {
 Source scan(std::shared_ptr<const Table> table, decltype(plan::Scan::list_partitions) list_partitions,
             StatementState& statement) {
   plan::Scan node{.table = table};
-  if (!table->partition_columns.empty()) node.list_partitions = std::move(list_partitions);
+  const bool is_by_path = table->database.empty();
+  if (is_by_path || !table->partition_columns.empty()) node.list_partitions = std::move(list_partitions);
   const auto add = [&](const Schema& schema, std::vector<NamedColumn>& named) {
     for (const Field& field : schema) {
       const ColumnId id = statement.columns.add(field.name, field.type);
@@ -122,9 +124,11 @@ std::optional<Relation> bind_common_table(const std::string& name, const Environ
 Source scan_table(Table found, const Environment& environment) {
   environment.context->lock_to_read(found.location);
   if (found.files_predate_bucketing) found.bucketing.reset();
-  const auto table = std::make_shared<const Table>(std::move(found));
-  const auto list_partitions = [&catalog = environment.context->catalog, table](const Expr& condition) {
-    return find_partitions(catalog, *table, condition);
+  FileSystem& files = environment.context->files;
+  const auto table = std::make_shared<const Table>(as_serde_sees_it(std::move(found), files));
+  const auto list_partitions = [&catalog = environment.context->catalog, &files,
+                                table](const Expr& condition) {
+    return as_serdes_see_them(find_partitions(catalog, *table, condition), *table, files);
   };
   return scan(table, list_partitions, environment.statement);
 }
@@ -158,9 +162,11 @@ Source bind_source(const ast::TableName& name, const Environment& environment) {
 Source bind_source(const ast::FilesByPath& files, const Environment& environment) {
   if (!files.described)
     environment.context->lock_to_read(std::string(before_wildcards(absolute_location(files.path))));
-  const auto found = files.described ? files.described
-                                     : std::make_shared<const PathTable>(describe_path(
-                                           files.format, files.path, environment.context->files));
+  const auto found =
+      files.described
+          ? files.described
+          : std::make_shared<const PathTable>(describe_path(
+                files.format, files.path, environment.context->files, environment.context->settings));
   const auto list_partitions = [found](const Expr& condition) {
     return select_partitions(found->table, found->partitions, condition);
   };

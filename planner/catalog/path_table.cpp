@@ -5,6 +5,7 @@
 
 #include "operators/formats/format.h"
 #include "operators/write/partition_path.h"
+#include "planner/catalog/glob.h"
 #include "planner/catalog/location.h"
 #include "planner/catalog/partitions.h"
 #include "runtime/error.h"
@@ -28,6 +29,28 @@ Field infer_column(const std::set<std::string>& names, std::size_t level) {
     if (std::ranges::all_of(names, keeps_spelling)) break;
   }
   return column;
+}
+
+/// Those that differ from their defaults, which all leave the matter to inference.
+FormatProperties inference_settings(const Settings& settings) {
+  FormatProperties properties;
+  for (const auto& [name, value] : settings.overrides()) {
+    const SettingInfo* known =
+        name.starts_with("jaldi.csv.") || name.starts_with("jaldi.files.") ? find_setting(name) : nullptr;
+    if (known == nullptr || equals_ignoring_case(value, known->default_value)) continue;
+    const bool is_number = known->type == SettingType::kBytes;
+    properties[name] = is_number ? std::to_string(settings.get(Setting<std::int64_t>{name})) : value;
+  }
+  return properties;
+}
+
+std::vector<FileStatus> matching_files(FileSystem& files, const std::string& pattern) {
+  std::vector<FileStatus> data;
+  for (FileStatus& match : expand_glob(files, pattern)) {
+    std::ranges::move(match.is_directory ? list_data_files(files, match.path) : std::vector{std::move(match)},
+                      std::back_inserter(data));
+  }
+  return data;
 }
 
 }  // namespace
@@ -62,20 +85,31 @@ Schema infer_partition_columns(const Table& table, const std::set<std::string>& 
               "the files under '" + table.location + "' hold some of their partition columns but not all");
 }
 
-PathTable describe_path(const std::string& format, std::string_view path, FileSystem& files) {
-  const Format& reader = find_format(format);
-  Table table{
-      .name = std::string(path), .format = format, .location = absolute_location(path), .external = true};
-  const std::vector<FileStatus> data = list_data_files(files, table.location);
-  if (data.empty()) throw Error(ErrorCode::kIo, "there are no data files under '" + table.location + "'");
-  table.columns = reader.infer_table(files, data, table.properties);
+PathTable describe_path(const std::string& format, std::string_view path, FileSystem& files,
+                        const Settings& settings) {
+  const std::string pattern = absolute_location(path);
+  const bool is_pattern = before_wildcards(pattern) != pattern && !files.status(pattern);
+  Table table{.name = std::string(path),
+              .format = format == "tsv" ? "csv" : format,
+              .properties = inference_settings(settings),
+              .location = is_pattern ? std::string(before_wildcards(pattern)) : pattern,
+              .external = true};
+  if (format == "tsv") table.properties["jaldi.csv.delimiter"] = "tab";
+  const std::vector<FileStatus> data =
+      is_pattern ? matching_files(files, pattern) : list_data_files(files, pattern);
+  if (data.empty()) throw Error(ErrorCode::kIo, "there are no data files under '" + pattern + "'");
+  table.columns = find_format(table.format).infer_table(files, data, table.properties);
   for (Field& column : table.columns) column.name = to_lower(column.name);
 
   std::set<std::string> names;
-  for (const FileStatus& file : data) names.insert(partition_name(table.location, file.path));
-  table.partition_columns = infer_partition_columns(table, names);
   std::vector<PartitionRecord> records;
-  for (const std::string& name : names) records.push_back({name, child_location(table.location, name)});
+  for (const FileStatus& file : data) {
+    const auto [name, is_new] = names.insert(partition_name(table.location, file.path));
+    if (is_pattern) records.push_back({*name, file.path});
+    if (!is_pattern && is_new)
+      records.push_back({*name, name->empty() ? pattern : child_location(pattern, *name)});
+  }
+  table.partition_columns = infer_partition_columns(table, names);
   std::vector<Partition> partitions = typed_partitions(table, records);
   return {std::move(table), std::move(partitions)};
 }

@@ -16,7 +16,9 @@ namespace {
 constexpr std::string_view kReaderSettings[] = {
     settings::kOrcByPosition.name,    settings::kOrcPositionalLevels.name, settings::kOrcCaseSensitive.name,
     settings::kOrcProleptic.name,     settings::kParquetByPosition.name,   settings::kParquetProleptic.name,
-    settings::kParquetSkipsZone.name, settings::kParquetOldZoneRules.name, settings::kTimeZone.name};
+    settings::kParquetSkipsZone.name, settings::kParquetOldZoneRules.name, settings::kTimeZone.name,
+    settings::kExtendedBooleans.name, settings::kRecordDelimiter.name,     settings::kAvroProleptic.name,
+    settings::kAvroSkipsZone.name};
 
 proto::FileFormat read_format(const std::string& name, FormatProperties properties,
                               const Settings& settings) {

@@ -62,12 +62,12 @@ std::string extension_of(const std::string& path) {
 
 std::string text_format_of(const std::string& path, const proto::FileFormat& format) {
   std::string extension = extension_of(path);
-  if (extension == "gz") extension = extension_of(path.substr(0, path.size() - 3));
-  if ((extension == "csv" || extension == "json") && format.properties().empty()) {
-    throw Error(
-        ErrorCode::kUnsupported, "the format of '" + path + "' is not supported", {},
-        "for fields that are never quoted, say format { name: \"text\" properties: \"field.delim=,\" }");
-  }
+  if (extension == "gz" || extension == "bz2" || extension == "zst")
+    extension = extension_of(path.substr(0, path.rfind('.')));
+  if (extension == "jsonl" || extension == "ndjson") extension = "json";
+  const bool has_text_properties = format.properties().contains("field.delim");
+  if (extension == "avro" || ((extension == "csv" || extension == "json") && !has_text_properties))
+    return extension;
   return extension == "tsv" ? "tsv" : "text";
 }
 
@@ -80,6 +80,7 @@ std::string format_of(const InputFile& file, const proto::FileFormat& format) {
   }
   // Text may begin as ORC does, but does not end so too. A file that was cut short still has its name.
   const std::string extension = extension_of(file.path());
+  if (head == "Obj\1") return "avro";
   if (head == "PAR1" || extension == "parquet") return "parquet";
   if ((head.starts_with("ORC") && tail.starts_with("ORC")) || extension == "orc") return "orc";
   return text_format_of(file.path(), format);
@@ -94,7 +95,7 @@ void resolve_name(proto::FileFormat& format) {
   within({{"format"}}, [&] { find_format(format.name()); });
 }
 
-void infer_columns(proto::Scan& scan, const FileStatus* first, FileSystem& files) {
+void infer_columns(proto::Scan& scan, std::span<const Found> sources, FileSystem& files) {
   auto& properties = *scan.mutable_format()->mutable_properties();
   if (scan.format().name() == "text" && !properties.contains("field.delim")) {
     to_proto({{"line", TypeKind::kString}}, *scan.mutable_column());
@@ -103,8 +104,13 @@ void infer_columns(proto::Scan& scan, const FileStatus* first, FileSystem& files
     properties.insert({"serialization.null.format", "\n"});
     return;
   }
-  if (!first) throw Error(ErrorCode::kInvalid, "the scan has no file to take its columns from");
-  to_proto(find_format(scan.format().name()).infer_schema(files.open(first->path)), *scan.mutable_column());
+  std::vector<FileStatus> data;
+  for (const Found& source : sources)
+    std::ranges::copy_if(source.files, std::back_inserter(data), &FileStatus::size);
+  if (data.empty()) throw Error(ErrorCode::kInvalid, "the scan has no file to take its columns from");
+  FormatProperties inferred(properties.begin(), properties.end());
+  to_proto(find_format(scan.format().name()).infer_table(files, data, inferred), *scan.mutable_column());
+  for (const auto& [name, value] : inferred) properties[name] = value;
 }
 
 /// One record for each location that the scan is to have.
@@ -177,7 +183,7 @@ void bind_files(proto::Scan& scan, FileSystem& files, bool paths_must_exist) {
   }
   resolve_name(format);
   if (!scan.bucket_column().empty() && scan.bucket_version() == 0) scan.set_bucket_version(2);
-  if (scan.column().empty()) infer_columns(scan, first, files);
+  if (scan.column().empty()) infer_columns(scan, sources, files);
   const auto has_values = [](const auto& location) { return !location.partition_value().empty(); };
   if (!sources.empty() && std::ranges::none_of(scan.location(), has_values)) set_locations(scan, sources);
 }

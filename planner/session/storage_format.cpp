@@ -39,6 +39,23 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"parquet", kInputFormat, "parquet.hive.DeprecatedParquetInputFormat"},
     {"parquet", kOutputFormat, "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat"},
     {"parquet", kOutputFormat, "parquet.hive.DeprecatedParquetOutputFormat"},
+    {"avro", kStoredAs, "AVRO"},
+    {"avro", kStoredAs, "AVROFILE"},
+    {"avro", kSerDe, "org.apache.hadoop.hive.serde2.avro.AvroSerDe"},
+    {"avro", kInputFormat, "org.apache.hadoop.hive.ql.io.avro.AvroContainerInputFormat"},
+    {"avro", kOutputFormat, "org.apache.hadoop.hive.ql.io.avro.AvroContainerOutputFormat"},
+    // These SerDes read and write lines, through the file classes of text.
+    {"jsonfile", kStoredAs, "JSONFILE"},
+    {"jsonfile", kSerDe, "org.apache.hadoop.hive.serde2.JsonSerDe"},
+    {"jsonfile", kSerDe, "org.apache.hive.hcatalog.data.JsonSerDe"},
+    {"jsonfile", kSerDe, "org.apache.hcatalog.data.JsonSerDe"},
+    {"openxjson", kSerDe, "org.openx.data.jsonserde.JsonSerDe"},
+    {"opencsv", kSerDe, "org.apache.hadoop.hive.serde2.OpenCSVSerde"},
+    {"opencsv", kSerDe, "com.bizo.hive.serde.csv.CSVSerde"},
+    {"regex", kSerDe, "org.apache.hadoop.hive.serde2.RegexSerDe"},
+    {"regex", kSerDe, "org.apache.hadoop.hive.contrib.serde2.RegexSerDe"},
+    {"multidelimit", kSerDe, "org.apache.hadoop.hive.serde2.MultiDelimitSerDe"},
+    {"multidelimit", kSerDe, "org.apache.hadoop.hive.contrib.serde2.MultiDelimitSerDe"},
 });
 
 constexpr std::array<std::string_view, 4> kRoleNames{"file format", "SerDe", "input format", "output format"};
@@ -49,7 +66,24 @@ std::string_view format_of(Role role, const std::string& text, std::optional<Spa
   }
   throw Error(ErrorCode::kUnsupported,
               std::string(kRoleNames[static_cast<std::size_t>(role)]) + " '" + text + "' is not supported",
-              span, "the formats are TEXTFILE, ORC and PARQUET");
+              span,
+              role == kSerDe ? "the SerDes are those of ORC, Parquet and Avro, LazySimpleSerDe, "
+                               "MultiDelimitSerDe, OpenCSVSerde, RegexSerDe and JsonSerDe"
+                             : "the formats are TEXTFILE, JSONFILE, AVRO, ORC and PARQUET");
+}
+
+/// The format whose input and output classes serve this one.
+std::string_view container_of(std::string_view format) {
+  const auto has_own = [&](const Spelling& spelling) {
+    return spelling.format == format && spelling.role == kInputFormat;
+  };
+  return std::ranges::any_of(kSpellings, has_own) ? format : "text";
+}
+
+std::string stored_as_name(std::string_view format) {
+  const auto* spelling = std::ranges::find(kSpellings, format, &Spelling::format);
+  if (spelling == kSpellings.end()) internal_error("a table's format has no name");
+  return std::string(spelling->text);
 }
 
 }  // namespace
@@ -60,9 +94,10 @@ std::string storage_format(const ast::StorageClauses& clauses, const Settings& s
   const auto add = [&](Role role, const std::optional<ast::Text>& name) {
     if (!name) return;
     const std::string_view named = format_of(role, name->value, name->span);
-    if (format && named != *format) {
+    if (format && container_of(named) != container_of(*format)) {
       throw Error(ErrorCode::kUnsupported,
-                  "this class is for " + stored_as_name(named) + ", not " + stored_as_name(*format),
+                  "this class is for " + stored_as_name(container_of(named)) + ", not " +
+                      stored_as_name(container_of(*format)),
                   name->span);
     }
     format = named;
@@ -73,21 +108,13 @@ std::string storage_format(const ast::StorageClauses& clauses, const Settings& s
   return std::string(format ? *format : format_of(kStoredAs, settings.get(settings::kDefaultFileFormat), {}));
 }
 
-std::string stored_as_name(std::string_view format) {
-  const auto* spelling = std::ranges::find(kSpellings, format, &Spelling::format);
-  if (spelling == kSpellings.end()) internal_error("a table's format has no name");
-  return std::string(spelling->text);
-}
-
 StorageClasses storage_classes(std::string_view format) {
-  // A SerDe of lines has no file classes but those of text.
   const auto usual = [&](Role role) {
-    for (const std::string_view owner : {format, std::string_view("text")}) {
-      for (const Spelling& spelling : kSpellings) {
-        if (spelling.role == role && spelling.format == owner) return std::string(spelling.text);
-      }
+    for (const Spelling& spelling : kSpellings) {
+      if (spelling.role == role && spelling.format == (role == kSerDe ? format : container_of(format)))
+        return std::string(spelling.text);
     }
-    internal_error("text has no class");
+    internal_error("a format has no class");
   };
   return {usual(kSerDe), usual(kInputFormat), usual(kOutputFormat)};
 }

@@ -9,9 +9,6 @@ namespace jaldi {
 /// Throws kUnsupported for other formats and SerDes, and for a SerDe of one format over files of another.
 std::string storage_format(const ast::StorageClauses& clauses, const Settings& settings);
 
-/// What STORED AS calls that format.
-std::string stored_as_name(std::string_view format);
-
 struct StorageClasses {
   std::string serde;
   std::string input_format;

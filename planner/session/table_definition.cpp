@@ -7,6 +7,7 @@
 
 #include "planner/catalog/location.h"
 #include "planner/catalog/path_table.h"
+#include "planner/catalog/serde_columns.h"
 #include "planner/session/ddl/constraints.h"
 #include "planner/session/storage_format.h"
 #include "runtime/io/uri.h"
@@ -81,7 +82,8 @@ void take_layout(const Table& model, Table& table) {
 void take_file_columns(const ast::CreateTable::LikeFile& like, Table& table, SessionState& session) {
   table.format = storage_format({.format = like.format}, session.settings);
   try {
-    table.columns = describe_path(table.format, bind_location(like.path, session.settings), session.files())
+    table.columns = describe_path(table.format, bind_location(like.path, session.settings), session.files(),
+                                  session.settings)
                         .table.columns;
   } catch (const Error& error) {
     throw error.located(like.path.span);
@@ -141,6 +143,7 @@ Table define_table(const ast::CreateTable& create, SessionState& session, const 
   ast::Properties properties = create.properties;
   if (create.external) properties["EXTERNAL"] = "TRUE";
   set_table_properties(properties, table);
+  take_avro_columns(table, session.files());
   if (create.buckets) table.bucketing = bind_bucketing(*create.buckets, table);
   if (!create.skewed_by.skew.columns.empty()) table.skew = create.skewed_by.skew;
   check_definition(table, create.name.span);

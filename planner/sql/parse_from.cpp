@@ -6,7 +6,7 @@ namespace {
 
 /// A table's name cannot hold these characters, so parquet.`sales` is still a table of database "parquet".
 bool at_files_by_path(const TokenStream& in) {
-  return in.at_any({"parquet .", "orc .", "csv .", "json .", "text .", "avro ."}) &&
+  return in.at_any({"parquet .", "orc .", "csv .", "tsv .", "json .", "text .", "avro ."}) &&
          in.peek(2).kind == TokenKind::kQuotedName &&
          in.peek(2).text.find_first_of("/.") != std::string::npos;
 }

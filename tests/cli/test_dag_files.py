@@ -119,7 +119,6 @@ class RefusalTest(DagCase):
         def routed(more):
             return pair + edge("x", "r", f"kind: SCATTER_GATHER {more}")
 
-        self.write("t.csv", "a,b\n")
         cases = [
             (pair + edge("x", "r") + edge("r", "x"), 3, "form a cycle"),
             (pair + edge("x", "q"), 3, "unknown vertex 'q'"),
@@ -163,7 +162,6 @@ class RefusalTest(DagCase):
             (grouped.replace("b int", "b string", 1) + group + edge("g", "r"), 5, "in group 'g', 'y' yields"),
             (scan(' { location: "no.tsv" format: "tsv" column: "a int" }'), 1, "no such file"),
             (scan(': "no*.txt"'), 1, "no file matches"),
-            (scan(': "t.csv"'), 1, "not supported"),
         ]
         for dag, line, cause in cases:
             with self.subTest(cause):

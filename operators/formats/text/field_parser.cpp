@@ -1,22 +1,17 @@
 #include "operators/formats/text/field_parser.h"
 
-#include <absl/strings/escaping.h>
-
-#include <set>
+#include <utility>
 
 #include "operators/expression/text_parsing.h"
-#include "operators/formats/column_parts.h"
 #include "operators/formats/conform.h"
+#include "operators/formats/text/field_columns.h"
 #include "operators/formats/text/quick_parsing.h"
-#include "runtime/columns/string_arena.h"
 #include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
-using Fields = std::span<const TextRange>;
-
-/// Tells whether a field is missing or spells NULL, without a branch on its size that could not be predicted.
+/// Tells whether a field spells NULL, without a branch on its size that could not be predicted.
 class NullTest {
  public:
   explicit NullTest(std::string_view null_text) : text_(null_text) {
@@ -26,7 +21,6 @@ class NullTest {
   }
 
   bool operator()(const char* text, std::uint32_t size) const {
-    if (size == TextRange::kMissing) return true;
     return (((load_word(text) & mask_) ^ word_) | (size ^ text_.size())) == 0 &&
            std::string_view(text, size) == text_;
   }
@@ -45,21 +39,6 @@ std::optional<std::int8_t> parse_boolean(std::string_view text, bool extended) {
   return std::nullopt;
 }
 
-/// Unlike a cast, a file does not take a date alone for a timestamp.
-std::optional<Int128> parse_date_and_time(std::string_view text) {
-  return text.find(':') == std::string_view::npos ? std::nullopt : parse_timestamp(text);
-}
-
-std::optional<std::string> decode_base64(std::string_view text) {
-  // The library would skip white space, which Hive does not.
-  const auto in_alphabet = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '+' || c == '/' || c == '=';
-  };
-  std::string bytes;
-  if (!std::ranges::all_of(text, in_alphabet) || !absl::Base64Unescape(text, &bytes)) return std::nullopt;
-  return bytes;
-}
-
 std::string_view unescape(std::string_view text, char escape, StringArena& arena) {
   char* out = arena.allocate(text.size());
   std::size_t size = 0;
@@ -74,24 +53,9 @@ std::string_view unescape(std::string_view text, char escape, StringArena& arena
   return {out, size};
 }
 
-/// Keeps the first entry of each key, and none whose key is NULL. Returns the entries kept.
-std::vector<RowId> drop_repeated_keys(const Column& keys, std::span<ListRange> maps) {
-  const auto by_key = [&](RowId left, RowId right) { return compare_rows(keys, left, keys, right) < 0; };
-  std::vector<RowId> kept;
-  for (ListRange& map : maps) {
-    std::set<RowId, decltype(by_key)> seen(by_key);
-    const auto first = static_cast<std::uint32_t>(kept.size());
-    for (RowId entry = map.offset; entry < map.offset + map.size; ++entry) {
-      if (!keys.is_null(entry) && seen.insert(entry).second) kept.push_back(entry);
-    }
-    map = {first, static_cast<std::uint32_t>(seen.size())};
-  }
-  return kept;
-}
-
 class FieldParser {
  public:
-  FieldParser(const Buffer& block, Fields fields, const Type& type, const TextOptions& options,
+  FieldParser(const Buffer& block, TextRanges fields, const Type& type, const TextOptions& options,
               std::size_t level)
       : block_(block), fields_(fields), type_(type), options_(options), level_(level) {}
 
@@ -109,17 +73,13 @@ class FieldParser {
         return type_.storage() == Storage::kInt64 ? parse_decimals<std::int64_t>()
                                                   : narrowed_if_possible(parse_decimals<Int128>());
       case TypeKind::kFloat: return parse_each<float>(parse_float);
-      case TypeKind::kDouble: return parse_each<double>(parse_double);
+      case TypeKind::kDouble: return parse_each<double>(parse_double, QuickDouble());
       case TypeKind::kString:
       case TypeKind::kVarchar:
       case TypeKind::kChar: return conform(parse_strings(), type_);
       case TypeKind::kBinary: return parse_binaries();
-      case TypeKind::kDate:
-        return parse_each<std::int32_t>(parse_date,
-                                        [](const char* text, std::uint32_t size, std::int32_t& out) {
-                                          return quick_date(text, size, out);
-                                        });
-      case TypeKind::kTimestamp: return narrowed_if_possible(parse_each<Int128>(parse_date_and_time));
+      case TypeKind::kDate: return parse_each<std::int32_t>(parse_date, QuickDate());
+      case TypeKind::kTimestamp: return narrowed_if_possible(parse_timestamps());
       case TypeKind::kTimestampLocalTz: return conform(parse_strings(), type_);
       case TypeKind::kIntervalYearMonth: return parse_each<std::int32_t>(parse_year_month_interval);
       case TypeKind::kIntervalDayTime: return parse_each<Int128>(parse_day_time_interval);
@@ -134,30 +94,14 @@ class FieldParser {
   /// `parse` is for the fields that `quick` passes over.
   template <typename T, typename Parse, typename Quick>
   FlatParts parse_parts(Parse parse, const Quick quick) const {
-    FlatParts parts{.values = Buffer::of<T>(fields_.size())};
-    // Locals, so that they stay in registers while values are stored.
-    const Fields fields = fields_;
-    const char* const block = block_.data<char>();
     const NullTest is_null(options_.null_text);
-    T* const values = parts.values.data<T>();
-    for (std::size_t row = 0; row < fields.size(); ++row) {
-      const char* text = block + fields[row].begin;
-      const std::uint32_t size = fields[row].size;
-      if (!is_null(text, size)) [[likely]] {
-        if (quick(text, size, values[row])) continue;
-        if (const auto value = parse(std::string_view(text, size))) {
-          values[row] = static_cast<T>(*value);
-          continue;
-        }
-      }
-      values[row] = T();
-      if (!parts.validity) parts.validity = make_bitmap(fields.size(), true);
-      clear_bit(parts.validity.data<std::uint64_t>(), row);
-    }
-    return parts;
+    return convert_fields<T>(
+        block_, fields_,
+        [is_null, quick](const char* text, std::uint32_t size, T& out) {
+          return !is_null(text, size) && quick(text, size, out);
+        },
+        [&](std::string_view text) { return text == options_.null_text ? std::nullopt : parse(text); });
   }
-
-  static constexpr auto kNeverQuick = [](const char*, std::uint32_t, auto&) { return false; };
 
   template <typename T, typename Parse, typename Quick = decltype(kNeverQuick)>
   Column parse_each(Parse parse, Quick quick = kNeverQuick) const {
@@ -166,9 +110,16 @@ class FieldParser {
 
   template <typename T>
   Column parse_integers() const {
-    return parse_each<T>(parse_integer<T>, [](const char* text, std::uint32_t size, T& out) {
-      return quick_integer(text, size, out);
-    });
+    return parse_each<T>(parse_integer<T>, QuickInteger());
+  }
+
+  [[nodiscard]] Column parse_timestamps() const {
+    constexpr std::size_t kShortest = 8;  // Hive's limit, whatever the formats.
+    const TimestampFormats& formats = options_.timestamps;
+    const auto parse = [&](std::string_view text) {
+      return text.size() < kShortest ? std::nullopt : formats.parse(text);
+    };
+    return formats.is_empty() ? parse_each<Int128>(parse, QuickTimestamp()) : parse_each<Int128>(parse);
   }
 
   template <typename T>
@@ -176,12 +127,6 @@ class FieldParser {
     return parse_each<T>(
         [&](std::string_view text) { return parse_decimal(text, type_.precision(), type_.scale()); },
         QuickDecimal(type_.precision(), type_.scale()));
-  }
-
-  [[nodiscard]] Column with_string_data(const Type& type, FlatParts parts, const StringArena& arena) const {
-    parts.string_data = arena.blocks();
-    parts.string_data.push_back(block_);
-    return Column::flat(type, fields_.size(), std::move(parts));
   }
 
   [[nodiscard]] Column parse_strings() const {
@@ -194,7 +139,7 @@ class FieldParser {
           out = StringRef::from_padded(text, size);
           return !escape || std::memchr(text, *escape, size) == nullptr;
         });
-    return with_string_data(TypeKind::kString, std::move(parts), arena);
+    return string_column(TypeKind::kString, fields_.size(), std::move(parts), block_, arena);
   }
 
   [[nodiscard]] Column parse_binaries() const {
@@ -203,7 +148,8 @@ class FieldParser {
       const auto decoded = options_.binary_as_base64 ? decode_base64(text) : std::nullopt;
       return std::optional(decoded ? arena.copy(*decoded) : StringRef(text));
     };
-    return with_string_data(type_, parse_parts<StringRef>(parse, kNeverQuick), arena);
+    FlatParts parts = parse_parts<StringRef>(parse, kNeverQuick);
+    return string_column(type_, fields_.size(), std::move(parts), block_, arena);
   }
 
   /// Takes the bytes up to the first separator off `rest`, which is missing once it has no separator left.
@@ -217,16 +163,11 @@ class FieldParser {
     return {std::exchange(rest, {rest.begin + at + 1, rest.size - at - 1}).begin, at};
   }
 
-  [[nodiscard]] TextRange range_of(std::string_view text) const {
-    return {static_cast<std::uint32_t>(text.data() - block_.data<char>()),
-            static_cast<std::uint32_t>(text.size())};
-  }
-
   [[nodiscard]] Column parse_lists() const {
     std::vector<TextRange> members;
     const auto split = [&](std::string_view text) {
       const auto first = static_cast<std::uint32_t>(members.size());
-      for (TextRange rest = range_of(text); !text.empty() && rest.size != TextRange::kMissing;) {
+      for (TextRange rest = range_in(block_, text); !text.empty() && rest.size != TextRange::kMissing;) {
         members.push_back(cut_member(rest, level_));
       }
       return std::optional(ListRange{first, static_cast<std::uint32_t>(members.size() - first)});
@@ -246,12 +187,12 @@ class FieldParser {
     const Column keys = parse_fields(block_, key_fields, pair[0].type, options_, level_ + 2);
     const Column values = parse_fields(block_, entries, pair[1].type, options_, level_ + 2);
     return take(make_struct_column(type_.element(), entries.size(), {}, {keys, values}),
-                drop_repeated_keys(keys, maps));
+                drop_repeated_keys(keys, maps, /*last_wins=*/false));
   }
 
   [[nodiscard]] Column parse_structs() const {
     const FlatParts parts = parse_parts<TextRange>(
-        [&](std::string_view text) { return std::optional(range_of(text)); }, kNeverQuick);
+        [&](std::string_view text) { return std::optional(range_in(block_, text)); }, kNeverQuick);
     auto* rests = parts.values.data<TextRange>();
     std::vector<TextRange> members(fields_.size());
     std::vector<Column> columns;
@@ -266,7 +207,7 @@ class FieldParser {
   }
 
   const Buffer& block_;
-  Fields fields_;
+  TextRanges fields_;
   const Type& type_;
   const TextOptions& options_;
   std::size_t level_;
@@ -274,7 +215,7 @@ class FieldParser {
 
 }  // namespace
 
-Column parse_fields(const Buffer& block, Fields fields, const Type& type, const TextOptions& options,
+Column parse_fields(const Buffer& block, TextRanges fields, const Type& type, const TextOptions& options,
                     std::size_t level) {
   return FieldParser(block, fields, type, options, level).parse();
 }

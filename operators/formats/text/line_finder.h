@@ -25,13 +25,6 @@ class LineFinder {
     return offset;
   }
 
- private:
-  bool starts_line(std::uint64_t offset) {
-    if (offset == 0) return true;
-    const char before = byte_at(offset - 1);
-    return before == '\n' || (before == '\r' && byte_at(offset) != '\n');
-  }
-
   char byte_at(std::uint64_t offset) {
     const std::uint64_t start = offset - offset % page_.size();
     if (start != page_start_) {
@@ -41,8 +34,15 @@ class LineFinder {
     return page_[offset - start];
   }
 
+ private:
+  bool starts_line(std::uint64_t offset) {
+    if (offset == 0) return true;
+    const char before = byte_at(offset - 1);
+    return before == '\n' || (before == '\r' && byte_at(offset) != '\n');
+  }
+
   const InputFile& file_;
-  std::array<char, 4096> page_{};
+  std::array<char, 4096> page_;
   std::uint64_t page_start_ = UINT64_MAX;
 };
 

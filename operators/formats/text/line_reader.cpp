@@ -6,70 +6,55 @@
 #include "operators/formats/text/mark_finder.h"
 
 namespace jaldi {
-namespace {
 
-/// Small enough that a block and its marks stay in the cache while its columns are converted.
-constexpr std::size_t kBlockBytes = 256 << 10;
-constexpr std::size_t kMaxLineBytes = 1 << 30;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+using enum LineSyntax::Quoting;
 
-}  // namespace
+LineReader::LineReader(const LineSource& source, const LineSyntax& syntax)
+    : blocks_(source.input, source.range, source.block_bytes),
+      syntax_(syntax),
+      header_lines_(source.header_lines),
+      footer_lines_(source.footer_lines) {}
 
-LineReader::LineReader(LineSource source, const TextOptions& options, std::string path)
-    : source_(std::move(source)), options_(options), path_(std::move(path)) {}
+std::span<LineReader::Line> LineReader::next_block() {
+  while (blocks_.advance(std::exchange(consumed_, 0))) {
+    blocks_.terminate_with(syntax_.terminator.empty() ? "\n" : std::string_view(syntax_.terminator));
+    std::string_view text = blocks_.text();
+    // A CR at the very end may be half of a CRLF.
+    if (text.ends_with('\r') && syntax_.terminator.empty()) text.remove_suffix(1);
+    unclosed_.clear();
+    if (!find_lines_quickly(text)) find_lines_bytewise(text);
+    const std::size_t found_end = lines_.empty() ? 0 : end_of(lines_.back());
 
-std::span<const LineReader::Line> LineReader::next_block() {
-  while (!at_end_) {
-    refill();
-    find_lines();
     // Lines that may turn out to be the footer wait for the next block.
-    lines_.resize(lines_.size() - std::min<std::uint64_t>(lines_.size(), source_.footer_lines));
-    if (lines_.empty()) continue;
-    const std::uint32_t last_break = marks_[lines_.back().first_mark + lines_.back().fields];
-    const std::string_view rest(block_.data<char>() + last_break, filled_ - last_break);
-    consumed_ = last_break + (rest.starts_with("\r\n") ? 2 : 1);
-
-    const std::size_t header = std::min<std::uint64_t>(lines_.size(), source_.header_lines);
-    source_.header_lines -= header;
-    if (header < lines_.size()) return std::span(lines_).subspan(header);
+    lines_.resize(lines_.size() - std::min<std::uint64_t>(lines_.size(), footer_lines_));
+    if (!lines_.empty()) consumed_ = end_of(lines_.back());
+    const std::size_t header = std::min<std::uint64_t>(lines_.size(), header_lines_);
+    header_lines_ -= header;
+    const std::span<Line> lines = std::span(lines_).subspan(header);
+    check_quotes(lines, found_end);
+    if (!lines.empty()) return lines;
   }
   return {};
 }
 
-/// Moves what is left to the front of the block, and reads at least as much again.
-void LineReader::refill() {
-  const std::size_t left = filled_ - consumed_;
-  if (left > kMaxLineBytes) throw Error(ErrorCode::kLimit, "'" + path_ + "' has a line of more than 1 GiB");
-  const std::size_t capacity = std::max(kBlockBytes, 2 * left);
-  const bool reusable = block_ && block_.size() >= capacity && block_.is_unique();
-  const Buffer previous = std::exchange(block_, reusable ? block_ : Buffer::allocate(capacity));
-  char* text = block_.data<char>();
-  if (left > 0) std::memmove(text, previous.data<char>() + consumed_, left);
-  filled_ = left + source_.bytes->read(text + left, capacity - left);
-  consumed_ = 0;
-  at_end_ = filled_ < capacity;
-  if (std::exchange(source_.starts_file, false) &&
-      std::string_view(text, filled_).starts_with(kByteOrderMark)) {
-    filled_ -= kByteOrderMark.size();
-    std::memmove(text, text + kByteOrderMark.size(), filled_);
-  }
-  if (at_end_ && filled_ > 0 && text[filled_ - 1] != '\n') text[filled_++] = '\n';
-}
-
-void LineReader::find_lines() {
-  const char* text = block_.data<char>();
-  // A CR at the very end may be half of a CRLF.
-  const std::size_t size = filled_ > 0 && text[filled_ - 1] == '\r' ? filled_ - 1 : filled_;
-  marks_ = mark_room_.get(size + 1);
+bool LineReader::find_lines_quickly(std::string_view text) {
+  has_plain_quotes_ = false;
+  if (syntax_.delimiter.size() > 1 || !syntax_.terminator.empty()) return false;
+  if (syntax_.quoting == kAcrossLines && syntax_.escape && text.find(*syntax_.escape) != text.npos)
+    return false;
+  marks_ = mark_room_.get(text.size() + 1);
   marks_[0] = UINT32_MAX;  // Just before byte 0.
-  std::uint32_t* breaks = break_room_.get(size + 1);
-  const MarkCounts counts =
-      find_marks({text, size}, options_.separators[0], options_.escape, marks_ + 1, breaks);
+  std::uint32_t* breaks = break_room_.get(text.size() + 1);
+  const MarkBytes bytes{syntax_.delimiter.empty() ? '\n' : syntax_.delimiter[0], syntax_.escape,
+                        syntax_.quoting == kNone ? std::nullopt : std::optional(syntax_.quote)};
+  const FoundMarks found = find_marks(text, bytes, marks_ + 1, breaks);
+  if (syntax_.quoting == kWithinLines ? found.has_quoted_breaks : found.has_stray_quotes) return false;
+  has_plain_quotes_ = !found.has_stray_quotes && !found.has_escapes;
 
-  lines_.resize(counts.breaks);
+  lines_.resize(found.breaks);
   std::size_t count = 0;
   std::uint32_t previous = 0;
-  for (std::size_t i = 0; i < counts.breaks; ++i) {
+  for (std::size_t i = 0; i < found.breaks; ++i) {
     const std::uint32_t mark = breaks[i] + 1;
     const std::uint32_t at = marks_[mark];
     lines_[count] = {previous, mark - previous};
@@ -77,11 +62,50 @@ void LineReader::find_lines() {
     previous = mark;
   }
   lines_.resize(count);
+  return true;
+}
+
+void LineReader::find_lines_bytewise(std::string_view text) {
+  const FieldScanner scanner(text, syntax_);
+  marks_ = mark_room_.get(2 * text.size() + 1);
+  lines_.clear();
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  marks_[first] = UINT32_MAX;
+  for (FieldScanner::End end; (end = scanner.end_of_field(end.next)).at < text.size();) {
+    marks_[++last] = end.at;
+    if (!end.ends_line) continue;
+    lines_.push_back({first, last - first});
+    if (end.within_quotes) unclosed_.push_back(first);
+    first = ++last;
+    marks_[first] = end.next - 1;
+  }
+}
+
+std::size_t LineReader::end_of(Line line) const {
+  const std::size_t at = marks_[line.first_mark + line.fields];
+  if (!syntax_.terminator.empty()) return at + syntax_.terminator.size();
+  return at + (blocks_.text().substr(at).starts_with("\r\n") ? 2 : 1);
+}
+
+void LineReader::check_quotes(std::span<const Line> lines, std::size_t found_end) const {
+  const auto refuse = [&](std::string_view text, std::string hint) {
+    throw blocks_.error_at(text.data(), "a quote is not closed in " + quoted_excerpt(text), std::move(hint));
+  };
+  for (const Line line : unclosed_.empty() ? lines.first(0) : lines) {
+    if (!std::ranges::binary_search(unclosed_, line.first_mark)) continue;
+    refuse(text_of(line),
+           "OpenCSVSerde reads each line alone; for values with line breaks, query csv.`path`");
+  }
+  if (syntax_.quoting == kAcrossLines && blocks_.at_end() && found_end < blocks_.text().size()) {
+    refuse(blocks_.text().substr(found_end), "if quotes mean nothing in this file, SET jaldi.csv.quote=none");
+  }
 }
 
 void LineReader::locate_field(const Line* lines, RowIds rows, std::uint32_t field, bool takes_rest,
                               TextRange* out) const {
   const std::uint32_t* all_marks = marks_;
+  const std::uint32_t gap = gap_before(field);
   for (const RowId row : rows) {
     const Line line = lines[row];
     if (field >= line.fields) [[unlikely]] {
@@ -89,7 +113,7 @@ void LineReader::locate_field(const Line* lines, RowIds rows, std::uint32_t fiel
       continue;
     }
     const std::uint32_t* marks = all_marks + line.first_mark;
-    const std::uint32_t begin = marks[field] + 1;
+    const std::uint32_t begin = marks[field] + gap;
     *out++ = {begin, marks[takes_rest ? line.fields : field + 1] - begin};
   }
 }

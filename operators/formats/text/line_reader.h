@@ -1,31 +1,20 @@
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
-#include "operators/formats/text/byte_source.h"
-#include "operators/formats/text/text_options.h"
-#include "runtime/memory/buffer.h"
+#include "operators/formats/text/field_scanner.h"
+#include "operators/formats/text/text_blocks.h"
+#include "runtime/columns/column.h"
 
 namespace jaldi {
 
-/// Some bytes of a block of text.
-struct TextRange {
-  static constexpr std::uint32_t kMissing = UINT32_MAX;
-
-  std::uint32_t begin = 0;
-  /// kMissing for a field that its row or struct is too short to have.
-  std::uint32_t size = kMissing;
-};
-
-/// Whole lines to read, and what to leave out of them.
+/// Lines to read, and how many to leave out at either end.
 struct LineSource {
-  std::unique_ptr<ByteSource> bytes;
-  /// If so, a byte order mark is skipped.
-  bool starts_file = false;
+  const TextInput& input;
+  ByteRange range;
   std::uint64_t header_lines = 0;
   std::uint64_t footer_lines = 0;
+  std::size_t block_bytes = TextBlocks::kUsualBytes;
 };
 
 /// Reads text a block at a time, and finds its lines and their fields.
@@ -37,34 +26,51 @@ class LineReader {
     std::uint32_t fields = 0;
   };
 
-  /// `options` must outlive it. `path` is for messages.
-  LineReader(LineSource source, const TextOptions& options, std::string path);
+  /// `syntax` must outlive it.
+  LineReader(const LineSource& source, const LineSyntax& syntax);
 
-  /// The next block's lines, or none at the end. Throws kLimit for a line of over 1 GiB.
-  std::span<const Line> next_block();
-  /// The current block, whose bytes never change while a copy of this Buffer is kept.
-  [[nodiscard]] const Buffer& block() const { return block_; }
+  /// The next block's lines, which the caller may rearrange, or none at the end. Throws kData for a quote
+  /// that is not closed.
+  std::span<Line> next_block();
+  [[nodiscard]] const TextBlocks& blocks() const { return blocks_; }
+  /// Whether all quotes of the block are around fields, and it has no escapes.
+  [[nodiscard]] bool has_plain_quotes() const { return has_plain_quotes_; }
 
   /// Writes where one field lies in each of the lines at `rows`. With `takes_rest` it runs to the line's end.
   void locate_field(const Line* lines, RowIds rows, std::uint32_t field, bool takes_rest,
                     TextRange* out) const;
+  [[nodiscard]] std::string_view text_of(Line line) const { return between(line, 0, line.fields); }
+  /// `field` is less than `line.fields`.
+  [[nodiscard]] std::string_view field_of(Line line, std::uint32_t field) const {
+    return between(line, field, field + 1);
+  }
 
  private:
-  void refill();
-  void find_lines();
+  [[nodiscard]] std::uint32_t gap_before(std::uint32_t field) const {
+    return field == 0 ? 1 : syntax_.delimiter.size();
+  }
+  [[nodiscard]] std::string_view between(Line line, std::uint32_t first, std::uint32_t end) const {
+    const std::uint32_t begin = marks_[line.first_mark + first] + gap_before(first);
+    return {blocks_.text().data() + begin, marks_[line.first_mark + end] - begin};
+  }
+  bool find_lines_quickly(std::string_view text);
+  void find_lines_bytewise(std::string_view text);
+  [[nodiscard]] std::size_t end_of(Line line) const;
+  void check_quotes(std::span<const Line> lines, std::size_t found_end) const;
 
-  LineSource source_;
-  const TextOptions& options_;
-  std::string path_;
-  bool at_end_ = false;
-  Buffer block_;
-  std::size_t filled_ = 0;
+  TextBlocks blocks_;
+  const LineSyntax& syntax_;
+  std::uint64_t header_lines_;
+  std::uint64_t footer_lines_;
   /// Where the bytes start that belong to the next block.
   std::size_t consumed_ = 0;
   Scratch<std::uint32_t> mark_room_;
   Scratch<std::uint32_t> break_room_;
   std::uint32_t* marks_ = nullptr;
   std::vector<Line> lines_;
+  bool has_plain_quotes_ = false;
+  /// The first marks of the lines that end within quotes.
+  std::vector<std::uint32_t> unclosed_;
 };
 
 }  // namespace jaldi

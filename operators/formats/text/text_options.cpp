@@ -4,7 +4,7 @@
 
 #include "operators/expression/text_parsing.h"
 #include "operators/formats/properties.h"
-#include "runtime/text.h"
+#include "operators/formats/text/charset.h"
 #include "runtime/utf8.h"
 
 namespace jaldi {
@@ -13,12 +13,17 @@ namespace {
 constexpr std::size_t kDefaultLevels = 8;
 constexpr std::size_t kExtendedLevels = 24;
 
-/// A small number is a byte's code. Anything else gives the low byte of its first character, so 'þ' is 0xFE.
+/// A small number is a byte's code. So is "376", which is all that HiveQL leaves of '\376' (Hive itself takes
+/// the '3'). Anything else gives the low byte of its first character, so 'þ' is 0xFE.
 char byte_property(const FormatProperties& properties, const std::string& name, char fallback) {
   const std::string text = text_property(properties, name, "");
   if (text.empty()) return fallback;
   if (const auto code = parse_integer<std::int8_t>(text); code && text.find('.') == std::string::npos)
     return *code;
+  if (text.size() == 3 && (text[0] == '2' || text[0] == '3') &&
+      text.find_first_not_of("01234567") == text.npos) {
+    return static_cast<char>(std::stoi(text, nullptr, 8));
+  }
   const std::size_t end = next_character(text, 0);
   return end == 1 ? text[0] : static_cast<char>(text[end - 2] << 6 | (text[end - 1] & 0x3F));
 }
@@ -45,37 +50,33 @@ std::size_t levels_of(const Type& type) {
   return 1 + deepest;
 }
 
-bool holds_kind(const Type& type, TypeKind kind) {
-  if (!type.is_nested()) return type.kind() == kind;
-  if (type.kind() != TypeKind::kStruct) return holds_kind(type.element(), kind);
-  return std::ranges::any_of(type.fields(), [&](const Field& field) { return holds_kind(field.type, kind); });
-}
-
-void refuse_unless(const FormatProperties& properties, const std::string& name,
-                   std::initializer_list<std::string_view> accepted) {
-  const std::string value = text_property(properties, name, "");
-  const auto matches = [&](std::string_view candidate) { return equals_ignoring_case(candidate, value); };
-  if (value.empty() || std::ranges::any_of(accepted, matches)) return;
-  throw Error(ErrorCode::kUnsupported, "text files with " + name + " = '" + value + "' are not supported");
+std::string delimiter_of(const FormatProperties& properties, char first_byte, bool long_delimiter) {
+  const std::string text = text_property(properties, "field.delim", "");
+  if (long_delimiter) {
+    if (text.empty()) throw Error(ErrorCode::kInvalid, "MultiDelimitSerDe needs the property field.delim");
+    return text;
+  }
+  const auto code = static_cast<unsigned char>(first_byte);
+  if (code < 0x80 || Charset(text_property(properties, "serialization.encoding", "")).is_utf8())
+    return {first_byte};
+  // Fields are found in the decoded text, where such a byte has become a character of several.
+  if (!is_ascii(text)) return std::string(first_characters(text, 1));
+  return {static_cast<char>(0xC0 | code >> 6), static_cast<char>(code & 0xBF)};
 }
 
 }  // namespace
 
-TextOptions::TextOptions(const FormatProperties& properties, const Schema& schema)
+TextOptions::TextOptions(const FormatProperties& properties, const Schema& schema, bool long_delimiter)
     : separators(separators_of(properties)),
       null_text(text_property(properties, "serialization.null.format", "\\N")),
       escape_line_breaks(boolean_property(properties, "serialization.escape.crlf", false)),
       last_column_takes_rest(boolean_property(properties, "serialization.last.column.takes.rest", false)),
       extended_booleans(boolean_property(properties, "hive.lazysimple.extended_boolean_literal", false)),
       binary_as_base64(boolean_property(properties, "hive.serialization.decode.binary.as.base64", true)),
-      header_lines(count_property(properties, "skip.header.line.count", 0)),
-      footer_lines(count_property(properties, "skip.footer.line.count", 0)) {
+      timestamps(properties) {
+  delimiter = delimiter_of(properties, separators[0], long_delimiter);
   if (properties.contains("escape.delim")) escape = byte_property(properties, "escape.delim", '\\');
-  refuse_unless(properties, "serialization.encoding", {"UTF-8", "UTF8", "US-ASCII", "ASCII"});
-  refuse_unless(properties, "line.delim", {"\n", "10"});
-  refuse_unless(properties, "textinputformat.record.delimiter", {});
   for (const Field& column : schema) {
-    if (holds_kind(column.type, TypeKind::kTimestamp)) refuse_unless(properties, "timestamp.formats", {});
     if (levels_of(column.type) >= separators.size()) {
       throw Error(ErrorCode::kUnsupported,
                   "the column '" + column.name + "' nests deeper than the " +

@@ -4,16 +4,19 @@
 #include <string>
 #include <string_view>
 
-#include "operators/formats/format.h"
+#include "operators/formats/text/timestamp_formats.h"
 
 namespace jaldi {
 
 /// LazySimpleSerDe's properties.
 struct TextOptions {
-  /// Throws kUnsupported for a property that is not honoured, or a schema that nests too deep.
-  TextOptions(const FormatProperties& properties, const Schema& schema);
+  /// With `long_delimiter`, as for MultiDelimitSerDe, all of field.delim counts and not just one byte. Throws
+  /// kUnsupported for a schema that nests too deep.
+  TextOptions(const FormatProperties& properties, const Schema& schema, bool long_delimiter);
 
-  /// One for each level of nesting; the first is between a row's fields.
+  /// Between a row's fields.
+  std::string delimiter;
+  /// One for each level of nesting; the first stands for `delimiter`.
   std::string separators;
   std::optional<char> escape;
   std::string null_text;
@@ -21,8 +24,7 @@ struct TextOptions {
   bool last_column_takes_rest = false;
   bool extended_booleans = false;
   bool binary_as_base64 = true;
-  std::uint64_t header_lines = 0;
-  std::uint64_t footer_lines = 0;
+  TimestampFormats timestamps;
 };
 
 }  // namespace jaldi

@@ -8,6 +8,7 @@ namespace jaldi {
 
 /// Writes what LazySimpleSerDe does. As there, a separator inside a string is protected only if the table has
 /// an escape byte.
-std::unique_ptr<FormatWriter> make_text_writer(std::unique_ptr<OutputFile> file, TextOptions options);
+std::unique_ptr<FormatWriter> make_text_writer(std::unique_ptr<OutputFile> file, const Schema& schema,
+                                               const FormatProperties& properties, TextOptions options);
 
 }  // namespace jaldi

@@ -2,6 +2,7 @@
 
 #include "operators/write/partition_path.h"
 #include "planner/catalog/partitions.h"
+#include "planner/catalog/serde_columns.h"
 #include "planner/catalog/table_entries.h"
 #include "planner/session/ddl/alter_columns.h"
 #include "planner/session/ddl/constraints.h"
@@ -111,6 +112,7 @@ bool is_one_of(const ast::AlterTable::Action& action) {
 Table altered(const Table& before, const ast::AlterTable& statement, SessionState& session) {
   Table after = before;
   std::visit(Alteration{after, session}, statement.action);
+  take_avro_columns(after, session.files());
   check_definition(after, statement.span);
   check_files_stay_readable(before, after, statement, session.settings);
   return after;

@@ -215,14 +215,12 @@ TEST_CASE_FIXTURE(TextFixture, "compressed text is one split, with its header an
 }
 
 TEST_CASE_FIXTURE(TextFixture, "text that would be misread is refused by name") {
-  CHECK_THROWS_WITH(read_file(text_format(), folder.write("a.snappy", "x"), schema_from("a:int")),
-                    doctest::Contains(".snappy files are not supported"));
+  CHECK_THROWS_WITH(read_file(text_format(), folder.write("a.lzo", "x"), schema_from("a:int")),
+                    doctest::Contains(".lzo files are not supported"));
   const std::string deep = "a:map<int,map<int,map<int,map<int,int>>>>";
   CHECK_THROWS_WITH(std::ignore = printed(deep, "1"), doctest::Contains("nests deeper"));
   properties["hive.serialization.extend.nesting.levels"] = "true";
   CHECK(printed(deep, "1:2\0053\0074\0135") == "{1:{2:{3:{4:5}}}}\n");
-  properties["serialization.encoding"] = "GBK";
-  CHECK_THROWS_WITH(std::ignore = printed("a:int", "1"), doctest::Contains("serialization.encoding"));
 }
 
 TEST_CASE_FIXTURE(TextFixture, "the rows of a text file are estimated from a sample") {

@@ -1,0 +1,115 @@
+#include "operators/formats/json/member_finder.h"
+
+#include "operators/expression/text_parsing.h"
+#include "operators/formats/json/json_tokens.h"
+#include "runtime/text.h"
+
+namespace jaldi {
+namespace {
+
+constexpr std::size_t kMostRememberedKeys = 1 << 14;
+/// A sequel of up to this size is compared without a call.
+constexpr std::uint32_t kShortSequel = 32;
+
+}  // namespace
+
+MemberFinder::MemberFinder(const Schema& fields, std::span<const std::size_t> wanted, const JsonRules& rules,
+                           const TextBlocks& blocks)
+    : rules_(rules),
+      blocks_(blocks),
+      spare_slot_(wanted.size()),
+      rejects_unknown_keys_(rules.rejects_unknown_keys && wanted.size() == fields.size()),
+      slots_by_field_(fields.size(), spare_slot_) {
+  for (std::uint32_t slot = 0; slot < wanted.size(); ++slot) slots_by_field_[wanted[slot]] = slot;
+  for (std::uint32_t slot = 0; slot <= spare_slot_; ++slot) other_keys_.push_back({slot});
+  for (std::size_t field = 0; field < fields.size(); ++field) {
+    const std::string& key = rules.key_of(fields[field].name);
+    if (key != fields[field].name) fields_by_mapped_key_.emplace(key, field);
+    fields_by_key_.emplace(rules.ignores_case ? to_lower(key) : key, field);
+  }
+}
+
+inline bool MemberFinder::is_followed_by_sequel(const Key& key, const char* at, const char* end) {
+  const std::uint32_t size = key.sequel_size;
+  if (key.next == nullptr || size >= end - at) return false;
+  const char* sequel = key.sequel.data();
+  if (size > kShortSequel) return std::memcmp(at, sequel, size) == 0;
+  return static_cast<std::uint32_t>(
+             std::countr_one(equal_bytes(at, sequel) | equal_bytes(at + 16, sequel + 16) << 16)) >= size;
+}
+
+const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* slots) {
+  const char* const block = blocks_.text().data();
+  const char* const end = scanner.end();
+  ++at;
+  for (Key* key = &start_;;) {
+    if (is_followed_by_sequel(*key, at, end)) [[likely]] {
+      at += key->sequel_size;
+    } else {
+      const char* next = scanner.skip_space(at);
+      if (next < end && *next == '}') return next + 1;
+      at = learn_sequel(scanner, at, *key);
+      if (at == nullptr) return nullptr;
+    }
+    key = key->next;
+    const char* after = skip_plain_token(at);
+    if (after == nullptr) [[unlikely]] {
+      at = scanner.skip_space(at);
+      after = scanner.skip_value(at, 1);
+      if (after == nullptr) return nullptr;
+    }
+    slots[key->slot] = {static_cast<std::uint32_t>(at - block), static_cast<std::uint32_t>(after - at)};
+    at = after;
+  }
+}
+
+const char* MemberFinder::learn_sequel(JsonScanner& scanner, const char* at, Key& previous) {
+  const char* next = scanner.skip_space(at);
+  if (&previous != &start_) {
+    if (next >= scanner.end() || *next != ',') return scanner.fail(next, "',' or '}'");
+    next = scanner.skip_space(next + 1);
+  }
+  std::string_view quoted;
+  next = scanner.skip_key(next, quoted);
+  if (next == nullptr) return nullptr;
+  previous.next = &key_for(quoted);
+  previous.sequel_size = next - at;
+  previous.sequel.assign(at, std::max(previous.sequel_size, kShortSequel));
+  return next;
+}
+
+MemberFinder::Key& MemberFinder::key_for(std::string_view quoted) {
+  std::string text(quoted);
+  if (const auto known = keys_.find(text); known != keys_.end()) return known->second;
+  const std::uint32_t slot = slot_of(quoted);
+  return keys_.size() < kMostRememberedKeys ? keys_.emplace(std::move(text), Key{slot}).first->second
+                                            : other_keys_[slot];
+}
+
+std::uint32_t MemberFinder::slot_of(std::string_view quoted) const {
+  if (const auto field = field_of(json_string_value(quoted))) return slots_by_field_[*field];
+  if (!rejects_unknown_keys_) return spare_slot_;
+  const std::string key = "the key " + quoted_excerpt(json_string_value(quoted));
+  if (rules_.dialect == JsonDialect::kByPath)
+    throw blocks_.error_at(quoted.data(), key + " was not in the sample", kSampleAllHint);
+  throw blocks_.error_at(quoted.data(), key + " is not in the table, and text.ignore.extra.fields is false");
+}
+
+std::optional<std::size_t> MemberFinder::field_of(std::string key) const {
+  if (const auto mapped = fields_by_mapped_key_.find(key); mapped != fields_by_mapped_key_.end())
+    return mapped->second;
+  if (rules_.dialect == JsonDialect::kHive &&
+      key.starts_with("_col")) {  // Hive's names for a query's columns.
+    const auto position = parse_integer(key.substr(4));
+    if (position && *position >= 0 && *position < std::ssize(slots_by_field_)) return *position;
+  }
+  if (rules_.ignores_case) key = to_lower(key);
+  auto found = fields_by_key_.find(key);
+  if (found == fields_by_key_.end() && rules_.has_dots_in_keys) {
+    std::ranges::replace(key, '.', '_');
+    found = fields_by_key_.find(key);
+  }
+  return found == fields_by_key_.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace jaldi

@@ -1,0 +1,36 @@
+#include "operators/formats/text/field_columns.h"
+
+#include <absl/strings/escaping.h>
+
+#include <map>
+
+namespace jaldi {
+
+std::vector<RowId> drop_repeated_keys(const Column& keys, std::span<ListRange> maps, bool last_wins) {
+  const auto by_key = [&](RowId left, RowId right) { return compare_rows(keys, left, keys, right) < 0; };
+  std::vector<RowId> kept;
+  for (ListRange& map : maps) {
+    std::map<RowId, std::size_t, decltype(by_key)> places(by_key);
+    const auto first = static_cast<std::uint32_t>(kept.size());
+    for (RowId entry = map.offset; entry < map.offset + map.size; ++entry) {
+      if (keys.is_null(entry)) continue;
+      const auto [place, is_new] = places.try_emplace(entry, kept.size());
+      if (is_new) kept.push_back(entry);
+      if (last_wins) kept[place->second] = entry;
+    }
+    map = {first, static_cast<std::uint32_t>(places.size())};
+  }
+  return kept;
+}
+
+std::optional<std::string> decode_base64(std::string_view text) {
+  // The library would skip white space, which Hive does not.
+  const auto in_alphabet = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '+' || c == '/' || c == '=';
+  };
+  std::string bytes;
+  if (!std::ranges::all_of(text, in_alphabet) || !absl::Base64Unescape(text, &bytes)) return std::nullopt;
+  return bytes;
+}
+
+}  // namespace jaldi
