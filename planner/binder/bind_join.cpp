@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "operators/expression/logic.h"
 #include "planner/binder/expression_binder.h"
 #include "planner/plan/columns.h"
@@ -14,6 +16,12 @@ struct UsingColumn {
 
 Expr using_side(const Scope& scope, const ast::Identifier& name, std::string_view side,
                 const ColumnTable& columns) {
+  // Hive takes it from the table that was joined last.
+  if (scope.is_ambiguous(name.text) && side == "left") {
+    const auto reversed = scope.columns() | std::views::reverse;
+    const auto last = std::ranges::find(reversed, name.text, &NamedColumn::name);
+    if (last != reversed.end()) return columns.reference(last->id);
+  }
   if (const std::optional<ColumnId> id = scope.find(name.text, name.span)) return columns.reference(*id);
   throw Error(ErrorCode::kUnknownName,
               "the " + std::string(side) + " side of the join has no column '" + name.text + "'", name.span);
@@ -106,6 +114,8 @@ void join_using(const ast::Join& join, BoundFrom& left, BoundFrom right, Stateme
   const Plan joined = make_join(join.kind, left.plan, right.plan, make_and(std::move(terms)), statement);
   left.plan = statement.project(joined, std::move(added));
   left.scope.append(std::move(right.scope));
+  // In Hive, * shows once only the columns of the last USING.
+  if (!join.natural) left.scope.unmerge_star();
   left.scope.merge(merged);
 }
 

@@ -23,6 +23,17 @@ void append_names(const std::vector<NamedColumn>& columns, std::vector<std::stri
   for (const NamedColumn& column : columns) names.push_back(column.name);
 }
 
+/// After GROUP BY a.k, "k" is that key even if another table has a column of the name.
+std::optional<ColumnId> sole_key_named(const std::string& name, const Scope& scope,
+                                       const Grouping& grouping) {
+  if (!scope.is_ambiguous(name)) return std::nullopt;
+  ColumnIds keys;
+  for (const NamedColumn& column : scope.columns()) {
+    if (column.name == name && grouping.is_key(column.id)) keys.push_back(column.id);
+  }
+  return keys.size() == 1 ? std::optional(keys.front()) : std::nullopt;
+}
+
 }  // namespace
 
 Expr ExpressionBinder::bind_node(const ast::ColumnName& name, const ast::Expression& expression) {
@@ -72,6 +83,10 @@ std::optional<ExpressionBinder::Match> ExpressionBinder::resolve_here(const ast:
                                                                       bool from_subquery) {
   const bool may_be_alias = clause_.aliases && clause_.aliases->contains(name.parts.front().text);
   const bool alias_first = may_be_alias && clause_.aliases_first && name.parts.size() == 1;
+  if (clause_.grouping && !alias_first && name.parts.size() == 1) {
+    if (const auto key = sole_key_named(name.parts.front().text, scope_, *clause_.grouping))
+      return Match{*key, 1};
+  }
   const std::optional<Match> column = alias_first ? std::nullopt : match(scope_, name, span);
   if (may_be_alias && (!column || (column->parts == 1 && !clause_.grouping->is_key(column->id)))) {
     if (const std::optional<Match> alias = match(*clause_.aliases, name, span)) {

@@ -14,6 +14,7 @@ Scope::Scope(std::vector<NamedColumn> columns, const std::string& table, const s
     if (!database.empty()) index(full_name + "." + column.name, column.id);
   };
   std::ranges::for_each(columns_, offer);
+  own_columns_ = columns_;
   for (const NamedColumn& column : hidden) {
     if (!contains(column.name)) offer(column);
   }
@@ -34,6 +35,7 @@ void Scope::append(Scope right) {
     tables_.push_back(std::move(table));
   }
   std::ranges::move(right.columns_, std::back_inserter(columns_));
+  std::ranges::move(right.own_columns_, std::back_inserter(own_columns_));
   index_.merge(right.index_);
   for (const auto& [spelling, id] : right.index_) index(spelling, id);
 }

@@ -18,8 +18,13 @@ class Scope {
   void append(Scope right);
   /// For JOIN USING: these come first, and stand for all unqualified columns of their names.
   void merge(const std::vector<NamedColumn>& merged);
+  /// Makes * stand for each table's own columns again.
+  void unmerge_star() { columns_ = own_columns_; }
 
   [[nodiscard]] bool contains(const std::string& spelling) const { return index_.contains(spelling); }
+  [[nodiscard]] bool is_ambiguous(const std::string& spelling) const {
+    return contains(spelling) && !index_.at(spelling);
+  }
   /// Throws kInvalid at `span` if the spelling fits several columns.
   [[nodiscard]] std::optional<ColumnId> find(const std::string& spelling, Span span) const;
 
@@ -42,6 +47,7 @@ class Scope {
   void index(std::string spelling, std::optional<ColumnId> id);
 
   std::vector<NamedColumn> columns_;
+  std::vector<NamedColumn> own_columns_;
   std::vector<NamedTable> tables_;
   /// An ambiguous spelling has no column.
   std::unordered_map<std::string, std::optional<ColumnId>> index_;

@@ -81,6 +81,7 @@ RowStream compile_aggregate(const Plan& plan, Compilation& compilation) {
     step.set_mode(proto::Aggregate::FINAL);
   }
   *compilation.builder.add_step(stream).mutable_aggregate() = std::move(step);
+  if (!stream.has_many_tasks) stream.buckets.reset();
   stream.is_sorted = false;
   return stream;
 }

@@ -75,6 +75,21 @@ class MergeJoinTest(DagCase):
                             order = [(int(row[0]), row[1]) for row in rows if "NULL" not in row[:2]]
                             self.assertEqual(order, sorted(order))
 
+    def test_sides_that_share_a_producer_do_not_wait_for_each_other(self):
+        self.write_rows("p.tsv", [(key, "a", 0) for key in range(3000)])
+        dag = scan("p", "k int, s string, x int")
+        for name, condition in ("all", "true"), ("last", "k >= 2990"), ("probe", "k % 1499 = 0"):
+            dag += f'vertex {{ name: "{name}" step {{ read: "p" }} step {{ filter: "{condition}" }} }}'
+            dag += f'edge {{ from: "p" to: "{name}" kind: ONE_TO_ONE }}'
+            dag += f'edge {{ from: "{name}" to: "m" kind: ONE_TO_ONE }}'
+        dag += 'vertex { name: "m" step { read: "probe" }'
+        for build, kind in ("all", "PROBE_SEMI"), ("last", "PROBE_ANTI"):
+            dag += f'step {{ merge_join {{ build: "{build}" type: {kind} key: "k" }} }}'
+        dag += "step { result {} } }"
+        tight = ["--hiveconf", "jaldi.batch.rows=4", "--hiveconf", "jaldi.edge.buffer.pages=1"]
+        for threads in "1", "3":
+            self.assertEqual([row[0] for row in self.rows(dag, *tight, "--threads", threads)], ["0", "1499"])
+
     def test_keys_may_descend_but_must_be_in_order(self):
         self.write_rows("p.tsv", [(key, "a", 0) for key in (3, 2, 1)])
         self.write_rows("b.tsv", [(key, "b", 0) for key in (4, 3, 1)])
