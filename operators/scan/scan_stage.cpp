@@ -81,10 +81,11 @@ class ScanOperator final : public Operator {
 
 class ScanTask final : public StageTask {
  public:
-  ScanTask(const ScanPlan& plan, const KeyGathering& shared_keys, const TaskInfo& task,
-           const VertexContext& vertex)
+  ScanTask(const ScanPlan& plan, const KeyGathering& shared_keys,
+           std::span<SplitQueue::BucketListing> listings, const TaskInfo& task, const VertexContext& vertex)
       : plan_(plan),
         shared_keys_(shared_keys),
+        listings_(listings),
         own_keys_(plan, /*broadcast=*/false, *vertex.resources.memory),
         task_(task),
         vertex_{.name = vertex.name,
@@ -98,7 +99,7 @@ class ScanTask final : public StageTask {
     std::vector<KeyTest> key_tests;
     shared_keys_.append_tests(key_tests);
     own_keys_.append_tests(key_tests);
-    splits_.emplace(plan_, std::move(key_tests), task_, vertex_);
+    splits_.emplace(plan_, std::move(key_tests), listings_, task_, vertex_);
     return Round{.max_drivers = plan_.is_ordered ? 1 : SIZE_MAX, .make_operator = [this] {
                    const MakeSplitSource make_source = [this](std::deque<Split> claimed) {
                      return std::make_unique<ScanOperator>(plan_, *splits_, vertex_, std::move(claimed));
@@ -111,6 +112,7 @@ class ScanTask final : public StageTask {
  private:
   const ScanPlan& plan_;
   const KeyGathering& shared_keys_;
+  const std::span<SplitQueue::BucketListing> listings_;
   KeyGathering own_keys_;
   TaskInfo task_;
   /// With the attempt's counters, so that a failed one's rows do not count.
@@ -123,12 +125,13 @@ class ScanStage final : public Stage {
   ScanStage(const proto::Scan& step, const StageContext& context)
       : plan_(step, context),
         vertex_(context.vertex),
-        shared_keys_(std::in_place, plan_, /*broadcast=*/true, *vertex_.resources.memory) {}
+        shared_keys_(std::in_place, plan_, /*broadcast=*/true, *vertex_.resources.memory),
+        listings_(plan_.buckets > 0 ? plan_.locations.size() : 0) {}
 
   [[nodiscard]] const Schema& schema() const override { return plan_.output_schema; }
   std::optional<Round> next_shared_preparation() override { return shared_keys_->next_round(); }
   std::unique_ptr<StageTask> make_task(const TaskInfo& task) override {
-    return std::make_unique<ScanTask>(plan_, *shared_keys_, task, vertex_);
+    return std::make_unique<ScanTask>(plan_, *shared_keys_, listings_, task, vertex_);
   }
   void release() override { shared_keys_.reset(); }
 
@@ -136,6 +139,7 @@ class ScanStage final : public Stage {
   ScanPlan plan_;
   const VertexContext& vertex_;
   std::optional<KeyGathering> shared_keys_;
+  std::vector<SplitQueue::BucketListing> listings_;
 };
 
 }  // namespace

@@ -44,9 +44,9 @@ std::uint64_t keep_first_bytes(std::vector<FileStatus>& files, std::uint64_t byt
 
 }  // namespace
 
-SplitQueue::SplitQueue(const ScanPlan& plan, std::vector<KeyTest> key_tests, const TaskInfo& task,
-                       const VertexContext& vertex)
-    : plan_(plan), key_tests_(std::move(key_tests)), task_(task), vertex_(vertex) {}
+SplitQueue::SplitQueue(const ScanPlan& plan, std::vector<KeyTest> key_tests,
+                       std::span<BucketListing> listings, const TaskInfo& task, const VertexContext& vertex)
+    : plan_(plan), key_tests_(std::move(key_tests)), listings_(listings), task_(task), vertex_(vertex) {}
 
 std::optional<Split> SplitQueue::try_claim(Group& own) {
   std::optional<Split> split = claim(own);
@@ -126,22 +126,32 @@ std::vector<SplitQueue::ListedFile> SplitQueue::list(std::size_t location) const
     vertex_.counters.add(kPartitionsPruned, 1);
     return {};
   }
+  // Each location begins with another task, so that many small ones are spread too.
+  if (plan_.buckets == 0) return list_share(place, (task_.index + location) % task_.count, task_.count);
+  BucketListing& listing = listings_[location];
+  const std::lock_guard lock(listing.mutex);
+  if (!listing.by_task) {
+    std::map<std::size_t, std::vector<ListedFile>> by_task;
+    for (ListedFile& file : list_share(place, 0, 1))
+      by_task[bucket_of(file.share.path) % task_.count].push_back(std::move(file));
+    listing.by_task = std::move(by_task);
+  }
+  const auto own = listing.by_task->find(task_.index);
+  return own == listing.by_task->end() ? std::vector<ListedFile>() : own->second;
+}
+
+std::vector<SplitQueue::ListedFile> SplitQueue::list_share(const ScanPlan::Location& place, std::size_t share,
+                                                           std::size_t shares) const {
   std::vector<FileStatus> found = list_table_files(*vertex_.resources.files, place.path);
   if (found.empty()) return {};
   const std::optional<BucketFilter>& filter = plan_.storages[place.storage].bucket_filter;
   const BucketFilter* bucket_filter = filter && filter->suits(found) ? &*filter : nullptr;
   const std::uint64_t bytes_of_last = keep_first_bytes(found, place.first_bytes);
   const std::string last = found.back().path;
-  std::erase_if(found, [&](const FileStatus& file) {
-    return plan_.buckets > 0 && bucket_of(file.path) % task_.count != task_.index;
-  });
-  // Each location begins with another task, so that many small ones are spread too.
-  const std::size_t tasks = plan_.buckets > 0 ? 1 : task_.count;
   std::vector<ListedFile> files;
-  for (FileShare& share :
-       share_files(std::move(found), (task_.index + location) % tasks, tasks, plan_.small_file_bytes)) {
-    const std::uint64_t first_bytes = share.path == last ? bytes_of_last : UINT64_MAX;
-    files.push_back({&place, std::move(share), first_bytes, bucket_filter});
+  for (FileShare& part : share_files(std::move(found), share, shares, plan_.small_file_bytes)) {
+    const std::uint64_t first_bytes = part.path == last ? bytes_of_last : UINT64_MAX;
+    files.push_back({&place, std::move(part), first_bytes, bucket_filter});
   }
   return files;
 }

@@ -34,8 +34,15 @@ class SplitQueue {
   /// The files that one driver has taken and not yet opened.
   using Group = std::deque<ListedFile>;
 
-  SplitQueue(const ScanPlan& plan, std::vector<KeyTest> key_tests, const TaskInfo& task,
-             const VertexContext& vertex);
+  /// A location of buckets is listed once for all tasks, of which there may be thousands.
+  struct BucketListing {
+    std::mutex mutex;
+    std::optional<std::map<std::size_t, std::vector<ListedFile>>> by_task;
+  };
+
+  /// `listings` has one for each location, if the plan has buckets.
+  SplitQueue(const ScanPlan& plan, std::vector<KeyTest> key_tests, std::span<BucketListing> listings,
+             const TaskInfo& task, const VertexContext& vertex);
 
   [[nodiscard]] std::span<const KeyTest> key_tests() const { return key_tests_; }
 
@@ -49,12 +56,15 @@ class SplitQueue {
   template <typename Item, typename Find>
   void refill(std::unique_lock<std::mutex>& lock, std::deque<Item>& queue, Find find);
   [[nodiscard]] std::vector<ListedFile> list(std::size_t location) const;
+  [[nodiscard]] std::vector<ListedFile> list_share(const ScanPlan::Location& place, std::size_t share,
+                                                   std::size_t shares) const;
   [[nodiscard]] std::size_t bucket_of(const std::string& path) const;
   [[nodiscard]] std::vector<Split> open(const ListedFile& listed) const;
   [[nodiscard]] bool has_work() const;
 
   const ScanPlan& plan_;
   const std::vector<KeyTest> key_tests_;
+  const std::span<BucketListing> listings_;
   const TaskInfo task_;
   const VertexContext& vertex_;
 

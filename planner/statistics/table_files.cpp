@@ -7,6 +7,7 @@
 
 #include "operators/formats/bucket_file.h"
 #include "operators/scan/converted_file.h"
+#include "operators/scan/data_files.h"
 
 namespace jaldi {
 namespace {
@@ -200,7 +201,7 @@ const std::vector<std::size_t>& TableFiles::files_by_bucket() {
   const std::uint32_t buckets = table_->bucketing->buckets;
   std::vector<std::size_t> counts(buckets);
   for (const Partition& partition : locations_) {
-    for (const FileStatus& file : list_data_files(files_, partition.location)) {
+    for (const FileStatus& file : list_table_files(files_, partition.location)) {
       if (file.size == 0) continue;
       const std::uint32_t bucket = bucket_of_file(file.path).value_or(buckets);
       if (bucket >= buckets) return files_by_bucket_.emplace();
