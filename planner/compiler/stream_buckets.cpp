@@ -60,7 +60,8 @@ bool has_usable_buckets(const RowStream& stream, Compilation& compilation) {
   const auto hashes_well = [&](ColumnId id) {
     return equal_values_share_bucket(compilation.columns.type(id));
   };
-  return std::ranges::all_of(stream.buckets->columns, hashes_well) &&
+  return !stream.buckets->scan->table->files_predate_bucketing &&
+         std::ranges::all_of(stream.buckets->columns, hashes_well) &&
          !compilation.estimator.files_of(*stream.buckets->scan).files_by_bucket().empty();
 }
 

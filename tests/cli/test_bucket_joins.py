@@ -89,6 +89,21 @@ class BucketJoinTest(JoinCase):
         )
         self.assert_runs_as(["SMB_JOIN"], ON_K.format("FULL"), SORTED_MERGE)
 
+    def test_files_from_before_the_buckets_were_altered(self):
+        self.create("a", numbers(200), sorted_buckets(4))
+        self.create("b", numbers(90), sorted_buckets(2))
+        self.sql(
+            f"CREATE TABLE parts (k INT, j INT, v INT) PARTITIONED BY (p INT) {sorted_buckets(2)};"
+            "INSERT INTO parts PARTITION (p=1) SELECT * FROM b;"
+            f"ALTER TABLE parts {sorted_buckets(4)}; ALTER TABLE b {sorted_buckets(4)};"
+            "INSERT INTO parts PARTITION (p=2) SELECT * FROM b"
+        )
+        self.peer.execute("CREATE VIEW parts AS SELECT *, 1 AS p FROM b UNION ALL SELECT *, 2 FROM b")
+        self.assert_runs_as(["MAP_JOIN"], ON_K.format(""), SORTED_MERGE)
+        query = "SELECT a.v, parts.v FROM a JOIN parts ON a.k = parts.k"
+        self.assert_runs_as(["MAP_JOIN"], query, SORTED_MERGE)
+        self.assert_runs_as(["SMB_JOIN"], query + " WHERE p = 2", SORTED_MERGE)
+
     def test_one_key_larger_than_memory(self):
         self.create("d", [(n, 0, n) for n in range(700)])
         self.create("b", numbers(20), sorted_buckets(2))
