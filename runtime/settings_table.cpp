@@ -12,8 +12,8 @@ constexpr std::string_view kCsvHeaders[] = {"auto", "true", "false"};
 constexpr std::string_view kDecimalMarks[] = {"auto", "point", "comma"};
 constexpr std::string_view kEngines[] = {"tez", "mr", "spark"};
 
-constexpr std::string_view kDateFormatters[] = {"DATETIME", "SIMPLE"};
-constexpr std::string_view kResolverStyles[] = {"SMART", "STRICT", "LENIENT"};
+constexpr std::string_view kDateFormatters[] = {"datetime", "simple"};
+constexpr std::string_view kResolverStyles[] = {"smart", "strict", "lenient"};
 
 constexpr SettingInfo kSettings[] = {
     {kThreads.name, kInteger, "0", "Threads that run tasks; 0 for one a core.", 0, 4096},

@@ -73,10 +73,7 @@ Type state_type(const AggregateCall& call) {
 
 Expr double_argument(std::string_view function, Expr argument) {
   const Type& type = argument.type();
-  if (type.kind() == TypeKind::kTimestamp) {
-    throw Error(ErrorCode::kUnsupported, std::string(function) + " of a timestamp is not supported");
-  }
-  if (!type.is_numeric() && !type.is_text()) {
+  if (!type.is_numeric() && !type.is_text() && type.kind() != TypeKind::kTimestamp) {
     throw Error(ErrorCode::kType,
                 std::string(function) + " takes a number or a string, not " + type.to_string());
   }

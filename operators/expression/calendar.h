@@ -9,6 +9,8 @@
 
 namespace jaldi {
 
+inline constexpr std::int64_t kNanosPerMinute = 60 * kNanosPerSecond, kNanosPerHour = 60 * kNanosPerMinute;
+
 struct CivilDate {
   std::int32_t year = 1970;
   std::int32_t month = 1;
@@ -16,6 +18,7 @@ struct CivilDate {
 };
 
 namespace calendar {
+inline constexpr std::int32_t kYearLimit = 1'000'000;
 inline constexpr std::uint32_t kDaysPerEra = 146'097;
 /// Whole 400-year eras are added so that all arithmetic is unsigned.
 inline constexpr std::uint32_t kYearShift = 400 * 3'600;
@@ -50,6 +53,33 @@ constexpr int days_in_month(std::int32_t year, int month) {
 template <typename T>
 constexpr T floor_divide(T dividend, std::type_identity_t<T> divisor) {
   return dividend / divisor - (dividend % divisor < 0);
+}
+
+/// 0 for Monday. The first day of 1970 was a Thursday.
+constexpr std::int32_t weekday_of(std::int32_t days) { return (days % 7 + 10) % 7; }
+
+constexpr std::int32_t day_of_year(CivilDate date) {
+  return days_from_civil(date) - days_from_civil({date.year, 1, 1}) + 1;
+}
+
+struct IsoWeek {
+  std::int32_t year;
+  std::int32_t week;
+};
+
+/// An ISO week belongs to the year of its Thursday.
+constexpr IsoWeek iso_week_of(std::int32_t days) {
+  const std::int32_t thursday = days - weekday_of(days) + 3, year = civil_from_days(thursday).year;
+  return {year, (thursday - days_from_civil({year, 1, 1})) / 7 + 1};
+}
+
+/// A day that the new month lacks becomes its last.
+constexpr CivilDate months_later(CivilDate date, std::int32_t months) {
+  const std::int64_t total = std::int64_t{date.year} * 12 + date.month - 1 + months;
+  const std::int64_t new_year = floor_divide(total, 12);
+  CivilDate later{static_cast<std::int32_t>(new_year), static_cast<std::int32_t>(total - new_year * 12 + 1)};
+  later.day = std::min(date.day, days_in_month(later.year, later.month));
+  return later;
 }
 
 struct DayAndTime {

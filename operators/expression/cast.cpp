@@ -8,6 +8,7 @@
 #include "operators/expression/text_printing.h"
 #include "operators/expression/value_text.h"
 #include "runtime/text.h"
+#include "runtime/types/time_zone.h"
 #include "runtime/utf8.h"
 
 namespace jaldi {
@@ -110,8 +111,13 @@ bool text_to_boolean(std::string_view text) {
 Column from_text(const Column& column, const Type& type) {
   using Text = std::string_view;
   switch (type.kind()) {
-    case kString:
-    case kBinary: return column.with_type(type);
+    case kString: return column.with_type(type);
+    case kBinary:
+      if (column.type().kind() != kChar) return column.with_type(type);
+      return convert(column, type, [&](TextBuffer out, Text text) {
+        append_char(text, column.type().length(), out);
+        return NewText{out};
+      });
     case kVarchar:
     case kChar:
       return convert(column, type, [&](Text text) {
@@ -134,6 +140,8 @@ Column from_text(const Column& column, const Type& type) {
       const auto parse = type.kind() == kTimestamp ? parse_timestamp_leniently : parse_day_time_interval;
       return convert(column, type, [=](Text text) { return parse(text); });
     }
+    case kTimestampLocalTz:
+      return convert(column, type, [zone = zone_of(type)](Text text) { return parse_instant(text, zone); });
     default:
       return to_checked_integer<Text>(column, type, [](Text text) { return parse_integer(trim(text)); });
   }
@@ -191,25 +199,64 @@ Column from_nested(const Column& column, const Type& type) {
   return Column::flat(type, column.size(), std::move(parts));
 }
 
+/// A TIMESTAMP as the seconds since 1970 that it would be in UTC.
+Type seconds_type() { return Type::decimal(Type::kMaxPrecision, 9); }
+
+/// As in Hive, an integer counts milliseconds, and any other number seconds.
+Column number_to_timestamp(const Column& column) {
+  constexpr int kLongestTime = 22;
+  const Type& from = column.type();
+  const Column seconds = from.is_floating() ? cast_column(column, kDouble)
+                         : from.kind() == kDecimal
+                             ? column
+                             : integer_to_bigint(column).with_type(Type::decimal(19, 3));
+  const Column exact =
+      from.is_floating() ? cast_column(seconds, Type::decimal(Type::kMaxPrecision, 24)) : seconds;
+  return convert(exact, kTimestamp, [](Decimal value) {
+    if (value.scale > 9) value = {value.unscaled / kPowersOfTen[value.scale - 9], 9};
+    return within_precision(rescale(value.unscaled, value.scale, 9), kLongestTime);
+  });
+}
+
+Column from_timestamp(const Column& column, const Type& type) {
+  if (type.kind() == kDate)
+    return convert(column, type, [](Timestamp time) { return split_timestamp(time.nanos).days; });
+  if (type.kind() == kTimestampLocalTz)
+    return convert(column, type, [zone = zone_of(type)](Timestamp time) { return zone.to_utc(time.nanos); });
+  if (!type.is_integer()) return cast_column(column.with_type(seconds_type()), type);
+  return to_checked_integer<Timestamp>(column, type,
+                                       [](Timestamp time) { return whole_seconds(time.nanos); });
+}
+
+/// By way of TIMESTAMP.
+Column from_date_or_instant(const Column& column, const Type& type) {
+  if (type.kind() == kTimestampLocalTz && column.type().kind() == kTimestampLocalTz)
+    return column.with_type(type);
+  if (!is_date_or_time(type)) return Column::constant(type, Value(), column.size());
+  const auto to_local = [&] {
+    return convert(column, kTimestamp,
+                   [zone = zone_of(column.type())](Timestamp time) { return zone.to_local(time.nanos); });
+  };
+  return cast_column(column.type().kind() == kDate
+                         ? convert(column, kTimestamp, [](Date date) { return midnight_of(date.days); })
+                         : to_local(),
+                     type);
+}
+
 bool is_number_like(const Type& type) { return type.kind() == kBoolean || type.is_numeric(); }
 
 bool is_castable(const Type& from, const Type& to) {
   if (from == to || from.kind() == kVoid) return true;
+  if (from.is_nested() && to.kind() == kString) return true;
   if (from.is_nested() || to.is_nested()) {
     if (from.kind() != to.kind()) return false;
     if (from.kind() != kStruct) return is_castable(from.element(), to.element());
     return std::ranges::equal(from.fields(), to.fields(), is_castable, &Field::type, &Field::type);
   }
   if (to.kind() == kVoid) return false;
-  if (!from.is_text() && !to.is_text() && !(is_number_like(from) && is_number_like(to)) &&
-      !(is_date_or_time(from) && is_date_or_time(to))) {
-    return false;
-  }
-  if (from.kind() == kTimestampLocalTz || to.kind() == kTimestampLocalTz) {
-    throw Error(ErrorCode::kUnsupported, "converting " + from.to_string() + " to " + to.to_string() +
-                                             " needs a time zone, and time zones are not supported");
-  }
-  return true;
+  if (from.is_text() || to.is_text() || (is_date_or_time(from) && is_date_or_time(to))) return true;
+  return (is_number_like(from) && (is_number_like(to) || to.kind() == kTimestamp)) ||
+         (is_number_like(to) && is_date_or_time(from));
 }
 
 }  // namespace
@@ -228,14 +275,14 @@ Column cast_column(const Column& column, const Type& type) {
     return Column::repeat(cast_column(column.base(), type), 0, column.size());
 
   const Column flat = column.flatten_keeping_width();
-  if (from.is_nested()) return from_nested(flat, type);
+  if (type.is_nested()) return from_nested(flat, type);
   if (from.storage() == Storage::kString) return from_text(flat, type);
   if (type.is_text()) return from_text(to_string_column(flat), type);
+  if (from.kind() == kTimestamp) return from_timestamp(flat, type);
+  if (is_date_or_time(from)) return from_date_or_instant(flat, type);
+  if (type.kind() == kTimestamp) return number_to_timestamp(flat);
   if (from.kind() == kDecimal) return from_decimal(flat, type);
   if (from.is_floating()) return from_floating(flat, type);
-  if (from.kind() == kDate) return convert(flat, type, [](Date date) { return midnight_of(date.days); });
-  if (from.kind() == kTimestamp)
-    return convert(flat, type, [](Timestamp time) { return split_timestamp(time.nanos).days; });
   return from_integer(flat, type);
 }
 

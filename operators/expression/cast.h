@@ -15,7 +15,7 @@ T saturate(double value) {
   return value >= kLimit ? std::numeric_limits<T>::max() : static_cast<T>(std::max(value, -kLimit));
 }
 
-/// Throws kType, or kUnsupported if a time zone is needed, unless CAST converts between the two.
+/// Throws kType unless CAST converts between the two.
 void check_castable(const Type& from, const Type& to);
 
 /// Hive's CAST: a value that does not convert becomes NULL. Throws kType if the types do not.

@@ -4,6 +4,7 @@
 #include "operators/expression/decimal.h"
 #include "operators/expression/logic.h"
 #include "operators/expression/text_parsing.h"
+#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
@@ -36,7 +37,7 @@ std::optional<Type> merge_alike(const Type& left, const Type& right, TypeRule ru
   if (left.kind() == kVoid) return right;
   if (left.is_nested() || right.is_nested()) return merge_nested(left, right, rule);
   if (left.is_numeric() && right.is_numeric()) return wider_number(left, right);
-  if (is_date_or_time(left) && is_date_or_time(right)) return std::max(left.kind(), right.kind());
+  if (is_date_or_time(left) && is_date_or_time(right)) return left.kind() >= right.kind() ? left : right;
   if (!left.is_text() || !right.is_text()) return std::nullopt;
   if (left.kind() != right.kind()) return kString;
   return left.length() > right.length() ? left : right;
@@ -50,7 +51,7 @@ std::optional<Expr> exact_decimal(std::string_view text) {
     if (!value) break;
     const int room = std::min(Type::kMaxPrecision, Type::kMaxPrecision - count_digits(*value) + scale);
     if (decimal_to_double({*value, scale}) != *approximate ||
-        parse_decimal(text, Type::kMaxPrecision, room) != rescale(*value, scale, room)) {
+        parse_decimal(text, Type::kMaxPrecision, room, Rounding::kToOdd) != rescale(*value, scale, room)) {
       continue;
     }
     return Expr::literal(Value::integer(*value), Type::decimal(std::max(count_digits(*value), scale), scale));
@@ -159,7 +160,7 @@ std::optional<Type> find_comparison_type(const Type& left, const Type& right) {
   if (auto type = merge_alike(left, right, find_comparison_type)) return type;
   if (left.kind() > right.kind()) return find_comparison_type(right, left);
   if (left.kind() == kBoolean && right.is_numeric()) return right;
-  if (left.kind() <= kDouble && right.is_text()) return kDouble;
+  if (left.kind() <= kDouble && (right.is_text() || right.kind() == kTimestamp)) return kDouble;
   if (left.is_text() && (is_date_or_time(right) || is_interval(right) || right.kind() == kBinary))
     return right;
   return std::nullopt;
@@ -194,6 +195,16 @@ bool unify_for_comparison(std::span<Expr> operands) {
   const Type type = fold_types(operands, find_exact_comparison_type).value();
   for (Expr& operand : operands) operand = cast_for_comparison(operand, type);
   return true;
+}
+
+std::size_t field_position(const Type& structure, std::string_view name) {
+  std::vector<std::string> names;
+  for (const Field& field : structure.fields()) {
+    if (equals_ignoring_case(field.name, name)) return names.size();
+    names.push_back(field.name);
+  }
+  throw Error(ErrorCode::kUnknownName, "no field '" + std::string(name) + "' in " + structure.to_string(), {},
+              suggest_closest(name, names));
 }
 
 std::optional<int> conversion_cost(const Type& from, TypeKind to) {

@@ -44,8 +44,15 @@ std::optional<Type> unify(std::span<Expr> expressions);
 bool unify_for_comparison(std::span<Expr> operands);
 
 /// exact_number(x, scale) casts a string or an exact number to DECIMAL(38, scale) for a comparison: what is
-/// too large becomes the type's largest value instead of NULL.
+/// too large becomes kPastAnyDecimal instead of NULL, and digits that do not fit still count.
 inline constexpr std::string_view kExactNumber = "exact_number";
+inline constexpr Int128 kPastAnyDecimal = kPowersOfTen.back();
+
+/// sorted_map(map) has the entries in the order of their keys, in which two maps can be compared.
+inline constexpr std::string_view kSortedMap = "sorted_map";
+
+/// The position of a struct's field, in any case. Throws kUnknownName.
+std::size_t field_position(const Type& structure, std::string_view name);
 
 /// How unwilling Hive is to pass `from` for a parameter of kind `to`: 0 for a match, nullopt for never.
 std::optional<int> conversion_cost(const Type& from, TypeKind to);

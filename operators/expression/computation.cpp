@@ -143,6 +143,9 @@ std::unique_ptr<Computation> Compiler::compile_call(const Expr& call) {
   if (!call.function().kernel) return compile_conditional(call, *this);
   std::vector<Computation*> arguments;
   for (const Expr& argument : call.arguments()) arguments.push_back(&computation(argument));
+  if (const ScalarFunction& function = call.function(); function.shared_work && call.is_deterministic())
+    arguments.push_back(
+        &computation(Expr::call(function.shared_work, {call.arguments()[0]}, function.shared_type)));
   return std::make_unique<KernelCall>(call, call.function().kernel, std::move(arguments));
 }
 

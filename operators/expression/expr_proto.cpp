@@ -1,5 +1,6 @@
 #include "operators/expression/expr_proto.h"
 
+#include "operators/expression/coercion.h"
 #include "operators/expression/decimal.h"
 #include "operators/expression/logic.h"
 #include "operators/expression/text_parsing.h"
@@ -63,6 +64,11 @@ Value read_literal(const proto::Literal& message, const Type& type) {
   if (message.has_integer() && message.integer().find_first_not_of("-0123456789") == std::string::npos) {
     const auto value = parse_decimal(message.integer(), Type::kMaxPrecision, 0);
     if (value && holds_integer(type, *value)) return Value::integer(*value);
+    const bool negative = message.integer().starts_with('-');
+    if (type.kind() == TypeKind::kDecimal && type.precision() == Type::kMaxPrecision &&
+        message.integer().substr(negative) == "1" + std::string(Type::kMaxPrecision, '0')) {
+      return Value::integer(negative ? -kPastAnyDecimal : kPastAnyDecimal);
+    }
   }
   const auto& listed = message.list().members();
   if (message.has_list() && type.is_nested() &&

@@ -39,6 +39,10 @@ class ScalarFunction {
   /// Whether it is NULL whenever an argument is.
   bool strict = true;
   bool deterministic = true;
+  /// A function of the first argument whose result, of `shared_type`, the kernel gets as a further argument,
+  /// so that several calls on one value do that work once. The kernel must also do without it.
+  std::shared_ptr<const ScalarFunction> shared_work;
+  Type shared_type;
 };
 
 }  // namespace jaldi

@@ -6,16 +6,10 @@
 
 #include "operators/expression/calendar.h"
 #include "operators/expression/decimal.h"
+#include "runtime/types/time_zone.h"
 
 namespace jaldi {
 namespace {
-
-/// Java's String.trim.
-std::string_view without_blanks(std::string_view text) {
-  while (!text.empty() && static_cast<unsigned char>(text.front()) <= ' ') text.remove_prefix(1);
-  while (!text.empty() && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
-  return text;
-}
 
 /// Takes tokens off the front of a text.
 class Cursor {
@@ -96,10 +90,12 @@ std::optional<std::int64_t> read_exponent(Cursor& cursor) {
 std::optional<std::int32_t> read_date(Cursor& cursor) {
   constexpr std::size_t kYearDigits = 4;
   CivilDate date;
+  const bool is_negative = cursor.skip('-');
   if (!(cursor.number(kYearDigits, date.year) && cursor.skip('-') && cursor.number(2, date.month) &&
         cursor.skip('-') && cursor.number(9, date.day))) {
     return std::nullopt;
   }
+  if (is_negative) date.year = -date.year;
   if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
     return std::nullopt;
   }
@@ -132,7 +128,7 @@ std::optional<std::int64_t> read_time_after_date(Cursor& cursor) {
 std::optional<double> parse_double(std::string_view text) { return parse_floating<double>(text); }
 std::optional<float> parse_float(std::string_view text) { return parse_floating<float>(text); }
 
-std::optional<Int128> parse_decimal(std::string_view text, int precision, int scale) {
+std::optional<Int128> parse_decimal(std::string_view text, int precision, int scale, Rounding rounding) {
   Cursor cursor(text);
   const bool negative = cursor.skip_sign_if_negative();
   const std::string_view whole = cursor.digits();
@@ -150,7 +146,11 @@ std::optional<Int128> parse_decimal(std::string_view text, int precision, int sc
     if (value >= kPowersOfTen[precision - 1]) return std::nullopt;
     value = value * 10 + (at < written ? digit_at(at) : 0);
   }
-  value += kept >= 0 && kept < written && digit_at(kept) >= 5;
+  if (rounding == Rounding::kHalfUp) {
+    value += kept >= 0 && kept < written && digit_at(kept) >= 5;
+  } else {
+    for (std::int64_t at = std::max<std::int64_t>(kept, 0); at < written; ++at) value |= digit_at(at) != 0;
+  }
   return within_precision(negative ? -value : value, precision);
 }
 
@@ -182,6 +182,31 @@ std::optional<Int128> parse_timestamp_leniently(std::string_view text) {
   cursor.digits();
   const bool zone_or_nothing = cursor.at_end() || cursor.rest().find_first_of(" +-ZUG") == 0;
   return midnight_of(*days) + (nanos && zone_or_nothing ? *nanos : 0);
+}
+
+std::optional<Int128> parse_timestamp_or_time(std::string_view text) {
+  const auto nanos = parse_timestamp_leniently(text);
+  if (nanos || text.size() != std::string_view("hh:mm:ss").size()) return nanos;
+  return parse_timestamp("1970-01-01 " + std::string(text));
+}
+
+std::optional<Int128> parse_instant(std::string_view text, const TimeZone& zone) {
+  Cursor cursor(text);
+  const auto days = read_date(cursor);
+  if (!days) return std::nullopt;
+  Cursor after_time = cursor;
+  const auto nanos = after_time.skip(' ') ? read_time(after_time) : std::nullopt;
+  // Here Hive wants every field in full.
+  if (without_blanks(text).size() - cursor.rest().size() != std::string_view("yyyy-mm-dd").size())
+    return std::nullopt;
+  const Int128 local = midnight_of(*days) + nanos.value_or(0);
+  std::string id(without_blanks((nanos ? after_time : cursor).rest()));
+  if (id.empty()) return zone.to_utc(local);
+  // Hive lets an offset's hour have one digit.
+  if (const std::size_t sign = id.find_first_of("+-"); sign != std::string::npos && id.find(':') == sign + 2)
+    id.insert(sign + 1, "0");
+  const std::optional<TimeZone> stated = TimeZone::find(id);
+  return stated ? std::optional(stated->to_utc(local)) : std::nullopt;
 }
 
 std::optional<std::int32_t> parse_year_month_interval(std::string_view text) {

@@ -13,11 +13,18 @@ namespace {
 
 constexpr int kNanosDigits = 9;
 
-void append_padded(std::uint64_t value, std::ptrdiff_t width, std::string& out) {
-  char digits[20];
-  const std::ptrdiff_t size = std::to_chars(std::begin(digits), std::end(digits), value).ptr - digits;
-  if (size < width) out.append(width - size, '0');
-  out.append(digits, size);
+/// Java 17 prints a whole number that fits a long with all but its surely meaningless digits, not the fewest.
+template <typename T>
+void append_long_whole_number(T value, std::string& out) {
+  constexpr double kDigitsPerBit = 0.30103;
+  const int spare_bits = std::max(std::ilogb(value) - std::numeric_limits<T>::digits - 1, 0);
+  const int dropped = static_cast<int>(spare_bits * kDigitsPerBit);
+  if (value < 0) out += '-';
+  std::string digits;
+  append_padded(divide_half_up(static_cast<std::int64_t>(std::abs(value)), kPowersOfTen[dropped]), 1, digits);
+  const std::size_t exponent = digits.size() - 1 + dropped;
+  digits.resize(std::max<std::size_t>(digits.find_last_not_of('0') + 1, 2));
+  append_padded(exponent, 1, out.append(digits.insert(1, ".")) += 'E');
 }
 
 template <typename T>
@@ -25,6 +32,8 @@ void append_floating(T value, std::string& out) {
   if (std::isnan(value)) return void(out += "NaN");
   if (std::isinf(value)) return void(out += value < 0 ? "-Infinity" : "Infinity");
   const T size = std::abs(value);
+  if (size >= 2 / std::numeric_limits<T>::epsilon() && size < 0x1p63)
+    return append_long_whole_number(value, out);
   const bool plain = size == 0 || (size >= static_cast<T>(1e-3) && size < static_cast<T>(1e7));
   char buffer[40];
   const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
@@ -40,16 +49,24 @@ void append_floating(T value, std::string& out) {
   append_integer(*parse_integer(text.substr(mantissa.size() + 1)), out);
 }
 
+/// After a space.
 void append_clock(std::int64_t nanos, std::string& out) {
-  const std::int64_t seconds = nanos / kNanosPerSecond;
-  append_padded(seconds / 3600, 2, out);
-  out += ':';
-  append_padded(seconds / 60 % 60, 2, out);
-  out += ':';
-  append_padded(seconds % 60, 2, out);
+  const auto seconds = static_cast<std::uint32_t>(nanos / kNanosPerSecond);
+  char text[] = " hh:mm:ss";
+  write_two_digits(seconds / 3600, text + 1);
+  write_two_digits(seconds / 60 % 60, text + 4);
+  write_two_digits(seconds % 60, text + 7);
+  out.append(text, sizeof text - 1);
 }
 
 }  // namespace
+
+void append_padded(std::uint64_t value, std::ptrdiff_t width, std::string& out) {
+  char digits[20];
+  const std::ptrdiff_t size = std::to_chars(std::begin(digits), std::end(digits), value).ptr - digits;
+  if (size < width) out.append(width - size, '0');
+  out.append(digits, size);
+}
 
 void append_integer(std::int64_t value, std::string& out) {
   char digits[20];
@@ -81,17 +98,19 @@ void append_date(std::int32_t days, std::string& out) {
   const CivilDate date = civil_from_days(days);
   if (date.year < 0) out += '-';
   if (date.year > 9999) out += '+';
-  append_padded(std::abs(date.year), 4, out);
-  out += '-';
-  append_padded(date.month, 2, out);
-  out += '-';
-  append_padded(date.day, 2, out);
+  const std::uint32_t year = std::abs(date.year);
+  if (year > 9999) append_padded(year / 10'000, 1, out);
+  char text[] = "yyyy-mm-dd";
+  write_two_digits(year / 100 % 100, text);
+  write_two_digits(year % 100, text + 2);
+  write_two_digits(date.month, text + 5);
+  write_two_digits(date.day, text + 8);
+  out.append(text, sizeof text - 1);
 }
 
 void append_timestamp(Int128 nanos, std::string& out) {
   const DayAndTime parts = split_timestamp(nanos);
   append_date(parts.days, out);
-  out += ' ';
   append_clock(parts.nanos, out);
   if (parts.nanos % kNanosPerSecond == 0) return;
   out += '.';
@@ -111,7 +130,6 @@ void append_day_time_interval(Int128 nanos, std::string& out) {
   if (nanos < 0) out += '-';
   const DayAndTime parts = split_timestamp(static_cast<Int128>(magnitude_of(nanos)));
   append_integer(parts.days, out);
-  out += ' ';
   append_clock(parts.nanos, out);
   out += '.';
   append_padded(parts.nanos % kNanosPerSecond, kNanosDigits, out);

@@ -10,7 +10,15 @@
 
 namespace jaldi {
 
+/// Of a number from 0 to 99.
+inline void write_two_digits(std::uint32_t number, char* out) {
+  out[0] = static_cast<char>('0' + number / 10);
+  out[1] = static_cast<char>('0' + number % 10);
+}
+
 void append_integer(std::int64_t value, std::string& out);
+/// With zeros in front up to `width`.
+void append_padded(std::uint64_t value, std::ptrdiff_t width, std::string& out);
 
 /// As Java prints them: "1.0", "1.0E10", "NaN", "-Infinity".
 void append_double(double value, std::string& out);

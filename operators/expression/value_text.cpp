@@ -1,6 +1,7 @@
 #include "operators/expression/value_text.h"
 
 #include "operators/expression/text_printing.h"
+#include "runtime/types/time_zone.h"
 
 namespace jaldi {
 namespace {
@@ -30,17 +31,26 @@ void append_shown_primitive(const Column& column, std::size_t row, std::string& 
   }
 }
 
+/// Inside a nested value, a DECIMAL loses the zeros at its end.
+void append_member(const Column& column, std::size_t row, std::string& out) {
+  append_shown_primitive(column, row, out);
+  if (column.type().kind() != kDecimal || column.type().scale() == 0) return;
+  out.resize(out.find_last_not_of('0') + 1);
+  if (out.back() == '.') out.pop_back();
+}
+
 void append_json_primitive(const Column& column, std::size_t row, std::string& out) {
   const Type& type = column.type();
+  if (!type.is_text() && (type.kind() < kDate || type.kind() > kTimestampLocalTz))
+    return append_member(column, row, out);
   std::string text;
   append_shown_primitive(column, row, text);
-  if (type.is_text() || (type.kind() >= kDate && type.kind() <= kTimestampLocalTz))
-    return append_json_string(text, out);
-  if (type.kind() == kDecimal && type.scale() > 0) {
-    text.resize(text.find_last_not_of('0') + 1);
-    if (text.back() == '.') text.pop_back();
-  }
-  out += text;
+  append_json_string(text, out);
+}
+
+void append_instant(Int128 utc, const TimeZone& zone, std::string& out) {
+  append_timestamp(zone.to_local(utc), out);
+  out.append(utc % kNanosPerSecond == 0 ? ".0 " : " ").append(zone.id());
 }
 
 void append_json(const Column& column, std::size_t row, std::string& out);
@@ -95,6 +105,31 @@ void append_json_string(std::string_view text, std::string& out) {
   out += '"';
 }
 
+const TimeZone& zone_of(const Type& type) {
+  thread_local std::optional<std::pair<Type, TimeZone>> last;
+  if (!last || last->first != type) last = {type, TimeZone::named(type.time_zone())};
+  return last->second;
+}
+
+void append_java_text(const Column& column, std::size_t row, std::string& out) {
+  if (column.is_null(row)) return void(out += "null");
+  if (!column.type().is_nested()) return append_member(column, row, out);
+  const TypeKind kind = column.type().kind();
+  const Column& flat = column.base();
+  const ListRange range = kind == kStruct ? ListRange{0, static_cast<RowId>(flat.parts().children.size())}
+                                          : native_at<ListRange>(column, row);
+  out += kind == kMap ? '{' : '[';
+  for (RowId i = range.offset; i < range.offset + range.size; ++i) {
+    if (i > range.offset) out += ", ";
+    if (kind == kStruct) append_java_text(flat.child(i), column.base_row(row), out);
+    if (kind == kArray) append_java_text(flat.child(0), i, out);
+    if (kind != kMap) continue;
+    append_java_text(flat.child(0).child(0), i, out);
+    append_java_text(flat.child(0).child(1), i, out += '=');
+  }
+  out += kind == kMap ? '}' : ']';
+}
+
 void append_display_text(const Column& column, std::size_t row, std::string& out) {
   if (column.is_null(row)) return void(out += "NULL");
   (column.type().is_nested() ? append_json : append_shown_primitive)(column, row, out);
@@ -112,6 +147,7 @@ void append_display_rows(const Batch& rows, std::string& out) {
 
 void append_cast_text(const Column& column, std::size_t row, std::string& out) {
   if (column.storage() == Storage::kString) return void(out += native_at<StringRef>(column, row).view());
+  if (column.type().is_nested()) return append_json(column, row, out);
   switch (column.type().kind()) {
     case kBoolean: out += integer_at(column, row) ? "TRUE" : "FALSE"; return;
     case kFloat: return append_float(native_at<float>(column, row), out);
@@ -119,10 +155,7 @@ void append_cast_text(const Column& column, std::size_t row, std::string& out) {
     case kDecimal: return append_decimal(integer_at(column, row), column.type().scale(), out);
     case kDate: return append_date(native_at<std::int32_t>(column, row), out);
     case kTimestamp: return append_timestamp(integer_at(column, row), out);
-    case kTimestampLocalTz:
-      append_timestamp(integer_at(column, row), out);
-      out += integer_at(column, row) % kNanosPerSecond == 0 ? ".0 UTC" : " UTC";
-      return;
+    case kTimestampLocalTz: return append_instant(integer_at(column, row), zone_of(column.type()), out);
     case kIntervalYearMonth: return append_year_month_interval(native_at<std::int32_t>(column, row), out);
     case kIntervalDayTime: return append_day_time_interval(integer_at(column, row), out);
     default: return append_integer(static_cast<std::int64_t>(integer_at(column, row)), out);

@@ -32,6 +32,8 @@ std::optional<Type> resolve_numbers(Arguments& arguments) {
 
 template <std::size_t kCount>
 std::optional<Type> resolve_integers(Arguments& arguments) {
+  if (std::ranges::all_of(arguments, [](const Expr& argument) { return argument.type() == kVoid; }))
+    cast_all(arguments, kBigInt);
   const auto type = computing_type(arguments);
   return type && type->is_integer() ? resolve_numbers<kCount>(arguments) : std::nullopt;
 }
@@ -141,6 +143,26 @@ Expr rewrite_positive(Arguments& arguments) {
              : Expr();
 }
 
+/// As in Java, only the low bits of the distance count.
+template <typename T>
+constexpr T shift_left(T value, std::int32_t distance) {
+  return value << (distance & (8 * sizeof(T) - 1));
+}
+
+template <typename T, typename Shifted = T>
+constexpr T shift_right(T value, std::int32_t distance) {
+  return static_cast<T>(static_cast<Shifted>(value) >> (distance & (8 * sizeof(T) - 1)));
+}
+
+template <typename T>
+void register_shifts(FunctionRegistry& registry) {
+  registry.add<shift_left<T>>("shiftleft", "shiftleft(a, n): an INT's or BIGINT's bits moved n places left.");
+  registry.add<shift_right<T>>("shiftright",
+                               "shiftright(a, n): the bits moved n places right, with copies of the sign.");
+  registry.add<shift_right<T, std::make_unsigned_t<T>>>(
+      "shiftrightunsigned", "shiftrightunsigned(a, n): the bits moved n places right, with zeros.");
+}
+
 void add_operator(FunctionRegistry& registry, std::string_view name, Arithmetic operation, Kernel kernel,
                   std::string_view help) {
   registry.add(decimal_operator(name, operation), help);
@@ -162,6 +184,8 @@ void register_arithmetic(FunctionRegistry& registry) {
   add_operator(registry, "pmod", kPositiveModulo, modulo_kernel(true),
                "pmod(a, b): the remainder, with the sign of b; NULL if b is 0.");
   registry.add_alias("mod", "%");
+  register_shifts<std::int32_t>(registry);
+  register_shifts<std::int64_t>(registry);
   registry.add(decimal_operator("/", kDivide), "a / b: the quotient of two numbers; NULL if b is 0.");
   registry.add<divide>("/");
   registry.add<divide_integers>("div", "a DIV b: the whole quotient of two integers.");

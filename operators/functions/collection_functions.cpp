@@ -2,6 +2,8 @@
 #include "operators/expression/coercion.h"
 #include "operators/expression/logic.h"
 #include "operators/functions/families.h"
+#include "operators/functions/list_members.h"
+#include "operators/functions/row_functions.h"
 #include "runtime/columns/column_builder.h"
 #include "runtime/text.h"
 
@@ -10,8 +12,6 @@ namespace {
 
 using enum TypeKind;
 using Arguments = std::vector<Expr>;
-
-constexpr RowId kNoRow = ~RowId{0};
 
 /// Gives every `stride`th argument from `first` their common type, or STRING if they have only NULLs to go
 /// by.
@@ -37,16 +37,27 @@ std::optional<Type> resolve_array(Arguments& arguments) {
   return element ? std::optional(Type::array(*element)) : std::nullopt;
 }
 
-Column make_array(const KernelInput& input) {
-  const auto size = static_cast<std::uint32_t>(input.arguments.size());
-  FlatParts parts{.values = Buffer::of<ListRange>(input.rows)};
+/// Every `stride`th argument from `first`, row after row.
+Column members_by_row(const Type& type, const KernelInput& input, std::size_t first, std::size_t stride) {
+  const std::size_t size = input.arguments.size() / stride;
   std::vector<RowId> order;
   order.reserve(input.rows * size);
   for (RowId row = 0; row < input.rows; ++row) {
-    parts.values.data<ListRange>()[row] = {row * size, size};
     for (RowId i = 0; i < size; ++i) order.push_back(i * input.rows + row);
   }
-  parts.children = {take(stack_members(input.type.element(), input, 0, 1), order).flatten()};
+  return take(stack_members(type, input, first, stride), order).flatten();
+}
+
+FlatParts even_lists(std::size_t rows, std::size_t size) {
+  FlatParts parts{.values = Buffer::of<ListRange>(rows)};
+  for (std::size_t row = 0; row < rows; ++row)
+    parts.values.data<ListRange>()[row] = {static_cast<RowId>(row * size), static_cast<RowId>(size)};
+  return parts;
+}
+
+Column make_array(const KernelInput& input) {
+  FlatParts parts = even_lists(input.rows, input.arguments.size());
+  parts.children = {members_by_row(input.type.element(), input, 0, 1)};
   return Column::flat(input.type, input.rows, std::move(parts));
 }
 
@@ -58,26 +69,11 @@ std::optional<Type> resolve_map(Arguments& arguments) {
   return Type::map(*key, *value);
 }
 
-/// A repeated key keeps its first place and takes its last value.
 Column make_map(const KernelInput& input) {
-  const Type& entry = input.type.element();
-  const Column keys = stack_members(entry.fields()[0].type, input, 0, 2);
-  FlatParts parts{.values = Buffer::of<ListRange>(input.rows)};
-  std::vector<RowId> order;
-  for (RowId row = 0; row < input.rows; ++row) {
-    const auto offset = static_cast<std::uint32_t>(order.size());
-    for (RowId next = row; next < keys.size(); next += input.rows) {
-      const auto same = std::find_if(order.begin() + offset, order.end(), [&](RowId earlier) {
-        return compare_rows(keys, earlier, keys, next) == 0;
-      });
-      (same == order.end() ? order.emplace_back() : *same) = next;
-    }
-    parts.values.data<ListRange>()[row] = {offset, static_cast<std::uint32_t>(order.size() - offset)};
-  }
-  const Column values = stack_members(entry.fields()[1].type, input, 1, 2);
-  parts.children = {Column::flat(entry, order.size(),
-                                 {.children = {take(keys, order).flatten(), take(values, order).flatten()}})};
-  return Column::flat(input.type, input.rows, std::move(parts));
+  const std::vector<Field>& sides = input.type.element().fields();
+  return maps_of_entries(input.type, input.rows, even_lists(input.rows, input.arguments.size() / 2),
+                         members_by_row(sides[0].type, input, 0, 2),
+                         members_by_row(sides[1].type, input, 1, 2));
 }
 
 std::optional<Type> resolve_struct(Arguments& arguments) {
@@ -87,15 +83,11 @@ std::optional<Type> resolve_struct(Arguments& arguments) {
   return fields.empty() ? std::nullopt : std::optional(Type::structure(std::move(fields)));
 }
 
-bool is_name(const Expr& expr) {
-  return expr.is_literal() && expr.type().is_text() && !expr.value().is_null();
-}
-
 std::optional<Type> resolve_named_struct(Arguments& arguments) {
   if (arguments.empty() || arguments.size() % 2 != 0) return std::nullopt;
   std::vector<Field> fields;
   for (std::size_t i = 0; i < arguments.size(); i += 2) {
-    if (!is_name(arguments[i])) return std::nullopt;
+    if (!is_text_literal(arguments[i])) return std::nullopt;
     fields.push_back({to_lower(arguments[i].value().as_string()), arguments[i + 1].type()});
   }
   return Type::structure(std::move(fields));
@@ -108,11 +100,6 @@ Column make_struct(const KernelInput& input) {
   for (std::size_t i = kStride - 1; i < input.arguments.size(); i += kStride)
     parts.children.push_back(input.arguments[i].flatten());
   return Column::flat(input.type, input.rows, std::move(parts));
-}
-
-/// Empty for NULL.
-ListRange range_at(const Column& lists, std::size_t row) {
-  return lists.is_null(row) ? ListRange() : ColumnView<ListRange>(lists)[row];
 }
 
 template <typename T, typename Compute>
@@ -135,12 +122,19 @@ Column list_size(const KernelInput& input) {
   });
 }
 
-/// The first row of `members` in the range that equals a row of `wanted`, which NULL never does.
-RowId find_member(const Column& members, ListRange range, const Column& wanted, std::size_t row) {
-  for (RowId i = range.offset; !wanted.is_null(row) && i < range.offset + range.size; ++i) {
-    if (compare_rows(members, i, wanted, row) == 0) return i;
+/// For each list, the first row of `members` in it that equals that row of `wanted`, which NULL never does.
+std::vector<RowId> find_members(const Column& lists, const Column& members, const Column& wanted) {
+  const Column values = wide_operand(wanted);
+  const MemberEquality equal(members, values.base());
+  std::vector<RowId> found(lists.size(), kNoRow);
+  for (std::size_t row = 0; row < found.size(); ++row) {
+    const ListRange range = values.is_null(row) ? ListRange() : range_at(lists, row);
+    const RowId value = values.base_row(row);
+    for (RowId i = range.offset; i < range.offset + range.size && found[row] == kNoRow; ++i) {
+      if (equal(i, value)) found[row] = i;
+    }
   }
-  return kNoRow;
+  return found;
 }
 
 std::optional<Type> resolve_array_contains(Arguments& arguments) {
@@ -152,10 +146,23 @@ std::optional<Type> resolve_array_contains(Arguments& arguments) {
 }
 
 Column array_contains(const KernelInput& input) {
+  const std::vector<RowId> found =
+      find_members(input.arguments[0], input.arguments[0].base().child(0), input.arguments[1]);
+  return generate<bool>(input, [&](std::size_t row) { return found[row] != kNoRow; });
+}
+
+std::optional<Type> resolve_array_position(Arguments& arguments) {
+  return resolve_array_contains(arguments) ? std::optional<Type>(kInt) : std::nullopt;
+}
+
+Column array_position(const KernelInput& input) {
   const Column& arrays = input.arguments[0];
-  return generate<bool>(input, [&](std::size_t row) {
-    return find_member(arrays.base().child(0), range_at(arrays, row), input.arguments[1], row) != kNoRow;
-  });
+  const std::vector<RowId> found = find_members(arrays, arrays.base().child(0), input.arguments[1]);
+  FlatParts parts = generate<std::int32_t>(input, [&](std::size_t row) {
+                      return found[row] == kNoRow ? 0 : found[row] - range_at(arrays, row).offset + 1;
+                    }).parts();
+  parts.validity = combined_validity(input.arguments, input.rows);
+  return Column::flat(kInt, input.rows, std::move(parts));
 }
 
 template <std::size_t kSide>
@@ -175,19 +182,11 @@ Column map_side(const KernelInput& input) {
   return Column::flat(input.type, input.rows, std::move(parts));
 }
 
-/// The rows of `members` that `row_at` names, and NULL for kNoRow.
 template <typename RowAt>
-Column pick_members(const Column& members, std::size_t rows, RowAt row_at) {
-  if (members.size() == 0) return Column::constant(members.type(), Value(), rows);
+Column pick_by_row(const Column& members, std::size_t rows, RowAt row_at) {
   std::vector<RowId> picked(rows);
-  const Buffer validity = make_bitmap_from(rows, [&](std::size_t row) {
-    const RowId member = row_at(row);
-    picked[row] = member == kNoRow ? 0 : member;
-    return member != kNoRow && !members.is_null(member);
-  });
-  FlatParts parts = take(members, picked).flatten().parts();
-  parts.validity = validity;
-  return Column::flat(members.type(), rows, std::move(parts));
+  for (std::size_t row = 0; row < rows; ++row) picked[row] = row_at(row);
+  return pick_members(members, std::move(picked));
 }
 
 std::optional<Type> resolve_index(Arguments& arguments) {
@@ -208,14 +207,11 @@ std::optional<Type> resolve_index(Arguments& arguments) {
 Column subscript(const KernelInput& input) {
   const Column& lists = input.arguments[0];
   const Column& members = lists.base().child(0);
-  if (lists.type().kind() == kMap) {
-    return pick_members(members.child(1), input.rows, [&](std::size_t row) {
-      return find_member(members.child(0), range_at(lists, row), input.arguments[1], row);
-    });
-  }
+  if (lists.type().kind() == kMap)
+    return pick_members(members.child(1), find_members(lists, members.child(0), input.arguments[1]));
   const Column bigints = cast_column(input.arguments[1], kBigInt);
   const ColumnView<std::uint64_t> indexes(bigints);  // Unsigned, so that a negative one is past the end.
-  return pick_members(members, input.rows, [&](std::size_t row) {
+  return pick_by_row(members, input.rows, [&](std::size_t row) {
     const ListRange range = range_at(lists, row);
     return indexes.is_valid(row) && indexes[row] < range.size
                ? static_cast<RowId>(range.offset + indexes[row])
@@ -223,19 +219,9 @@ Column subscript(const KernelInput& input) {
   });
 }
 
-std::size_t field_position(const Type& structure, std::string_view name) {
-  std::vector<std::string> names;
-  for (const Field& field : structure.fields()) {
-    if (equals_ignoring_case(field.name, name)) return names.size();
-    names.push_back(field.name);
-  }
-  throw Error(ErrorCode::kUnknownName, "no field '" + std::string(name) + "' in " + structure.to_string(), {},
-              suggest_closest(name, names));
-}
-
 /// A field of an array of structs is the array of that field.
 std::optional<Type> resolve_field(Arguments& arguments) {
-  if (arguments.size() != 2 || !is_name(arguments[1])) return std::nullopt;
+  if (arguments.size() != 2 || !is_text_literal(arguments[1])) return std::nullopt;
   const bool in_array = arguments[0].type().kind() == kArray;
   const Type structure = in_array ? arguments[0].type().element() : arguments[0].type();
   if (structure.kind() != kStruct) return std::nullopt;
@@ -246,8 +232,8 @@ std::optional<Type> resolve_field(Arguments& arguments) {
 Column field_of(const Column& structs, std::string_view name) {
   const Column& members = structs.base().child(field_position(structs.type(), name));
   if (structs.is_flat() && !structs.may_have_nulls()) return members;
-  return pick_members(members, structs.size(),
-                      [&](std::size_t row) { return structs.is_null(row) ? kNoRow : structs.base_row(row); });
+  return pick_by_row(members, structs.size(),
+                     [&](std::size_t row) { return structs.is_null(row) ? kNoRow : structs.base_row(row); });
 }
 
 Column field(const KernelInput& input) {
@@ -277,6 +263,9 @@ void register_collection_functions(FunctionRegistry& registry) {
                 .kernel = array_contains,
                 .strict = false},
                "array_contains(array, a): whether an element equals a; never NULL.");
+  registry.add({.name = "array_position", .resolve = resolve_array_position, .kernel = array_position},
+               "array_position(array, a): where the first element that equals a stands, counted from 1; 0 if "
+               "none does.");
   registry.add({.name = "map_keys", .resolve = resolve_map_side<0>, .kernel = map_side<0>, .strict = false},
                "map_keys(map): an array of the keys.");
   registry.add({.name = "map_values", .resolve = resolve_map_side<1>, .kernel = map_side<1>, .strict = false},

@@ -21,9 +21,25 @@ void register_string_functions(FunctionRegistry& registry);
 void register_pattern_functions(FunctionRegistry& registry);
 void register_date_functions(FunctionRegistry& registry);
 void register_context_functions(FunctionRegistry& registry);
+void register_time_text_functions(FunctionRegistry& registry);
+void register_calendar_functions(FunctionRegistry& registry);
+void register_json_functions(FunctionRegistry& registry);
+void register_url_functions(FunctionRegistry& registry);
+void register_byte_encodings(FunctionRegistry& registry);
+void register_hash_functions(FunctionRegistry& registry);
+void register_reflect_functions(FunctionRegistry& registry);
+void register_word_functions(FunctionRegistry& registry);
+void register_sentences(FunctionRegistry& registry);
+void register_mask_functions(FunctionRegistry& registry);
+void register_format_number(FunctionRegistry& registry);
+void register_printf(FunctionRegistry& registry);
+void register_xpath_functions(FunctionRegistry& registry);
+void register_number_functions(FunctionRegistry& registry);
+void register_array_functions(FunctionRegistry& registry);
+void register_special_functions(FunctionRegistry& registry);
 void register_collection_functions(FunctionRegistry& registry);
-/// Aggregate, window and table functions.
 void register_interval_product(FunctionRegistry& registry);
+/// Aggregate, window and table functions.
 void describe_other_kinds(FunctionRegistry& registry);
 
 }  // namespace jaldi

@@ -62,10 +62,32 @@ std::string CallContext::time_zone() const {
 const FunctionRegistry& FunctionRegistry::builtin() {
   static const FunctionRegistry registry = [] {
     FunctionRegistry functions;
-    for (const auto family :
-         {register_logic, register_arithmetic, register_math_functions, register_string_functions,
-          register_pattern_functions, register_date_functions, register_context_functions,
-          register_collection_functions, register_interval_product, describe_other_kinds}) {
+    for (const auto family : {register_logic,
+                              register_arithmetic,
+                              register_math_functions,
+                              register_string_functions,
+                              register_pattern_functions,
+                              register_date_functions,
+                              register_context_functions,
+                              register_collection_functions,
+                              register_interval_product,
+                              register_time_text_functions,
+                              register_calendar_functions,
+                              register_json_functions,
+                              register_url_functions,
+                              register_byte_encodings,
+                              register_hash_functions,
+                              register_reflect_functions,
+                              register_word_functions,
+                              register_sentences,
+                              register_mask_functions,
+                              register_format_number,
+                              register_printf,
+                              register_xpath_functions,
+                              register_number_functions,
+                              register_array_functions,
+                              register_special_functions,
+                              describe_other_kinds}) {
       family(functions);
     }
     return functions;
@@ -120,6 +142,20 @@ Expr FunctionRegistry::call(std::string_view name, std::vector<Expr> arguments) 
 }
 
 Expr FunctionRegistry::cast(Expr value, const Type& type) const {
+  const Type from = value.type();
+  if (((from.is_numeric() && is_date_or_time(type)) || (is_date_or_time(from) && type.is_numeric())) &&
+      context.settings.get(settings::kStrictTimestampCasts)) {
+    throw Error(ErrorCode::kType, "hive.strict.timestamp.conversion forbids casting " + from.to_string() +
+                                      " to " + type.to_string());
+  }
+  if (from == TypeKind::kTimestamp && (type.is_integer() || type.is_floating())) {
+    // Hive counts whole seconds here, and from the local zone.
+    value = fold_if_constant(call("unix_timestamp", {value}));
+    if (type.is_integer() && type != value.type()) value = make_cast(value, as_decimal(value.type()));
+  } else if ((from.is_integer() || from == TypeKind::kBoolean) && type == TypeKind::kTimestamp &&
+             context.settings.get(settings::kIntegerTimesInSeconds)) {
+    value = make_cast(value, as_decimal(TypeKind::kBigInt));
+  }
   return make_cast(std::move(value), type.in_time_zone(context.time_zone()));
 }
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "operators/functions/text/regex_syntax.h"
 #include "runtime/error.h"
-#include "runtime/text.h"
 #include "runtime/utf8.h"
 
 namespace jaldi {
@@ -24,26 +24,12 @@ std::string error_text(int code) {
   return reinterpret_cast<const char*>(text.data());
 }
 
-/// Java's \p{Alpha} and its like are ASCII classes, which PCRE2 spells [[:alpha:]].
-std::string translate_ascii_classes(std::string_view pattern) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"Lower", "Upper", "ASCII", "Alpha", "Digit", "Alnum", "Punct", "Graph",
-                                       "Print", "Blank", "Cntrl", "XDigit", "Space"});
-  std::string translated;
-  while (!pattern.empty()) {
-    std::size_t size = pattern[0] == '\\' ? 2 : 1;
-    if (pattern.starts_with("\\Q")) size = pattern.find("\\E");
-    const bool is_property = pattern.starts_with("\\p{") || pattern.starts_with("\\P{");
-    const std::string_view name = is_property ? pattern.substr(3, pattern.find('}') - 3) : "";
-    if (std::ranges::count(kNames, name) > 0) {
-      translated += (pattern[1] == 'P' ? "[[:^" : "[[:") + to_lower(name) + ":]]";
-      size = name.size() + 4;
-    } else {
-      translated += pattern.substr(0, size);
-    }
-    pattern.remove_prefix(std::min(size, pattern.size()));
+Pcre2Pattern translated_or_explained(std::string_view pattern) {
+  try {
+    return translate_java_regex(pattern);
+  } catch (const Error& error) {
+    throw Error(error.code(), "bad regular expression '" + std::string(pattern) + "': " + error.what());
   }
-  return translated;
 }
 
 }  // namespace
@@ -53,15 +39,14 @@ struct JavaRegex::State {
   Owned<pcre2_code, pcre2_code_free> code;
   Owned<pcre2_match_data, pcre2_match_data_free> match;
   const PCRE2_SIZE* offsets = nullptr;
+  /// To machine code. If not, or if that runs out of stack, the interpreter runs.
+  bool is_compiled = false;
 };
 
 JavaRegex::JavaRegex(std::string_view pattern) : state_(std::make_unique<State>()) {
-  const std::string translated = translate_ascii_classes(pattern);
-  // Java's classes nest and intersect. The option for that also makes -- and || special, so it is set only at
-  // need.
-  const bool nests = translated.find("&&") != std::string::npos || translated.find("]]") != std::string::npos;
-  const std::uint32_t options =
-      PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_ALT_BSUX | (nests ? PCRE2_ALT_EXTENDED_CLASS : 0);
+  const auto [translated, has_unicode_classes] = translated_or_explained(pattern);
+  const std::uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_ALT_EXTENDED_CLASS |
+                                PCRE2_NEVER_BACKSLASH_C | (has_unicode_classes ? PCRE2_UCP : 0);
   const Owned<pcre2_compile_context, pcre2_compile_context_free> context(
       pcre2_compile_context_create(nullptr));
   pcre2_set_newline(context.get(), PCRE2_NEWLINE_ANYCRLF);
@@ -74,7 +59,7 @@ JavaRegex::JavaRegex(std::string_view pattern) : state_(std::make_unique<State>(
     throw Error(ErrorCode::kInvalid,
                 "bad regular expression '" + state_->pattern + "': " + error_text(error));
   }
-  pcre2_jit_compile(state_->code.get(), PCRE2_JIT_COMPLETE);  // Where this fails, the interpreter runs.
+  state_->is_compiled = pcre2_jit_compile(state_->code.get(), PCRE2_JIT_COMPLETE) == 0;
   state_->match.reset(pcre2_match_data_create_from_pattern(state_->code.get(), nullptr));
   state_->offsets = pcre2_get_ovector_pointer(state_->match.get());
 }
@@ -93,15 +78,19 @@ bool JavaRegex::find_next() {
 }
 
 bool JavaRegex::find_from(std::size_t offset) {
-  const auto match = [&](std::uint32_t options) {
-    return pcre2_match(state_->code.get(), as_bytes(text_), text_.size(), offset, options,
-                       state_->match.get(), nullptr);
+  const auto match = [&](auto engine, std::uint32_t options) {
+    return engine(state_->code.get(), as_bytes(text_), text_.size(), offset, options, state_->match.get(),
+                  nullptr);
   };
-  int result = match(0);
-  if (result == PCRE2_ERROR_JIT_STACKLIMIT) result = match(PCRE2_NO_JIT);
+  int result = state_->is_compiled ? match(pcre2_jit_match, 0) : PCRE2_ERROR_JIT_STACKLIMIT;
+  if (result == PCRE2_ERROR_JIT_STACKLIMIT) result = match(pcre2_match, PCRE2_NO_JIT);
   if (result >= PCRE2_ERROR_NOMATCH) return result >= 0;
   throw Error(ErrorCode::kLimit,
               "the regular expression '" + state_->pattern + "' gave up: " + error_text(result));
+}
+
+std::string_view JavaRegex::match() const {
+  return {text_.data() + state_->offsets[0], text_.data() + state_->offsets[1]};
 }
 
 int JavaRegex::group_count() const {

@@ -20,6 +20,7 @@ class JavaRegex {
   /// Finds the match after the last one, in the same text.
   bool find_next();
 
+  [[nodiscard]] std::string_view match() const;
   [[nodiscard]] int group_count() const;
   /// Of the last match, where group 0 is all of it; nullopt if the group took no part.
   [[nodiscard]] std::optional<std::string_view> group(int number) const;

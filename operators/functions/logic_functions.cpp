@@ -12,8 +12,11 @@ using Arguments = std::vector<Expr>;
 
 bool is_condition(const Expr& expr) { return expr.type().kind() == kBoolean || expr.type().kind() == kVoid; }
 
+/// AND, OR and NOT read numbers and strings as conditions too.
+bool is_truth_value(const Expr& expr) { return expr.type().kind() <= kChar; }
+
 std::optional<Type> resolve_connective(Arguments& arguments) {
-  if (arguments.size() < 2 || !std::ranges::all_of(arguments, is_condition)) return std::nullopt;
+  if (arguments.size() < 2 || !std::ranges::all_of(arguments, is_truth_value)) return std::nullopt;
   cast_all(arguments, kBoolean);
   return kBoolean;
 }
@@ -26,9 +29,24 @@ Column fail_with_message(const KernelInput& input) {
   return Column::constant(kBoolean, Value(), input.rows);
 }
 
+Expr rewrite_negated_value(Arguments& arguments) {
+  if (arguments.size() == 1 && is_truth_value(arguments[0])) cast_all(arguments, kBoolean);
+  return {};
+}
+
+/// Maps are equal whatever the order of their entries.
+bool unify_for_equality(Arguments& arguments) {
+  if (!unify_for_comparison(arguments)) return false;
+  for (Expr& argument : arguments) {
+    if (argument.type().kind() == kMap && !argument.is_call(kSortedMap))
+      argument = fold_if_constant(make_call(kSortedMap, {argument}));
+  }
+  return true;
+}
+
 std::optional<Type> resolve_equality(Arguments& arguments) {
-  return arguments.size() == 2 && unify_for_comparison(arguments) ? std::optional<Type>(kBoolean)
-                                                                  : std::nullopt;
+  return arguments.size() == 2 && unify_for_equality(arguments) ? std::optional<Type>(kBoolean)
+                                                                : std::nullopt;
 }
 
 std::optional<Type> resolve_ordering(Arguments& arguments) {
@@ -38,9 +56,20 @@ std::optional<Type> resolve_ordering(Arguments& arguments) {
 }
 
 std::optional<Type> resolve_in(Arguments& arguments) {
-  if (arguments.size() < 2 || !unify_for_comparison(arguments)) return std::nullopt;
+  if (arguments.size() < 2 || !unify_for_equality(arguments)) return std::nullopt;
   for (Expr& member : std::span(arguments).subspan(1)) member = fold_if_constant(member);
   return kBoolean;
+}
+
+/// A string is compared with the strings in its list as text, whatever else the list holds.
+Expr rewrite_mixed_list(Arguments& arguments) {
+  if (arguments.empty() || !arguments[0].type().is_text() || !arguments[0].is_deterministic()) return {};
+  Arguments texts{arguments[0]}, others{arguments[0]};
+  for (const Expr& member : std::span(arguments).subspan(1))
+    (member.type().is_text() || member.type() == kVoid ? texts : others).push_back(member);
+  if (texts.size() == 1 || others.size() == 1) return {};
+  return make_or(
+      {fold_if_constant(make_call(calls::kIn, texts)), fold_if_constant(make_call(calls::kIn, others))});
 }
 
 std::optional<Type> resolve_null_test(Arguments& arguments) {
@@ -98,20 +127,20 @@ Column test_null(const KernelInput& input) {
 
 constexpr bool logical_not(bool value) { return !value; }
 
-constexpr Int128 largest_decimal(bool negative) { return (negative ? -1 : 1) * (kPowersOfTen.back() - 1); }
+constexpr Int128 past_any_decimal(bool negative) { return negative ? -kPastAnyDecimal : kPastAnyDecimal; }
 
 Column exact_number(const KernelInput& input) {
   const KernelInput numbers{input.arguments.first(1), input.type, input.rows};
   const int scale = input.type.scale();
   if (!input.arguments[0].type().is_text()) {
     return map_rows(numbers, [=](Decimal value) {
-      return rescale(value.unscaled, value.scale, scale).value_or(largest_decimal(value.unscaled < 0));
+      return rescale(value.unscaled, value.scale, scale).value_or(past_any_decimal(value.unscaled < 0));
     });
   }
   return map_rows(numbers, [=](std::string_view text) -> std::optional<Int128> {
-    if (const auto value = parse_decimal(text, Type::kMaxPrecision, scale)) return value;
+    if (const auto value = parse_decimal(text, Type::kMaxPrecision, scale, Rounding::kToOdd)) return value;
     const auto beyond = parse_double(text);
-    return beyond ? std::optional(largest_decimal(*beyond < 0)) : std::nullopt;
+    return beyond ? std::optional(past_any_decimal(*beyond < 0)) : std::nullopt;
   });
 }
 
@@ -151,7 +180,8 @@ void register_comparisons(FunctionRegistry& registry) {
     registry.add({.name = std::string(kComparisonNames[i]),
                   .resolve = comparison <= Comparison::kNotEqual ? resolve_equality : resolve_ordering,
                   .kernel = comparison_kernel(comparison)},
-                 "Compares two values of like types; NULL if either is.");
+                 "a " + std::string(kComparisonNames[i]) +
+                     " b: compares two values of like types; NULL if either is.");
   }
   registry.add_alias("==", calls::kEqual);
   registry.add_alias("!=", calls::kNotEqual);
@@ -159,6 +189,7 @@ void register_comparisons(FunctionRegistry& registry) {
                "a <=> b: whether both are equal or both are NULL.");
   registry.add({.name = "in", .resolve = resolve_in, .strict = false},
                "a IN (b, ...): whether a equals any of the others.");
+  registry.add_rewrite(calls::kIn, rewrite_mixed_list);
   registry.add({.name = std::string(kExactNumber), .resolve = resolve_exact_number, .kernel = exact_number});
 }
 
@@ -171,6 +202,7 @@ void register_logic(FunctionRegistry& registry) {
   registry.add({.name = "or", .resolve = resolve_connective, .strict = false},
                "a OR b: whether either condition is true.");
   registry.add<logical_not>("not", "NOT a: the opposite of a condition.");
+  registry.add_rewrite("not", rewrite_negated_value);
   registry.add_alias("!", calls::kNot);
   registry.add({.name = "isnull", .resolve = resolve_null_test, .kernel = test_null<true>, .strict = false},
                "isnull(a): whether a is NULL.");

@@ -88,8 +88,9 @@ void check_dynamic_partitioning(const InsertTarget& target, const Settings& sett
 }
 
 InsertTarget bind_target(const ast::Insert& insert, const BindContext& context) {
-  const auto table = std::make_shared<Table>(
-      as_serde_sees_it(require_table(context.catalog, insert.table, context.database), context.files));
+  const auto table = std::make_shared<Table>(as_serde_sees_it(
+      in_local_zone(require_table(context.catalog, insert.table, context.database), context.functions),
+      context.files));
   if (table->view_text) {
     throw Error(ErrorCode::kInvalid, "cannot insert into view '" + table->full_name() + "'",
                 insert.table.span);

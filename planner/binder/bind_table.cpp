@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "operators/functions/function_registry.h"
 #include "operators/scan/virtual_columns.h"
 #include "planner/binder/scope.h"
 #include "planner/catalog/location.h"
@@ -149,7 +150,8 @@ Source bind_source(const ast::TableName& name, const Environment& environment) {
     if (std::optional<Relation> common = bind_common_table(name.name, environment))
       return {*common, name.name};
   }
-  const Table table = require_table(environment.context->catalog, name, environment.database);
+  const Table table = in_local_zone(require_table(environment.context->catalog, name, environment.database),
+                                    environment.functions);
   if (!environment.view) environment.context->on_table(table, name);
   Source source =
       table.view_text ? Source{bind_view(table, name.span, environment)} : scan_table(table, environment);
@@ -210,6 +212,15 @@ Database require_database(Catalog& catalog, const std::string& name, std::option
   if (std::optional<Database> database = catalog.find_database(name)) return *database;
   throw Error(ErrorCode::kUnknownName, "unknown database '" + name + "'", span,
               suggest_closest(name, catalog.database_names()));
+}
+
+Table in_local_zone(Table table, const FunctionRegistry& functions) {
+  const std::string zone = functions.context.time_zone();
+  if (zone.empty()) return table;
+  for (Schema* columns : {&table.columns, &table.partition_columns}) {
+    for (Field& column : *columns) column.type = column.type.in_time_zone(zone);
+  }
+  return table;
 }
 
 Table require_table(Catalog& catalog, const ast::TableName& name, const std::string& current_database) {

@@ -45,6 +45,8 @@ void write_to(InsertTarget target, BoundQuery& query, Span span);
 /// These two throw kUnknownName, with a suggestion.
 Database require_database(Catalog& catalog, const std::string& name, std::optional<Span> span);
 Table require_table(Catalog& catalog, const ast::TableName& name, const std::string& current_database);
+/// With the statement's time zone in the types of its columns.
+Table in_local_zone(Table table, const FunctionRegistry& functions);
 
 /// For each of the table's partition columns, its "column=value" folder if `spec` gives it a value.
 std::vector<std::optional<std::string>> bind_partition_spec(const ast::PartitionSpec& spec,

@@ -137,6 +137,7 @@ Table define_table(const ast::CreateTable& create, SessionState& session, const 
           : child_location(require_database(session.catalog(), table.database, {}).location, table.name);
   if (create.location) table.location = bind_location(*create.location, session.settings);
   take_columns(create, query_columns, table, session);
+  for (Field& column : table.columns) column.type = column.type.in_time_zone("");
   if (table.format.empty() || create.storage.names_format())
     table.format = storage_format(create.storage, session.settings);
   set_serde_properties(create.storage.serde_properties, table);

@@ -83,7 +83,7 @@ std::optional<ast::Literal> typed_number(std::string_view digits, std::string_vi
   if (suffix == "s") return exactly<std::int16_t>(text, TypeKind::kSmallInt);
   if (suffix == "l") return exactly<std::int64_t>(text, TypeKind::kBigInt);
   if (suffix == "f") return exactly<float>(text, TypeKind::kFloat);
-  if (suffix == "bd") return decimal(digits, negative);
+  if (suffix == "bd") return decimal(digits, negative).value_or(ast::Literal{Value(), Type::decimal(1, 0)});
   if (suffix.empty() && digits.find('e') == std::string_view::npos) {
     // The sign plays no part in the type, so -2147483648 is a BIGINT.
     if (read_whole<std::int32_t>(digits)) return exactly<std::int32_t>(text, TypeKind::kInt);
@@ -151,7 +151,7 @@ ast::Expression with_interval_unit(TokenStream& in, Span start, ast::Expression 
   const IntervalUnit* unit = find_interval_unit(in, 0);
   if (!unit) return amount;
   if (in.accept_any({"year to month", "day to second"})) {
-    const ast::Cast cast{.type = unit->interval.kind, .is_literal = true};
+    const ast::Cast cast{.type = unit->interval.kind, .is_literal = amount.as<ast::Literal>() != nullptr};
     return make_node(in, start, cast, operands_of(std::move(amount)));
   }
   in.next();

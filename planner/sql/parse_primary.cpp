@@ -35,7 +35,14 @@ Expression cast(TokenStream& in, Span start) {
   Expression value = expression(in);
   in.expect("as");
   const Type type = data_type(in);
-  in.refuse({"format"}, "CAST with FORMAT");
+  if (in.accept("format")) {
+    Expression pattern = expression(in);
+    in.expect(")");
+    Expression wanted =
+        make_node(in, start, ast::Cast{type}, operands_of(make_node(in, start, ast::Literal{})));
+    return make_call(in, start, "cast_format",
+                     operands_of(std::move(value), std::move(pattern), std::move(wanted)));
+  }
   in.expect(")");
   return make_node(in, start, ast::Cast{type}, operands_of(std::move(value)));
 }

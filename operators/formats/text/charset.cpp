@@ -1,47 +1,13 @@
 #include "operators/formats/text/charset.h"
 
-#include <iconv.h>
-
 #include <cerrno>
 
+#include "operators/functions/text/transcoder.h"
 #include "runtime/error.h"
-#include "runtime/text.h"
 #include "runtime/utf8.h"
 
 namespace jaldi {
 namespace {
-
-class Converter {
- public:
-  Converter(const std::string& from, const std::string& to) : handle_(iconv_open(to.c_str(), from.c_str())) {
-    if (reinterpret_cast<std::intptr_t>(handle_) != -1) return;
-    throw Error(ErrorCode::kUnsupported,
-                "the text encoding '" + (from == "UTF-8" ? to : from) + "' is not supported");
-  }
-  Converter(const Converter&) = delete;
-  Converter& operator=(const Converter&) = delete;
-  ~Converter() { iconv_close(handle_); }
-
-  /// Converts from the front of `input` until it stops with EILSEQ for a bad character or EINVAL for half of
-  /// one, or with 0.
-  int convert(std::string_view& input, std::string& out) {
-    int stop = E2BIG;
-    while (stop == E2BIG) {
-      std::array<char, 16 << 10> room;
-      char* from = const_cast<char*>(input.data());
-      std::size_t unread = input.size();
-      char* to = room.data();
-      std::size_t free = room.size();
-      stop = iconv(handle_, &from, &unread, &to, &free) == SIZE_MAX ? errno : 0;
-      input = {from, unread};
-      out.append(room.data(), to);
-    }
-    return stop;
-  }
-
- private:
-  iconv_t handle_;
-};
 
 class DecodedSource final : public ByteSource {
  public:
@@ -75,7 +41,7 @@ class DecodedSource final : public ByteSource {
   }
 
   std::unique_ptr<ByteSource> source_;
-  Converter converter_;
+  CharsetConverter converter_;
   std::size_t unit_;
   std::string undecoded_;
   std::string decoded_;
@@ -100,33 +66,26 @@ class EncodedFile final : public OutputFile {
  private:
   std::unique_ptr<OutputFile> file_;
   std::string charset_;
-  Converter converter_;
+  CharsetConverter converter_;
 };
 
-std::string iconv_name(std::string_view java_name) {
-  std::string name = to_upper(trim(java_name));
-  if (name == "UTF-8" || name == "UTF8" || name == "US-ASCII" || name == "ASCII") return "";
-  constexpr std::pair<std::string_view, std::string_view> kPrefixes[]{
-      {"ISO8859_", "ISO-8859-"}, {"ISO_8859_", "ISO-8859-"}, {"8859_", "ISO-8859-"}, {"MS9", "CP9"},
-      {"WINDOWS-31J", "CP932"},  {"EUC_", "EUC-"},           {"KOI8_", "KOI8-"},     {"UTF_", "UTF-"},
-      {"UTF16", "UTF-16"},       {"UTF32", "UTF-32"},        {"UNICODE", "UTF-16"}};
-  for (const auto& [java, iconv] : kPrefixes) {
-    if (name.starts_with(java)) return name.replace(0, java.size(), iconv);
-  }
-  return name;
+/// Empty for what needs no converting.
+std::string name_unless_utf8(std::string_view java_name) {
+  const std::string name = iconv_name(java_name);
+  return name == "UTF-8" || name == "US-ASCII" || name == "ASCII" ? "" : name;
 }
 
 }  // namespace
 
-Charset::Charset(std::string_view name) : name_(iconv_name(name)) {
-  if (!is_utf8()) Converter(name_, "UTF-8");
+Charset::Charset(std::string_view name) : name_(name_unless_utf8(name)) {
+  if (!is_utf8()) CharsetConverter(name_, "UTF-8");
 }
 
 bool Charset::has_plain_lines() const {
   if (is_utf8()) return true;
   std::string_view line_break = "\n";
   std::string encoded;
-  Converter("UTF-8", name_).convert(line_break, encoded);
+  CharsetConverter("UTF-8", name_).convert(line_break, encoded);
   return encoded == "\n" && name_.find("2022") == std::string::npos;  // ISO 2022 shifts between alphabets.
 }
 

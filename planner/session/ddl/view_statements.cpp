@@ -24,6 +24,7 @@ void bind_view_query(const ast::CreateView& create, Table& view, SessionState& s
     for (const Field& column : table.all_columns()) names.push_back(column.name);
   };
   view.columns = result_schema(bind_query(*create.query, context));
+  for (Field& column : view.columns) column.type = column.type.in_time_zone("");
   view.view_database = session.database;
   view.view_text = create.query_text;
   for (const std::uint32_t offset : std::views::reverse(unqualified))

@@ -18,8 +18,9 @@ class Pieces {
     return values_.data<StringRef>() + size_;
   }
   void keep_until(const StringRef* end) { size_ = end - values_.data<StringRef>(); }
+  /// It is a piece of a padded text.
   void add(std::string_view piece) {
-    *room(1) = StringRef(piece);
+    *room(1) = StringRef::from_padded(piece.data(), piece.size());
     ++size_;
   }
 
@@ -38,6 +39,7 @@ class TextSplitter {
 
   /// `text` is padded as a Buffer is.
   void split(std::string_view text, Pieces& pieces);
+  [[nodiscard]] std::optional<std::string_view> first_separator(std::string_view text);
 
  private:
   void split_at_byte(std::string_view text, Pieces& pieces) const;

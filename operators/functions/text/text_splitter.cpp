@@ -1,4 +1,4 @@
-#include "operators/functions/text_splitter.h"
+#include "operators/functions/text/text_splitter.h"
 
 #include <hwy/highway.h>
 
@@ -50,6 +50,15 @@ void TextSplitter::split(std::string_view text, Pieces& pieces) {
   return literal_.size() == 1 ? split_at_byte(text, pieces) : split_at_literal(text, pieces);
 }
 
+std::optional<std::string_view> TextSplitter::first_separator(std::string_view text) {
+  if (!regex_) {
+    const std::size_t at = literal_.size() == 1 ? text.find(literal_[0]) : text.find(literal_);
+    return at == std::string_view::npos ? std::nullopt : std::optional(text.substr(at, literal_.size()));
+  }
+  const bool found = regex_->find(text) && (regex_->match().end() != text.begin() || regex_->find_next());
+  return found ? std::optional(regex_->match()) : std::nullopt;
+}
+
 void TextSplitter::split_at_byte(std::string_view text, Pieces& pieces) const {
   std::size_t start = 0;
   for (std::size_t at = 0; at <= text.size(); at += kChunk) {
@@ -79,7 +88,7 @@ void TextSplitter::split_at_literal(std::string_view text, Pieces& pieces) const
 void TextSplitter::split_at_matches(std::string_view text, Pieces& pieces) {
   const char* start = text.begin();
   for (bool found = regex_->find(text); found; found = regex_->find_next()) {
-    const std::string_view match = *regex_->group(0);
+    const std::string_view match = regex_->match();
     // As in Java, an empty match at the very start makes no empty piece.
     if (match.end() != text.begin()) pieces.add({std::exchange(start, match.end()), match.begin()});
   }

@@ -2,7 +2,6 @@
 #include "operators/expression/coercion.h"
 #include "operators/expression/logic.h"
 #include "operators/expression/text_parsing.h"
-#include "operators/expression/text_printing.h"
 #include "operators/functions/families.h"
 
 namespace jaldi {
@@ -10,22 +9,13 @@ namespace {
 
 using std::int32_t;
 
-constexpr std::int64_t kNanosPerMinute = 60 * kNanosPerSecond, kNanosPerHour = 60 * kNanosPerMinute;
-
 constexpr int32_t year(Date date) { return civil_from_days(date.days).year; }
 constexpr int32_t month(Date date) { return civil_from_days(date.days).month; }
 constexpr int32_t quarter(Date date) { return (month(date) + 2) / 3; }
 constexpr int32_t day(Date date) { return civil_from_days(date.days).day; }
 
-/// 0 for Monday. The first day of 1970 was a Thursday.
-constexpr int32_t weekday(Date date) { return (date.days % 7 + 10) % 7; }
-constexpr int32_t day_of_week(Date date) { return (weekday(date) + 1) % 7 + 1; }
-
-/// An ISO week belongs to the year of its Thursday.
-constexpr int32_t week_of_year(Date date) {
-  const Date thursday{date.days - weekday(date) + 3};
-  return (thursday.days - days_from_civil({year(thursday), 1, 1})) / 7 + 1;
-}
+constexpr int32_t day_of_week(Date date) { return (weekday_of(date.days) + 1) % 7 + 1; }
+constexpr int32_t week_of_year(Date date) { return iso_week_of(date.days).week; }
 
 template <std::int64_t kUnit, int kCycle>
 constexpr int32_t clock_field(Timestamp time) {
@@ -35,8 +25,7 @@ constexpr int32_t clock_field(Timestamp time) {
 /// Hive also reads a time that has no date.
 template <std::int64_t kUnit, int kCycle>
 std::optional<int32_t> clock_field_of_text(std::string_view text) {
-  auto nanos = parse_timestamp_leniently(text);
-  if (!nanos) nanos = parse_timestamp("1970-01-01 " + std::string(text));
+  const auto nanos = parse_timestamp_or_time(text);
   return nanos ? std::optional(clock_field<kUnit, kCycle>({*nanos})) : std::nullopt;
 }
 
@@ -56,22 +45,6 @@ constexpr int32_t date_diff(Date end, Date start) { return end.days - start.days
 template <int kSign>
 constexpr Date add_days(Date date, int32_t days) {
   return {date.days + kSign * days};
-}
-
-/// A day that the new month lacks becomes its last.
-constexpr CivilDate months_later(CivilDate date, int32_t months) {
-  const std::int64_t total = std::int64_t{date.year} * 12 + date.month - 1 + months;
-  const std::int64_t new_year = floor_divide(total, 12);
-  CivilDate later{static_cast<int32_t>(new_year), static_cast<int32_t>(total - new_year * 12 + 1)};
-  later.day = std::min(date.day, days_in_month(later.year, later.month));
-  return later;
-}
-
-NewText add_months(TextBuffer out, Date date, int32_t months) {
-  CivilDate start = civil_from_days(date.days);
-  if (start.day == days_in_month(start.year, start.month)) start.day = 31;
-  append_date(days_from_civil(months_later(start, months)), out);
-  return {out};
 }
 
 template <int kSign>
@@ -115,6 +88,10 @@ Expr rewrite_date_arithmetic(std::vector<Expr>& arguments) {
   if (left.kind() == TypeKind::kDate && right.is_integer() && right.kind() != TypeKind::kBigInt) {
     return make_call(kSign > 0 ? "date_add" : "date_sub", arguments);
   }
+  if (left.kind() == TypeKind::kTimestampLocalTz && is_interval(right))
+    return make_cast(make_call(kSign > 0 ? calls::kAdd : calls::kSubtract,
+                               {make_cast(arguments[0], TypeKind::kTimestamp), arguments[1]}),
+                     left);
   if (kSign > 0 && is_interval(left) && is_date_or_time(right)) std::swap(arguments[0], arguments[1]);
   return {};
 }
@@ -165,9 +142,6 @@ void register_date_functions(FunctionRegistry& registry) {
   registry.add<add_days<-1>>("date_sub",
                              "date_sub(date, days): the date so many days earlier. The days are an INT.");
   registry.add<date_diff>("datediff", "datediff(end, start): the days from the second date to the first.");
-  registry.add<add_months>(
-      "add_months",
-      "add_months(date, months): the date so many months later, as text. A month's last day stays the last.");
   registry.add_rewrite("to_date", rewrite_to_cast<TypeKind::kDate>,
                        "to_date(time): the date of a timestamp or a string.");
   registry.add_rewrite("to_interval_year_month", rewrite_to_cast<TypeKind::kIntervalYearMonth>,

@@ -13,7 +13,7 @@ using enum TypeKind;
 using Arguments = std::vector<Expr>;
 using Text = std::string_view;
 
-constexpr std::int64_t kToTheEnd = std::numeric_limits<std::int32_t>::max();
+constexpr std::int32_t kToTheEnd = std::numeric_limits<std::int32_t>::max();
 
 /// For a piece of a column's string, which is padded: a short one takes a single load.
 bool is_padded_ascii(Text text) {
@@ -37,7 +37,7 @@ Text byte_substring(Text text, std::int64_t position, std::int64_t length) {
   return first_characters(text.substr(first_characters(text, skipped).size()), length);
 }
 
-[[gnu::always_inline]] inline Text substring(Text text, std::int64_t position, std::int64_t length) {
+[[gnu::always_inline]] inline Text substring(Text text, std::int32_t position, std::int32_t length) {
   const Text bytes = byte_substring(text, position, length);
   // Bytes are characters if all those that were counted are ASCII.
   const std::size_t start = bytes.data() - text.data();
@@ -45,12 +45,21 @@ Text byte_substring(Text text, std::int64_t position, std::int64_t length) {
   return bytes.empty() || is_padded_ascii(counted) ? bytes : unicode_substring(text, position, length);
 }
 
-Text substring_from(Text text, std::int64_t position) { return substring(text, position, kToTheEnd); }
-Bytes binary_substring(Bytes data, std::int64_t position, std::int64_t length) {
+Text substring_from(Text text, std::int32_t position) { return substring(text, position, kToTheEnd); }
+Bytes binary_substring(Bytes data, std::int32_t position, std::int32_t length) {
   return {byte_substring(data.bytes, position, length)};
 }
-Bytes binary_substring_from(Bytes data, std::int64_t position) {
+Bytes binary_substring_from(Bytes data, std::int32_t position) {
   return binary_substring(data, position, kToTheEnd);
+}
+
+/// A BIGINT that is no INT makes it NULL.
+Expr rewrite_long_positions(Arguments& arguments) {
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    if (arguments[i].type() == kBigInt)
+      arguments[i] = make_cast(make_cast(arguments[i], as_decimal(kBigInt)), kInt);
+  }
+  return {};
 }
 
 std::int32_t length(Text text) { return count_characters(text); }
@@ -248,6 +257,8 @@ std::int32_t instr(Text text, Text needle) { return text.empty() ? 0 : locate(ne
 
 /// Hive takes a NULL position as 0.
 Expr rewrite_locate_position(Arguments& arguments) {
+  if (arguments.size() == 3 && (arguments[2].type().is_text() || arguments[2].type().is_numeric()))
+    arguments[2] = make_cast(arguments[2], kInt);
   if (arguments.size() == 3 && conversion_cost(arguments[2].type(), kInt) &&
       !arguments[2].is_call(calls::kCoalesce) &&
       !(arguments[2].is_literal() && !arguments[2].value().is_null())) {
@@ -292,7 +303,9 @@ void register_string_functions(FunctionRegistry& registry) {
   registry.add<substring_from>("substr");
   registry.add<binary_substring>("substr");
   registry.add<binary_substring_from>("substr");
+  registry.add_rewrite("substr", rewrite_long_positions);
   registry.add_alias("substring", "substr");
+  registry.add_alias("mid", "substr");
   registry.add<length>("length", "length(text): the number of characters, or of a BINARY's bytes.");
   registry.add<binary_length>("length");
   registry.add({.name = "concat", .resolve = resolve_concat, .kernel = concat},
@@ -324,7 +337,8 @@ void register_string_functions(FunctionRegistry& registry) {
       "locate",
       "locate(part, text[, from]): the position of the part, counted from 1; 0 if it is not there.");
   registry.add<locate_from>("locate");
-  registry.add_rewrite("locate", rewrite_locate_position, {});
+  registry.add_rewrite("locate", rewrite_locate_position);
+  registry.add_alias("position", "locate");
   registry.add<replace>("replace", "replace(text, old, new): the text with each occurrence of old replaced.");
   registry.add<reverse>("reverse", "reverse(text): the characters from last to first.");
   registry.add<repeat>("repeat", "repeat(text, times): the text so many times over.");
