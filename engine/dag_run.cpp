@@ -57,7 +57,6 @@ class DagRun::State {
     context_.timeline.begin();
     try {
       run_tasks();
-      context_.resident_memory.release();
       commit(on_prepared);
     } catch (...) {
       abort();

@@ -18,7 +18,12 @@ void return_free_memory() {}
 #else
 void* allocate_aligned(std::size_t bytes) { return mi_malloc_aligned(bytes, kBufferAlignment); }
 void free_aligned(void* data) { mi_free(data); }
-void return_free_memory() { mi_collect(true); }
+void return_free_memory() {
+  // Else only whole huge pages go back.
+  constexpr long kLeastKibibytes = 64;
+  mi_option_set(mi_option_minimal_purge_size, kLeastKibibytes);
+  mi_collect(true);
+}
 #endif
 
 }  // namespace jaldi

@@ -23,13 +23,15 @@ std::size_t resident_bytes() {
   return resident_pages * sysconf(_SC_PAGE_SIZE);
 }
 
+/// Below the limit, since threads go on allocating while one of them gives memory back.
+std::size_t first_threshold(const MemoryBudget& budget) {
+  return std::max(budget.limit() / 8 * 7, kLeastWatched);
+}
+
 }  // namespace
 
 ResidentMemoryWatch::ResidentMemoryWatch(MemoryBudget& budget)
-    : budget_(budget),
-      baseline_(resident_bytes()),
-      threshold_(std::max(budget.limit(), kLeastWatched)),
-      charged_(budget) {
+    : budget_(budget), baseline_(resident_bytes()), threshold_(first_threshold(budget)), charged_(budget) {
   if (baseline_ < threshold_ / 4) return;
   return_free_memory();
   baseline_ = resident_bytes();
@@ -53,16 +55,10 @@ void ResidentMemoryWatch::check() {
   return_free_memory();
   grown = growth();
   const std::size_t limit = budget_.limit();
-  threshold_ = std::max({limit, kLeastWatched, grown + std::max(kLeastGrowth, limit / 32)});
+  threshold_ = std::max(first_threshold(budget_), grown + std::max(kLeastGrowth, limit / 32));
   if (limit < kLeastWatched) return;
   // Others in the process may be the cause, so half the budget is always left.
-  const std::size_t wanted = std::min(unreserved(grown), limit / 2);
-  if (!charged_.try_resize(wanted)) charged_.resize(wanted);
-}
-
-void ResidentMemoryWatch::release() {
-  const std::scoped_lock lock(mutex_);
-  charged_.resize(0);
+  charged_.resize(std::min(unreserved(grown), limit / 2));
 }
 
 }  // namespace jaldi

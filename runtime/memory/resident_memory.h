@@ -9,17 +9,15 @@
 namespace jaldi {
 
 /// Keeps what the process's resident memory grows by near a budget's limit. The allocator holds on to what is
-/// freed, which is fast, so that goes back to the system only when the limit is passed. What is then still
+/// freed, which is fast, so that goes back to the system only when the limit is near. What is then still
 /// resident without a reservation, such as scans' buffers and gaps between blocks, is charged to the budget.
 /// Thread-safe.
 class ResidentMemoryWatch {
  public:
   explicit ResidentMemoryWatch(MemoryBudget& budget);
 
-  /// Cheap enough to call after every batch. It may evict.
+  /// Cheap enough to call after every batch.
   void check();
-  /// Gives back what was charged.
-  void release();
 
  private:
   [[nodiscard]] std::size_t growth() const;

@@ -24,6 +24,9 @@ RunWriter::RunWriter(const RowOrder& order, std::size_t limit, SortedRuns& runs,
       memory_(*resources.memory) {}
 
 void RunWriter::add(const Batch& batch) {
+  // Growing the buffer would copy it, only to find it too large.
+  const bool would_grow = capacity_ > 0 && buffer_.rows() > 0 && buffer_.rows() + batch.rows > capacity_;
+  if (would_grow && (2 * buffer_.allocated_bytes() >= most_bytes_ || 2 * capacity_ > most_rows_)) make_room();
   if (threshold_.rows == 0) {
     buffer_.append(batch);
   } else {
@@ -70,6 +73,8 @@ void RunWriter::make_room() {
     if (2 * limit_ <= most_rows_ && 4 * retained_bytes(sorted) <= most_bytes_) return buffer_.append(sorted);
   }
   runs_.add(sorted);
+  capacity_ = sorted.rows;
+  buffer_ = BatchBuilder(capacity_);
 }
 
 }  // namespace jaldi

@@ -26,6 +26,8 @@ class RunWriter {
   std::size_t most_rows_;
   std::size_t most_bytes_;
   BatchBuilder buffer_;
+  /// The rows of the last run, for which the buffer has room from the start.
+  std::size_t capacity_ = 0;
   Reservation memory_;
 
   /// One row, or none yet.

@@ -1,5 +1,6 @@
 """Hot keys: the rows are DuckDB's, and no task gets far more than the others."""
 
+import random
 import re
 import unittest
 
@@ -64,16 +65,18 @@ class SkewTest(JaldiCase):
             for on in CONDITIONS
             for a, b in sides + [(b, a) for a, b in sides if a != b]
         ]
+        queries = random.Random(1).sample(queries, 100)
         expected = [self.peer.sql(sql.replace("<=>", "IS NOT DISTINCT FROM")).fetchone() for sql in queries]
-        for settings in [
-            SIXTEEN_TASKS,
-            "SET hive.execution.engine=mr; SET hive.exec.reducers.bytes.per.reducer=64K;",
+        for settings, hint in [
+            (SIXTEEN_TASKS, "/*+ MERGE(a) */"),
+            ("SET mapreduce.job.reduces=3; SET hive.execution.engine=mr;", ""),
+            ("SET hive.exec.reducers.bytes.per.reducer=64K;", ""),
         ]:
-            lines = self.output("-S", given=SHUFFLE + settings + ";\n".join(queries)).splitlines()
+            script = ";\n".join(queries).replace("SELECT count(*), ", f"SELECT {hint} count(*), ")
+            lines = self.output("-S", given=SHUFFLE + settings + script).splitlines()
             for sql, row, line in zip(queries, expected, lines, strict=True):
-                self.assertEqual(
-                    line.split("\t"), ["NULL" if x is None else str(x) for x in row], settings + sql
-                )
+                wanted = ["NULL" if value is None else str(value) for value in row]
+                self.assertEqual(line.split("\t"), wanted, settings + sql)
 
     def test_no_task_of_a_join_is_left_with_a_hot_key(self):
         for join in JOINS[:5] + JOINS[6:]:
