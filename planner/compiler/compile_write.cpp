@@ -53,7 +53,8 @@ void write_stream(RowStream stream, const InsertTarget& target, Compilation& com
   const bool sorts_buckets = table.bucketing && !table.bucketing->sorted_by.empty();
   if (sorts_buckets) stream = sort_buckets(std::move(stream), target, compilation);
   // Whoever exports sorted rows to a folder expects one file.
-  if (!table.bucketing && !table.name.empty()) stream = spread_sorted_ranges(std::move(stream), compilation);
+  if (!table.bucketing && !table.database.empty())
+    stream = spread_sorted_ranges(std::move(stream), compilation);
 
   proto::Write& step = *compilation.builder.add_step(stream).mutable_write();
   step.set_table(table.full_name());

@@ -82,6 +82,12 @@ class MemoryTest(JaldiCase):
             ids = [id for file in files for id in pyarrow.parquet.read_table(file)["id"].to_pylist()]
             self.assertTrue(ids == expected)
 
+    def test_a_sorted_export_is_one_file(self):
+        export = self.hive("INSERT OVERWRITE LOCAL DIRECTORY 'out' SELECT id FROM t ORDER BY id DESC")
+        self.output(*TINY, "-e", f"SET jaldi.sort.range.size=1K; {export}")
+        (file,) = (self.folder / "out").iterdir()
+        self.assertTrue(file.read_text().split() == [str(id) for id in reversed(range(ROWS))])
+
     def test_a_full_scratch_disk_is_one_clear_error(self):
         scratch = self.folder / "scratch"
         for sql in [

@@ -44,7 +44,7 @@ class SkewTest(JaldiCase):
         self.output(
             "-e",
             "".join(
-                f"CREATE EXTERNAL TABLE {name} (k bigint, s string, v bigint) "
+                f"CREATE EXTERNAL TABLE {name} (k bigint, s string, v bigint) SKEWED BY (k) ON (7) "
                 f"STORED AS PARQUET LOCATION '{self.folder / name}';"
                 for name in KEYS
             ),
