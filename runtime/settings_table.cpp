@@ -204,7 +204,8 @@ constexpr SettingInfo kSettings[] = {
     {kRemoveSubqueryOrder.name, kBoolean, "true",
      "Whether a subquery's ORDER BY is ignored if it has no LIMIT."},
     {kQuotedIdentifiers.name, kText, "column",
-     "With none, a selected name in backticks is a regular expression."},
+     "With none, a selected name in backticks is a regular expression; with standard, double quotes hold "
+     "names."},
     {kCteThreshold.name, kInteger, "3",
      "A WITH query that is named this often is computed only once; -1 leaves it to the optimizer.", -1},
     {kCteAggregatesOnly.name, kBoolean, "true", "Whether that holds only for WITH queries that aggregate."},

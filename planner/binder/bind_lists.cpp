@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "operators/expression/logic.h"
+#include "operators/functions/function_registry.h"
 #include "planner/binder/expression_binder.h"
 
 namespace jaldi::binding {
@@ -27,6 +28,16 @@ Expr ExpressionBinder::bind_node(const ast::LikeList& like, const ast::Expressio
   return missing.empty() ? outcome
                          : make_call(calls::kCase, {make_or(std::move(missing)),
                                                     Expr::literal({}, TypeKind::kBoolean), outcome});
+}
+
+Expr ExpressionBinder::bind_node(const ast::MixedList& /*list*/, const ast::Expression& expression) {
+  const std::vector<Expr> operands = bind_operands(expression);
+  std::vector<Expr> strings{computed_once(operands.front(), expression.span)};
+  std::vector<Expr> others = strings;
+  for (const Expr& member : std::span(operands).subspan(1))
+    (member.type().is_text() ? strings : others).push_back(member);
+  return make_or({environment_.functions.call(calls::kIn, std::move(strings)),
+                  environment_.functions.call(calls::kIn, std::move(others))});
 }
 
 std::vector<Expr> ExpressionBinder::bind_members(const ast::Expression& expression) {

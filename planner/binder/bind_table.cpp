@@ -106,18 +106,24 @@ std::size_t uses_to_materialize(const ast::Query& query, const Settings& setting
   return threshold >= 0 && qualifies ? std::max<std::size_t>(threshold, 2) : kNeverRequired;
 }
 
+Relation expand_common_table(const ast::CommonTable& table, Environment level) {
+  StatementState& statement = level.statement;
+  if (!statement.open_tables.insert(&table).second)
+    throw Error(ErrorCode::kInvalid, "WITH query '" + table.name.text + "' reads itself through another");
+  level.defining = &table;
+  const std::size_t uses = uses_to_materialize(*table.query, level.context->settings);
+  Relation relation =
+      statement.shared(table.query.get(), uses, [&] { return bind_derived_table(*table.query, level); });
+  statement.open_tables.erase(&table);
+  rename_columns(relation, table.columns);
+  return relation;
+}
+
+/// As in Hive, a WITH query may name those after it too.
 std::optional<Relation> bind_common_table(const std::string& name, const Environment& environment) {
   for (const Environment* level = &environment; level; level = level->parent) {
     const auto table = std::ranges::find_if(level->with, [&](const auto& t) { return t.name.text == name; });
-    if (table == level->with.end()) continue;
-    Environment at_definition = *level;
-    at_definition.with = {level->with.begin(), table};
-    const ast::Query& query = *table->query;
-    Relation relation =
-        environment.statement.shared(&query, uses_to_materialize(query, environment.context->settings),
-                                     [&] { return bind_derived_table(query, at_definition); });
-    rename_columns(relation, table->columns);
-    return relation;
+    if (table != level->with.end() && &*table != level->defining) return expand_common_table(*table, *level);
   }
   return std::nullopt;
 }
@@ -184,6 +190,16 @@ Source bind_source(const std::shared_ptr<const ast::From>& from, const Environme
   return {{joined.plan, joined.scope.columns()}};
 }
 
+Plan with_properties(const Plan& plan, const ast::TableReference& reference, StatementState& statement) {
+  if (!plan.as<plan::Scan>())
+    throw Error(ErrorCode::kInvalid, "only a table can be given properties", reference.span);
+  plan::Scan node = *plan.as<plan::Scan>();
+  Table table = *node.table;
+  for (const auto& [key, value] : reference.properties) table.properties[key] = value;
+  node.table = std::make_shared<const Table>(std::move(table));
+  return statement.make(std::move(node));
+}
+
 }  // namespace
 
 BoundFrom bind_table(const ast::TableReference& reference, const Environment& environment) {
@@ -195,6 +211,8 @@ BoundFrom bind_table(const ast::TableReference& reference, const Environment& en
     return std::visit([&](const auto& node) { return bind_source(node, environment); }, reference.source);
   });
   rename_columns(source.relation, reference.column_aliases);
+  if (!reference.properties.empty())
+    source.relation.plan = with_properties(source.relation.plan, reference, environment.statement);
   auto& [plan, columns] = source.relation;
   const auto& alias = reference.alias;
   BoundFrom table{plan,

@@ -83,7 +83,7 @@ BoundFrom bind_lateral_views(BoundFrom input, std::span<const ast::LateralView> 
     std::vector<NamedColumn> columns = binder.bind_table_call(view.call, view.column_aliases, view.outer);
     input.plan = apply_prerequisites(input.plan, binder.take_prerequisites(), environment.statement);
     const ast::Identifier alias = view.alias.value_or(ast::Identifier());
-    input.scope.append(Scope(std::move(columns), alias.text, "", alias.span));
+    input.scope.extend(Scope(std::move(columns), alias.text, "", alias.span));
   }
   return input;
 }

@@ -1,7 +1,6 @@
 #include "planner/binder/environment.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "planner/plan/columns.h"
 #include "planner/sql/parser.h"
@@ -73,6 +72,7 @@ Environment Environment::inner(std::span<const ast::CommonTable> added) const {
   }
   Environment level = *this;
   level.with = added;
+  level.defining = nullptr;
   level.parent = this;
   return level;
 }

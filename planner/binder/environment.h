@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "planner/binder/binder.h"
 #include "planner/sql/limits.h"
@@ -42,6 +43,8 @@ class StatementState {
   ColumnTable columns;
   /// What each table reference was last bound to, for the hints that name it.
   std::unordered_map<const ast::TableReference*, Plan> bound_tables;
+  /// The WITH queries that are being bound.
+  std::unordered_set<const ast::CommonTable*> open_tables;
   std::size_t query_depth = 0;
   std::size_t expression_depth = 0;
 
@@ -62,6 +65,8 @@ struct Environment {
   std::string database;
   /// The WITH queries that this level adds to its parent's.
   std::span<const ast::CommonTable> with;
+  /// The one among them whose text encloses this place, and whose name so means something else.
+  const ast::CommonTable* defining = nullptr;
   const Environment* parent = nullptr;
   /// Of the expression in which this is a subquery.
   ExpressionBinder* outer = nullptr;

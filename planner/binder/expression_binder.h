@@ -77,6 +77,7 @@ class ExpressionBinder {
 
   // bind_lists.cpp
   Expr bind_node(const ast::LikeList& like, const ast::Expression& expression);
+  Expr bind_node(const ast::MixedList& list, const ast::Expression& expression);
   /// (a, b) IN ((1, 2), ...)
   Expr bind_row_in_list(const ast::Expression& expression);
   /// The members of a row, or else the one value, each safe to repeat.

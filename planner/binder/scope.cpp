@@ -40,6 +40,15 @@ void Scope::append(Scope right) {
   for (const auto& [spelling, id] : right.index_) index(spelling, id);
 }
 
+void Scope::extend(Scope view) {
+  std::erase_if(view.tables_, [&](const NamedTable& table) {
+    const auto earlier = std::ranges::find(tables_, table.name, &NamedTable::name);
+    if (earlier != tables_.end()) std::ranges::copy(table.columns, std::back_inserter(earlier->columns));
+    return earlier != tables_.end();
+  });
+  append(std::move(view));
+}
+
 void Scope::merge(const std::vector<NamedColumn>& merged) {
   std::erase_if(columns_, [&](const NamedColumn& column) {
     return std::ranges::find(merged, column.name, &NamedColumn::name) != merged.end();

@@ -16,6 +16,8 @@ class Scope {
 
   /// Throws kInvalid if both have a table of one name.
   void append(Scope right);
+  /// For a lateral view, which may repeat an earlier alias.
+  void extend(Scope view);
   /// For JOIN USING: these come first, and stand for all unqualified columns of their names.
   void merge(const std::vector<NamedColumn>& merged);
   /// Makes * stand for each table's own columns again.

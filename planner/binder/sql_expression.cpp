@@ -5,24 +5,32 @@
 #include "runtime/text.h"
 
 namespace jaldi {
+
+struct SqlInput::Index {
+  binding::StatementState statement;
+  binding::Scope scope;
+};
+
+SqlInput::Index& SqlInput::index() const {
+  if (index_) return *index_;
+  index_ = std::make_shared<Index>();
+  // Columns are numbered as they are added, so their ids are their positions.
+  std::vector<binding::NamedColumn> named;
+  for (const Field& field : columns)
+    named.push_back({to_lower(field.name), index_->statement.columns.add(field.name, field.type)});
+  index_->scope = binding::Scope(std::move(named));
+  return *index_;
+}
+
 namespace {
 
 using namespace binding;
 
-/// Columns are numbered as they are added, so their ids are their positions.
-Scope positional_scope(const Schema& input, ColumnTable& columns) {
-  std::vector<NamedColumn> named;
-  for (const Field& field : input)
-    named.push_back({to_lower(field.name), columns.add(field.name, field.type)});
-  return Scope(std::move(named));
-}
-
 template <typename Bind>
-auto bind_alone(const Schema& input, const FunctionRegistry& functions, std::string_view clause, Bind bind) {
-  StatementState statement;
-  const Environment environment{statement, functions};
-  const Scope scope = positional_scope(input, statement.columns);
-  ExpressionBinder binder(environment, scope, {.name = clause});
+auto bind_alone(const SqlInput& input, const FunctionRegistry& functions, std::string_view clause,
+                Bind bind) {
+  const Environment environment{input.index().statement, functions};
+  ExpressionBinder binder(environment, input.index().scope, {.name = clause});
   auto bound = bind(binder);
   binder.refuse_prerequisites();
   return bound;
@@ -30,16 +38,16 @@ auto bind_alone(const Schema& input, const FunctionRegistry& functions, std::str
 
 }  // namespace
 
-Named<Expr> bind_sql_expression(std::string_view sql, const Schema& input,
+Named<Expr> bind_sql_expression(std::string_view sql, const SqlInput& input,
                                 const FunctionRegistry& functions) {
   const ast::SelectItem item = parse_named_expression(sql);
   const Expr bound = bind_alone(input, functions, "a step's expression",
                                 [&](ExpressionBinder& binder) { return binder.bind(*item.value); });
   if (item.alias) return {bound, item.alias->text};
-  return {bound, bound.is_column() ? input[bound.column_id()].name : ""};
+  return {bound, bound.is_column() ? input.columns[bound.column_id()].name : ""};
 }
 
-Named<AggregateCall> bind_sql_aggregate(std::string_view sql, const Schema& input,
+Named<AggregateCall> bind_sql_aggregate(std::string_view sql, const SqlInput& input,
                                         const FunctionRegistry& functions) {
   const ast::SelectItem item = parse_named_expression(sql);
   const auto* call = item.value->as<ast::Call>();

@@ -13,6 +13,20 @@ namespace jaldi {
 
 class FunctionRegistry;
 
+/// The columns that such expressions can name. It indexes them at its first use, for all later ones.
+class SqlInput {
+ public:
+  struct Index;
+
+  SqlInput(const Schema& columns) : columns(columns) {}  // NOLINT(google-explicit-constructor)
+  [[nodiscard]] Index& index() const;
+
+  const Schema& columns;
+
+ private:
+  mutable std::shared_ptr<Index> index_;
+};
+
 template <typename Bound>
 struct Named {
   Bound bound;
@@ -21,10 +35,11 @@ struct Named {
 };
 
 /// "expression [AS name]". A field named "a.b" can be written a.b as well as `a.b`.
-Named<Expr> bind_sql_expression(std::string_view sql, const Schema& input, const FunctionRegistry& functions);
+Named<Expr> bind_sql_expression(std::string_view sql, const SqlInput& input,
+                                const FunctionRegistry& functions);
 
 /// "function(arguments) [AS name]".
-Named<AggregateCall> bind_sql_aggregate(std::string_view sql, const Schema& input,
+Named<AggregateCall> bind_sql_aggregate(std::string_view sql, const SqlInput& input,
                                         const FunctionRegistry& functions);
 
 }  // namespace jaldi

@@ -12,9 +12,13 @@ bool StreamColumn::equals(ColumnId other) const {
 }
 
 const StreamColumn& RowStream::column(ColumnId id) const {
-  const auto found = std::ranges::find(columns, id, &StreamColumn::id);
-  if (found == columns.end()) internal_error("a plan reads a column that its input does not yield");
-  return *found;
+  const auto known = known_positions.find(id);
+  if (known != known_positions.end() && known->second < columns.size() && columns[known->second].id == id)
+    return columns[known->second];
+  known_positions.clear();
+  for (std::size_t i = 0; i < columns.size(); ++i) known_positions.try_emplace(columns[i].id, i);
+  if (!known_positions.contains(id)) internal_error("a plan reads a column that its input does not yield");
+  return columns[known_positions[id]];
 }
 
 StreamColumn& RowStream::column(ColumnId id) {

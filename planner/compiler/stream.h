@@ -69,6 +69,8 @@ struct RowStream {
   bool is_distributed = false;
   /// How many columns the rows had at the vertex's last Sort step.
   std::uint32_t sorted_columns = 0;
+  /// Where column() last found each. It notices when `columns` has changed.
+  mutable std::unordered_map<ColumnId, std::size_t> known_positions;
 };
 
 /// Gives out names that differ from all that it gave before.

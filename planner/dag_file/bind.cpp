@@ -14,8 +14,8 @@ using Role = ExpressionSlot::Role;
 
 /// Binds SQL text with `bind`. A name beside the text overrules the one in it.
 template <typename Bound>
-Named<Bound> bind_text(Named<Bound> (*bind)(std::string_view, const Schema&, const FunctionRegistry&),
-                       const proto::Expression& written, const Schema& input,
+Named<Bound> bind_text(Named<Bound> (*bind)(std::string_view, const SqlInput&, const FunctionRegistry&),
+                       const proto::Expression& written, const SqlInput& input,
                        const FunctionRegistry& functions) {
   Named<Bound> named = within({{"sql"}}, [&] { return bind(written.sql(), input, functions); });
   if (!written.name().empty()) named.name = written.name();
@@ -30,9 +30,10 @@ void check_declared_type(const proto::Expression& written, const Type& type) {
   });
 }
 
-proto::Expression bind_measure(const proto::Expression& written, const Schema& input,
+proto::Expression bind_measure(const proto::Expression& written, const SqlInput& input,
                                const FunctionRegistry& functions) {
-  if (!written.has_sql()) return to_proto(aggregate_from_proto(written, input, functions), written.name());
+  if (!written.has_sql())
+    return to_proto(aggregate_from_proto(written, input.columns, functions), written.name());
   const auto [call, name] = bind_text(bind_sql_aggregate, written, input, functions);
   check_declared_type(written, call.type);
   return to_proto(call, name);
@@ -90,9 +91,9 @@ void unify_types(proto::HashJoin::Key& key, const Schema& build_columns, const S
 
 proto::Expression bind_expression(const proto::Expression& written, const ExpressionSlot& slot,
                                   const FunctionRegistry& functions) {
-  if (slot.role == Role::kMeasure) return bind_measure(written, slot.input, functions);
+  if (slot.role == Role::kMeasure) return bind_measure(written, slot.sql_input, functions);
   auto [expr, name] = written.has_sql()
-                          ? bind_text(bind_sql_expression, written, slot.input, functions)
+                          ? bind_text(bind_sql_expression, written, slot.sql_input, functions)
                           : Named<Expr>{from_proto(written, slot.input, functions), written.name()};
   check_declared_type(written, expr.type());
   if (slot.type && expr.type() != *slot.type) expr = fold_constants(make_cast(expr, *slot.type));

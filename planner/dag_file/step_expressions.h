@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "planner/binder/sql_expression.h"
 #include "planner/dag_file/dag_walk.h"
 
 namespace jaldi {
@@ -24,6 +25,7 @@ struct ExpressionSlot {
   Role role = Role::kValue;
   /// The type to which it is cast.
   std::optional<Type> type;
+  SqlInput sql_input{input};
 };
 
 using ExpressionVisit = std::function<void(proto::Expression&, const ExpressionSlot&)>;

@@ -16,6 +16,8 @@ using plan::JoinType;
 // a table that stays in the cache costs less.
 constexpr double kLeastReduction = 4;
 constexpr double kLeastOtherRows = 100'000;
+// Grouping by the other side's strings costs several times what grouping by the join's key does.
+constexpr double kLeastOtherRowsWithStrings = 10'000;
 
 // Such a join may run bucket by bucket, with small tables, which the aggregate's shuffle would prevent.
 bool reads_buckets(const Plan& plan) {
@@ -58,8 +60,13 @@ std::optional<Plan> aggregate_side(const plan::Aggregate& aggregate, const Plan&
   std::vector<Plan> inputs = join.inputs();
   inputs[side] = Plan(std::move(lower), {input});
   Estimator& estimator = context.estimator;
+  const Plan& other = join.input(1 - side);
+  const bool groups_by_its_strings =
+      std::ranges::any_of(aggregate.keys, [other = output_set(other)](const plan::Assignment& key) {
+        return key.value.type().is_text() && names_any(key.value, other);
+      });
   // A join that drops most rows does the reducing more cheaply itself.
-  if (estimator.rows(join.input(1 - side)) < kLeastOtherRows ||
+  if (estimator.rows(other) < (groups_by_its_strings ? kLeastOtherRowsWithStrings : kLeastOtherRows) ||
       estimator.rows(input) > 2 * estimator.rows(join) ||
       estimator.rows(input) < kLeastReduction * estimator.rows(inputs[side])) {
     return std::nullopt;

@@ -5,6 +5,7 @@
 #include "operators/expression/logic.h"
 #include "planner/optimizer/predicates.h"
 #include "planner/optimizer/rules.h"
+#include "planner/optimizer/simplify_logic.h"
 #include "planner/plan/join_keys.h"
 #include "planner/plan/rewrite.h"
 
@@ -53,10 +54,27 @@ Terms extract_inlined(Terms& terms, const std::vector<plan::Assignment>& assignm
     const Expr inlined = inline_assignments(term, assignments);
     int nodes = kMaxInlinedNodes;
     if (!inlined.is_deterministic() || (inlined != term && !has_at_most(inlined, nodes))) return false;
-    append(below, split_and(fold_constants(inlined)));
+    append(below, split_and(inlined == term ? term : simplified_condition(inlined)));
     return true;
   });
   return below;
+}
+
+Terms implied_terms(const Terms& terms, const ColumnSet& columns) {
+  Terms implied;
+  for (const Expr& term : terms) {
+    if (auto weaker = implied_condition(term, columns)) implied.push_back(std::move(*weaker));
+  }
+  return implied;
+}
+
+const Plan& below_projections(const Plan& plan) {
+  return plan.as<plan::Project>() ? below_projections(plan.input()) : plan;
+}
+
+bool has_no_rows(const Plan& plan) {
+  if (plan.as<plan::Project>() || plan.as<plan::Filter>()) return has_no_rows(plan.input());
+  return plan.as<plan::Values>() && plan.as<plan::Values>()->rows.empty();
 }
 
 Plan keep_above(const Plan& plan, Terms below, Terms above) {
@@ -69,6 +87,10 @@ Plan push_into_aggregate(const Plan& plan, const plan::Aggregate& aggregate, Ter
   ColumnSet measures;
   for (const plan::Measure& measure : aggregate.measures) measures.insert(measure.id);
   Terms below = extract_inlined(terms, aggregate.keys, measures);
+  ColumnSet keys;
+  for (const plan::Assignment& key : aggregate.keys) keys.insert(key.id);
+  Terms implied = implied_terms(terms, keys);
+  append(below, extract_inlined(implied, aggregate.keys, {}));
   return keep_above(plan, std::move(below), std::move(terms));
 }
 
@@ -93,6 +115,7 @@ Plan push_into_expand(const Plan& plan, plan::Expand expand, Terms terms) {
 }
 
 Plan push_into_union(const Plan& plan, const plan::UnionAll& all, const Terms& terms) {
+  plan::UnionAll kept{all.columns};
   std::vector<Plan> inputs;
   for (std::size_t input = 0; input < plan.inputs().size(); ++input) {
     ColumnMap renamed;
@@ -100,13 +123,12 @@ Plan push_into_union(const Plan& plan, const plan::UnionAll& all, const Terms& t
       renamed[all.columns[i]] = all.input_columns[input][i];
     Terms own;
     for (const Expr& term : terms) own.push_back(rename_columns(term, renamed));
-    inputs.push_back(push(plan.input(input), std::move(own)));
+    Plan branch = push(plan.input(input), std::move(own));
+    if (has_no_rows(branch)) continue;
+    inputs.push_back(std::move(branch));
+    kept.input_columns.push_back(all.input_columns[input]);
   }
-  return plan.with_inputs(std::move(inputs));
-}
-
-const Plan& below_projections(const Plan& plan) {
-  return plan.as<plan::Project>() ? below_projections(plan.input()) : plan;
+  return inputs.empty() ? Plan(plan::Values{all.columns}) : Plan(std::move(kept), std::move(inputs));
 }
 
 // Whether at most one right row can match a left row, because the right input groups by the join's keys.
@@ -197,9 +219,7 @@ class JoinPusher {
   static Terms extract_for(Terms& terms, const ColumnSet& side, const ColumnSet& other) {
     Terms own = extract_if(
         terms, [&](const Expr& term) { return term.is_deterministic() && !names_any(term, other); });
-    for (const Expr& term : terms) {
-      if (auto implied = implied_condition(term, side)) own.push_back(std::move(*implied));
-    }
+    append(own, implied_terms(terms, side));
     return own;
   }
 
@@ -231,6 +251,7 @@ class JoinPusher {
 };
 
 Plan push(const Plan& plan, Terms terms) {
+  if (std::ranges::any_of(terms, is_never_true)) return Plan(plan::Values{plan.outputs()});
   terms = without_repeats(std::move(terms));
   if (const auto* filter = plan.as<plan::Filter>()) {
     Terms own = split_and(filter->condition);

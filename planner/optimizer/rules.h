@@ -16,7 +16,7 @@ struct RuleContext {
   bool optimizes = true;
 };
 
-/// Folds constants, and takes out of an OR what all its alternatives share.
+/// Simplifies every expression, as simplify_logic.h describes.
 Plan simplify_expressions(const Plan& plan, RuleContext& context);
 
 /// Removes the Shared nodes that are neither required nor worth their cost.

@@ -3,6 +3,7 @@
 
 #include "operators/expression/logic.h"
 #include "planner/optimizer/rules.h"
+#include "planner/optimizer/simplify_logic.h"
 #include "planner/plan/rewrite.h"
 
 namespace jaldi {
@@ -75,7 +76,7 @@ Plan with_demanded_filter(const Plan& plan, const plan::Shared& shared, const st
   const Expr any = replace_columns(make_or(conditions), [&](const Expr& position) {
     return Expr::column(shared.columns[position.column_id()], position.type());
   });
-  return plan.with_inputs({with_filter(plan.input(), {any})});
+  return plan.with_inputs({with_filter(plan.input(), {simplified_condition(any)})});
 }
 
 }  // namespace
@@ -101,7 +102,7 @@ Plan filter_shared_subplans(const Plan& plan, RuleContext& context) {
       const auto own = shared ? demands.find(shared->label) : demands.end();
       return own == demands.end() ? node : with_demanded_filter(node, *shared, own->second.conditions);
     });
-    result = push_filters(simplify_expressions(result, context), context);
+    result = push_filters(result, context);
   }
 }
 

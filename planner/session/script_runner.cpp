@@ -24,7 +24,7 @@ bool works_through_dag(const ast::Statement& statement) {
 }
 
 void run_sql(const std::string& text, const StatementContext& context) {
-  const ast::Statement syntax = parse_statement(text);
+  const ast::Statement syntax = parse_statement(text, context.session.settings);
   std::optional<Cancellation::Watch> watch;
   if (!works_through_dag(syntax)) watch.emplace(context.session.cancellation);
   with_layout_fallback(context.session, [&] {

@@ -64,7 +64,7 @@ proto::DagFile Session::plan_script(const SourceText& script, StatementListener&
   if (!statements.empty() && runner.run(statements.first(statements.size() - 1)) == ScriptEnd::kFinished) {
     runner.with_text(statements.back(), [&](const std::string& text) {
       if (parse_command(text)) return;
-      const ast::Statement statement = parse_statement(text);
+      const ast::Statement statement = parse_statement(text, state_->settings);
       StatementTransaction::run(*state_, listener, [&] { dag = plan_statement(statement, *state_); });
     });
   }

@@ -78,6 +78,12 @@ struct LikeList {
   bool operator==(const LikeList&) const = default;
 };
 
+/// Operands: the value, and then an IN list with both strings and numbers, each of which compares in its own
+/// way.
+struct MixedList {
+  bool operator==(const MixedList&) const = default;
+};
+
 /// Its operands, as in (a, b). It is a struct, except in GROUP BY.
 struct Row {
   bool operator==(const Row&) const = default;
@@ -102,8 +108,8 @@ struct Subquery {
 };
 
 struct Expression {
-  using Node = std::variant<Literal, ColumnName, Call, Cast, Interval, Between, SimpleCase, LikeList, Row,
-                            Star, Subquery>;
+  using Node = std::variant<Literal, ColumnName, Call, Cast, Interval, Between, SimpleCase, LikeList,
+                            MixedList, Row, Star, Subquery>;
 
   Node node;
   std::vector<Expression> operands;

@@ -65,6 +65,8 @@ struct TableReference {
   std::vector<Identifier> column_aliases;
   Span span;
   std::optional<TableSample> sample;
+  /// As in t('key'='value'): they overrule the table's own for this read.
+  std::vector<std::pair<std::string, std::string>> properties;
   /// They read this table alone, even in a join.
   std::vector<LateralView> lateral_views;
 };

@@ -85,6 +85,19 @@ std::string unquote(std::string_view quoted) {
   return text;
 }
 
+/// Converts the name in double quotes that begins at `at`, and gives its end.
+std::size_t append_in_backticks(std::string_view sql, std::size_t at, std::string& out) {
+  out += '`';
+  for (++at; at < sql.size(); ++at) {
+    if (sql[at] == '"' && sql.substr(++at, 1) != "\"") {
+      out += '`';
+      break;
+    }
+    out.append(sql[at] == '`' ? 2 : 1, sql[at]);
+  }
+  return at;
+}
+
 class Lexer {
  public:
   explicit Lexer(std::string_view sql) : sql_(sql) {}
@@ -192,6 +205,21 @@ class Lexer {
 }  // namespace
 
 std::vector<Token> tokenize(std::string_view sql) { return Lexer(sql).run(); }
+
+std::string with_backticks(std::string_view sql) {
+  std::string result;
+  for (std::size_t at = 0; at < sql.size();) {
+    if (sql[at] == '"') {
+      at = append_in_backticks(sql, at, result);
+      continue;
+    }
+    const std::size_t end =
+        is_quote(sql[at]) ? end_of_quoted(sql, at) : std::max(end_of_comment(sql, at), at + 1);
+    result += sql.substr(at, end - at);
+    at = end;
+  }
+  return result;
+}
 
 std::size_t end_of_quoted(std::string_view sql, std::size_t at) {
   const char quote = sql[at];

@@ -29,6 +29,9 @@ std::vector<Token> tokenize(std::string_view sql);
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_quote(char c) { return c == '\'' || c == '"' || c == '`'; }
 
+/// With each "name" turned into `name`, for those who quote names as the SQL standard does.
+std::string with_backticks(std::string_view sql);
+
 /// Just past the quoted text that begins at `at`; npos if it is not closed.
 std::size_t end_of_quoted(std::string_view sql, std::size_t at);
 /// Just past the comment that begins at `at`; `at` if none does, and npos if it is not closed.

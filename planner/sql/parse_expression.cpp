@@ -173,6 +173,13 @@ Expression between_or_in(TokenStream& in, Expression value) {
   if (at_parenthesised_query(in))
     return subquery(in, start, {ast::Subquery::Kind::kAny, calls::kEqual}, std::move(operands));
   std::ranges::move(in.parenthesised_list(expression), std::back_inserter(operands));
+  const auto lists = [&](bool (Type::*is_kind)() const) {
+    return std::any_of(operands.begin() + 1, operands.end(), [&](const Expression& member) {
+      return member.as<ast::Literal>() && (member.as<ast::Literal>()->type.*is_kind)();
+    });
+  };
+  if (lists(&Type::is_text) && lists(&Type::is_numeric))
+    return make_node(in, start, ast::MixedList{}, std::move(operands));
   return make_call(in, start, calls::kIn, std::move(operands));
 }
 
@@ -201,7 +208,7 @@ std::size_t copies_of(const Expression& operand, const Expression& node) {
   const bool is_first = &operand == node.operands.data();
   if (node.as<ast::LikeList>()) return is_first ? node.operands.size() : 2;
   if (!is_first) return 1;
-  if (node.as<ast::Between>()) return 2;
+  if (node.as<ast::Between>() || node.as<ast::MixedList>()) return 2;
   if (node.as<ast::Subquery>()) return 3;
   if (node.as<ast::SimpleCase>()) return node.operands.size() / 2;
   const auto* call = node.as<ast::Call>();

@@ -46,6 +46,12 @@ ast::LateralView lateral_call(TokenStream& in) {
   return view;
 }
 
+std::pair<std::string, std::string> read_property(TokenStream& in) {
+  std::string key = in.string("a property's name").value;
+  in.expect("=");
+  return {std::move(key), in.string("a value").value};
+}
+
 ast::TableReference table_reference(TokenStream& in) {
   const Span start = in.peek().span;
   ast::TableReference table;
@@ -71,6 +77,8 @@ ast::TableReference table_reference(TokenStream& in) {
     in.expect(")");
   } else {
     table.source = table_name(in);
+    if (in.at("(") && in.peek(1).kind == TokenKind::kString)
+      table.properties = in.parenthesised_list(read_property);
   }
   table.span = in.span_from(start);
   table.sample = table_sample(in);

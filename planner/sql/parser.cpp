@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "planner/sql/definition_grammar.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -55,6 +56,11 @@ ast::Statement parse_statement(std::string_view sql) {
   ast::Statement node = grammar::statement(in);
   in.expect_end();
   return node;
+}
+
+ast::Statement parse_statement(std::string_view sql, const Settings& settings) {
+  const bool is_standard = equals_ignoring_case(settings.get(settings::kQuotedIdentifiers), "standard");
+  return is_standard ? parse_statement(with_backticks(sql)) : parse_statement(sql);
 }
 
 ast::QueryPointer parse_query(std::string_view sql) {

@@ -15,6 +15,7 @@ using plan::JoinType;
 constexpr double kMostRows = 1e30;
 // Nothing is known of a measure's values, and a test of one is usually there to find the few that stand out.
 constexpr double kMeasureTest = 0.05;
+constexpr double kElementsOfList = 4;
 
 // If the other side is a table's key and spans this side's range, this side is taken to refer to it.
 double distinct_given(const ColumnEstimate& own, const ColumnEstimate& other) {
@@ -50,6 +51,7 @@ double Estimator::count_rows(const Plan& plan) {
           [&](const plan::Expand& expand) {
             return rows(plan.input()) * static_cast<double>(expand.projections.size());
           },
+          [&](const plan::Explode& /*explode*/) { return rows(plan.input()) * kElementsOfList; },
           [&](const plan::Join& /*join*/) { return join_rows(plan); },
           [&](const plan::Aggregate& aggregate) { return group_rows(plan.input(), aggregate); },
           [&](const plan::Limit& limit) {
