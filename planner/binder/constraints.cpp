@@ -59,7 +59,7 @@ Expr bind_check(const Constraint& check, const Schema& columns, const FunctionRe
 }
 
 Expr bind_default(const Constraint& constraint, const Field& column, const FunctionRegistry& functions) {
-  return functions.cast(bind_sql_expression(constraint.expression, {}, functions).bound, column.type);
+  return functions.cast(bind_sql_expression(constraint.expression, Schema(), functions).bound, column.type);
 }
 
 Expr default_value(const Table& table, const Field& column, const FunctionRegistry& functions) {

@@ -27,6 +27,7 @@ constexpr Rule kRules[] = {
     {prune_columns},
     // From here on, estimates count only the files that will be read.
     {prune_partitions, true},
+    {share_scans},
     {order_joins},
     {aggregate_before_expanding},
     {aggregate_eagerly},

@@ -41,6 +41,9 @@ Plan prune_columns(const Plan& plan, RuleContext& context);
 /// Gives each scan of a partitioned table the partitions that its filter can accept.
 Plan prune_partitions(const Plan& plan, RuleContext& context);
 
+/// Lets one scan of a large table of text, JSON or Avro serve the branches of a union, or several aggregates.
+Plan share_scans(const Plan& plan, RuleContext& context);
+
 /// Reorders each tree of joins by estimated cost.
 Plan order_joins(const Plan& plan, RuleContext& context);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 #include "operators/expression/logic.h"
 #include "planner/optimizer/rules.h"
@@ -8,6 +9,9 @@
 
 namespace jaldi {
 namespace {
+
+// Each use gets a copy of them all, and so many together pass most rows anyway.
+constexpr std::size_t kMostMergedFilters = 100;
 
 // Holding a table's rows for a consumer that comes later costs more than reading them again, and keeps the
 // filters that joins make at run time from its scan.
@@ -48,6 +52,7 @@ ColumnSet labels_to_keep(const Plan& plan, bool optimizes) {
 struct Demands {
   /// Over positions in place of columns.
   std::vector<Expr> conditions;
+  std::unordered_set<Expr> known;
   /// The most Shared nodes that stand above one of its own.
   std::size_t depth = 0;
 };
@@ -63,7 +68,7 @@ void collect_demands(const Plan& plan, const Expr& condition, std::size_t depth,
   if (const auto* shared = plan.as<plan::Shared>()) {
     Demands& own = demands[shared->label];
     const Expr positioned = rename_columns(condition, positions_of(*shared));
-    if (std::ranges::count(own.conditions, positioned) == 0) own.conditions.push_back(positioned);
+    if (own.known.insert(positioned).second) own.conditions.push_back(positioned);
     own.depth = std::max(own.depth, depth++);
   }
   const auto* filter = plan.as<plan::Filter>();
@@ -72,7 +77,7 @@ void collect_demands(const Plan& plan, const Expr& condition, std::size_t depth,
 }
 
 Plan with_demanded_filter(const Plan& plan, const plan::Shared& shared, const std::vector<Expr>& conditions) {
-  if (std::ranges::count(conditions, Expr::boolean(true)) > 0) return plan;
+  if (conditions.size() > kMostMergedFilters || std::ranges::count(conditions, Expr::boolean(true)) > 0) return plan;
   const Expr any = replace_columns(make_or(conditions), [&](const Expr& position) {
     return Expr::column(shared.columns[position.column_id()], position.type());
   });

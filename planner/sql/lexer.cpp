@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kUnclosed = std::string_view::npos;
 constexpr std::array<std::string_view, 7> kLongSymbols{"<=>", "<=", ">=", "<>", "!=", "==", "||"};
-constexpr std::string_view kShortSymbols = "()[],.:+-*/%&|^~!<>=";
+constexpr std::string_view kShortSymbols = "()[],.:+-*/%&|^~<>=";
 constexpr std::array<std::string_view, 7> kNumberSuffixes{"", "y", "s", "l", "bd", "d", "f"};
 
 bool is_word_character(char c) {
@@ -153,6 +153,7 @@ class Lexer {
         return add(TokenKind::kSymbol, std::string(symbol), at_ + symbol.size());
       }
     }
+    if (c == '!') return add(TokenKind::kWord, "not", at_ + 1);
     if (kShortSymbols.find(c) == std::string_view::npos) reject_character();
     add(TokenKind::kSymbol, std::string(1, c), at_ + 1);
   }

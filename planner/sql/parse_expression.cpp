@@ -109,10 +109,9 @@ Expression prefixed(TokenStream& in) {
     ast::Literal negative = number(in.next(), /*negative=*/true);
     return with_interval_unit(in, start, make_node(in, start, std::move(negative)));
   }
-  if (!in.at_any({"not", "!", "-", "~", "+"})) return with_subscripts_and_fields(in, primary(in));
+  if (!in.at_any({"not", "-", "~", "+"})) return with_subscripts_and_fields(in, primary(in));
   const NestingLevel level = in.nest();
-  if (in.accept_any({"not", "!"}))
-    return make_call(in, start, calls::kNot, operands_of(binding_from(in, kNot)));
+  if (in.accept("not")) return make_call(in, start, calls::kNot, operands_of(binding_from(in, kNot)));
   if (in.accept("+")) return prefixed(in);
   const std::string_view function = in.next().text == "-" ? calls::kNegate : "~";
   return make_call(in, start, function, operands_of(prefixed(in)));
