@@ -1,5 +1,5 @@
-// A columnar scan decodes only what its own query wants, but a scan of text parses every row, so there one scan
-// should serve all who can take its rows as they come.
+// A columnar scan decodes only what its own query wants, but a scan of text parses every row, so there one
+// scan should serve all who can take its rows as they come.
 
 #include <algorithm>
 #include <map>
@@ -19,13 +19,15 @@ using ScanKind = std::tuple<std::string, std::map<std::string, std::string>, std
 
 ScanKind kind_of(const plan::Scan& scan) {
   std::vector<std::string> locations{scan.table->location};
-  if (scan.partitions) std::ranges::transform(*scan.partitions, std::back_inserter(locations), &Partition::location);
+  if (scan.partitions)
+    std::ranges::transform(*scan.partitions, std::back_inserter(locations), &Partition::location);
   return {scan.table->full_name() + " " + scan.table->format, scan.table->properties, std::move(locations)};
 }
 
 bool parses_all_rows(const plan::Scan& scan) {
   const Table& table = *scan.table;
-  return table.format != "parquet" && table.format != "orc" && !table.bucketing && !scan.bucket_sample && !scan.split_sample;
+  return table.format != "parquet" && table.format != "orc" && !table.bucketing && !scan.bucket_sample &&
+         !scan.split_sample;
 }
 
 // A join would have to hold one side's rows, and could no longer filter the scan. A limit needs only a few.
@@ -39,12 +41,14 @@ void find_scans(const Plan& plan, bool is_streamed, std::map<ScanKind, std::vect
 }
 
 /// `wanted` has a column of some scan for each position that any of them reads.
-Plan as_shared(plan::Scan scan, const std::map<std::size_t, ColumnId>& wanted, ColumnId label, ColumnTable& columns) {
+Plan as_shared(plan::Scan scan, const std::map<std::size_t, ColumnId>& wanted, ColumnId label,
+               ColumnTable& columns) {
   std::map<std::size_t, ColumnId> own;
   for (const auto& [id, position] : std::exchange(scan.columns, {})) own[position] = id;
   plan::Shared shared{label};
   for (const auto& [position, example] : wanted) {
-    const ColumnId id = own.contains(position) ? own[position] : columns.add(columns.name(example), columns.type(example));
+    const ColumnId id =
+        own.contains(position) ? own[position] : columns.add(columns.name(example), columns.type(example));
     scan.columns.push_back({shared.columns.emplace_back(id), position});
   }
   return Plan(std::move(shared), {Plan(std::move(scan))});
@@ -63,7 +67,8 @@ Plan share_scans(const Plan& plan, RuleContext& context) {
       for (const auto& [id, position] : scan.as<plan::Scan>()->columns) wanted.emplace(position, id);
     }
     const ColumnId label = context.columns.add("shared", TypeKind::kVoid);
-    for (const Plan& scan : alike) replacements[scan.identity()] = as_shared(*scan.as<plan::Scan>(), wanted, label, context.columns);
+    for (const Plan& scan : alike)
+      replacements[scan.identity()] = as_shared(*scan.as<plan::Scan>(), wanted, label, context.columns);
   }
   if (replacements.empty()) return plan;
   const Plan shared = rewrite_bottom_up(plan, [&](const Plan& node) {

@@ -77,7 +77,8 @@ void collect_demands(const Plan& plan, const Expr& condition, std::size_t depth,
 }
 
 Plan with_demanded_filter(const Plan& plan, const plan::Shared& shared, const std::vector<Expr>& conditions) {
-  if (conditions.size() > kMostMergedFilters || std::ranges::count(conditions, Expr::boolean(true)) > 0) return plan;
+  if (conditions.size() > kMostMergedFilters || std::ranges::count(conditions, Expr::boolean(true)) > 0)
+    return plan;
   const Expr any = replace_columns(make_or(conditions), [&](const Expr& position) {
     return Expr::column(shared.columns[position.column_id()], position.type());
   });
