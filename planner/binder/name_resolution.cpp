@@ -71,11 +71,7 @@ std::optional<ExpressionBinder::Match> ExpressionBinder::match(const Scope& scop
   for (std::size_t parts = std::min(name.parts.size(), kMaxColumnParts); parts > 0; --parts) {
     const std::string text = spelling(name, parts);
     if (parts < name.parts.size() && scope.columns_of(text) && !scope.contains(text)) break;
-    // A name that several tables have may still fit only one of the keys.
-    ColumnIds keys =
-        clause_.grouping && scope.is_ambiguous(text) ? scope.find_in_each_table(text) : ColumnIds();
-    std::erase_if(keys, [&](ColumnId id) { return !clause_.grouping->is_key(id); });
-    const std::optional<ColumnId> id = keys.size() == 1 ? keys.front() : scope.find(text, span);
+    const std::optional<ColumnId> id = scope.find(text, span);
     if (id && (parts == name.parts.size() || environment_.statement.columns.type(*id).is_nested())) {
       return Match{*id, parts};
     }

@@ -70,15 +70,6 @@ std::optional<ColumnId> Scope::find(const std::string& spelling, Span span) cons
   throw Error(ErrorCode::kInvalid, "column '" + spelling + "' is ambiguous", span, hint);
 }
 
-ColumnIds Scope::find_in_each_table(const std::string& name) const {
-  ColumnIds ids;
-  for (const NamedTable& table : tables_) {
-    const auto qualified = index_.find(table.name + "." + name);
-    if (qualified != index_.end() && qualified->second) ids.push_back(*qualified->second);
-  }
-  return ids;
-}
-
 const std::vector<NamedColumn>* Scope::columns_of(const std::string& table) const {
   for (const NamedTable& candidate : tables_) {
     if (candidate.name == table || candidate.full_name == table) return &candidate.columns;

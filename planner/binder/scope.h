@@ -30,9 +30,6 @@ class Scope {
   /// Throws kInvalid at `span` if the spelling fits several columns.
   [[nodiscard]] std::optional<ColumnId> find(const std::string& spelling, Span span) const;
 
-  /// The columns of that name in each table that has one.
-  [[nodiscard]] ColumnIds find_in_each_table(const std::string& name) const;
-
   /// What * stands for.
   [[nodiscard]] const std::vector<NamedColumn>& columns() const { return columns_; }
   /// What table.* stands for; null if there is no such table.

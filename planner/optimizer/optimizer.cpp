@@ -9,7 +9,7 @@ namespace {
 
 struct Rule {
   Plan (*apply)(const Plan&, RuleContext&);
-  /// The plan cannot be compiled without it.
+  /// The plan cannot be compiled without it, or would give other rows.
   bool is_required = false;
 };
 
@@ -20,6 +20,7 @@ constexpr Rule kRules[] = {
     {push_filters},
     {prune_columns},
     {decorrelate, true},
+    {order_limited_groups, true},
     {split_distinct_aggregates, true},
     {push_filters},
     {filter_shared_subplans},

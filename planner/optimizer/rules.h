@@ -32,6 +32,9 @@ Plan push_filters(const Plan& plan, RuleContext& context);
 /// Turns every lateral join into ordinary joins.
 Plan decorrelate(const Plan& plan, RuleContext& context);
 
+/// Makes a LIMIT without ORDER BY keep the groups with the smallest keys, which one reducer of Hive does too.
+Plan order_limited_groups(const Plan& plan, RuleContext& context);
+
 /// Turns DISTINCT aggregates into two levels of plain ones.
 Plan split_distinct_aggregates(const Plan& plan, RuleContext& context);
 
