@@ -114,8 +114,6 @@ void join_using(const ast::Join& join, BoundFrom& left, BoundFrom right, Stateme
   const Plan joined = make_join(join.kind, left.plan, right.plan, make_and(std::move(terms)), statement);
   left.plan = statement.project(joined, std::move(added));
   left.scope.append(std::move(right.scope));
-  // In Hive, * shows once only the columns of the last USING.
-  if (!join.natural) left.scope.unmerge_star();
   left.scope.merge(merged);
 }
 
@@ -127,6 +125,8 @@ void add_join(const ast::Join& join, BoundFrom& left, const Environment& environ
   BoundFrom right = bind_with_views(join.right, environment);
   std::optional<Scope> left_only;
   if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) left_only = left.scope;
+  // In Hive, * shows once only the columns of the last join's USING.
+  if (!join.natural) left.scope.unmerge_star();
   if (join.using_columns.empty() && !join.natural) {
     left.scope.append(std::move(right.scope));
     left.plan = join_on(join, left.scope, left.plan, right.plan, environment);
