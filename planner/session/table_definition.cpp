@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <ctime>
 #include <unordered_set>
 
@@ -132,9 +133,7 @@ Table define_table(const ast::CreateTable& create, SessionState& session, const 
   Table table = named_table(create.name, session);
   table.temporary = create.temporary;
   table.location =
-      create.temporary
-          ? session.temporary_folder().unused_path()
-          : child_location(require_database(session.catalog(), table.database, {}).location, table.name);
+      create.temporary ? session.temporary_folder().unused_path() : default_folder(table, session.catalog());
   if (create.location) table.location = bind_location(*create.location, session.settings);
   take_columns(create, query_columns, table, session);
   for (Field& column : table.columns) column.type = column.type.in_time_zone("");
@@ -247,12 +246,21 @@ bool is_managed(const Table& table) {
 }
 
 void check_object_name(const std::string& name, std::string_view kind, Span span) {
-  const auto is_unsafe = [](unsigned char c) { return c < ' ' || c == '/' || c == '\\' || c == '.'; };
+  const auto is_unsafe = [](unsigned char c) { return c < ' ' || c == '\\' || c == '.'; };
   if (!name.empty() && name.size() <= kMaxNameBytes && std::ranges::none_of(name, is_unsafe)) return;
   throw Error(ErrorCode::kInvalid,
               "a " + std::string(kind) + "'s name has 1 to " + std::to_string(kMaxNameBytes) +
-                  " bytes, and no '.', '/', '\\' or control character",
+                  " bytes, and no '.', '\\' or control character",
               span);
+}
+
+std::string default_folder(const Table& table, Catalog& catalog) {
+  std::string name;
+  for (const unsigned char c : table.name) {
+    const bool stays = c >= 0x80 || std::isalnum(c) || c == '_';
+    name += stays ? std::string(1, static_cast<char>(c)) : "-" + std::to_string(c) + "-";
+  }
+  return child_location(require_database(catalog, table.database, {}).location, name);
 }
 
 std::string bind_location(const ast::Text& location, const Settings& settings, bool local) {

@@ -28,12 +28,13 @@ void check_definition(const Table& table, Span span);
 /// Whether a plain CREATE TABLE made it. Hive 4 calls that an external table whose files are purged.
 bool is_managed(const Table& table);
 
-/// Statements from which define_table gives the same table or view, and so does Hive. There is only one
-/// unless a column has several constraints.
+/// Statements from which jaldi and Hive make the same table or view. Only constraints can need more than one.
 std::string create_table_sql(const Table& table);
 
-/// Throws kInvalid unless it is safe as the name of one visible folder. `kind` is "table" or "database".
+/// Throws kInvalid unless default_folder can make it one folder's name. `kind` is "table" or "database".
 void check_object_name(const std::string& name, std::string_view kind, Span span);
+/// Where a table's files go unless it has a LOCATION. As in Hive, the table "a/b" has the folder "a-47-b".
+std::string default_folder(const Table& table, Catalog& catalog);
 
 /// With `local`, a plain path is on this machine whatever fs.defaultFS says.
 std::string bind_location(const ast::Text& location, const Settings& settings, bool local = false);

@@ -56,6 +56,8 @@ struct Describe {
   enum class Style { kPlain, kExtended, kFormatted };
   Style style = Style::kPlain;
   TableName table;
+  /// In place of the table.
+  std::optional<FilesByPath> files;
   PartitionSpec partition;
   /// A column, and then its fields.
   std::vector<Identifier> column;

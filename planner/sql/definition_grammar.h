@@ -26,6 +26,8 @@ ast::Statement show_statement(TokenStream& in);
 ast::Statement describe_statement(TokenStream& in);
 
 // parse_table_clauses.cpp
+/// "(column = value, ...)"
+ast::PartitionSpec partition_values(TokenStream& in, bool with_comparisons);
 /// These three are empty if no such clause comes next.
 ast::PartitionSpec partition_clause(TokenStream& in, bool with_comparisons = false);
 std::optional<ast::Text> location_clause(TokenStream& in);

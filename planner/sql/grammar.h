@@ -83,5 +83,7 @@ ast::From from_clause(TokenStream& in);
 std::optional<ast::TableSample> table_sample(TokenStream& in);
 std::vector<ast::LateralView> lateral_views(TokenStream& in);
 ast::TableName table_name(TokenStream& in);
+bool at_files_by_path(const TokenStream& in);
+ast::FilesByPath files_by_path(TokenStream& in);
 
 }  // namespace jaldi::grammar

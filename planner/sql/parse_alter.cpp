@@ -207,7 +207,7 @@ ast::Statement repair_statement(TokenStream& in) {
   node.adds = !in.at("drop");
   node.drops = in.at_any({"drop", "sync"});
   if (in.accept_any({"add", "drop", "sync"})) in.expect("partitions");
-  in.refuse({"("}, "MSCK with a filter");
+  if (node.partition.columns.empty() && in.at("(")) node.partition = partition_values(in, true);
   return {node};
 }
 

@@ -4,13 +4,6 @@
 namespace jaldi::grammar {
 namespace {
 
-/// A table's name cannot hold these characters, so parquet.`sales` is still a table of database "parquet".
-bool at_files_by_path(const TokenStream& in) {
-  return in.at_any({"parquet .", "orc .", "csv .", "tsv .", "json .", "text .", "avro ."}) &&
-         in.peek(2).kind == TokenKind::kQuotedName &&
-         in.peek(2).text.find_first_of("/.") != std::string::npos;
-}
-
 /// What follows TABLE in "TABLE (VALUES ...)".
 ast::Values parenthesised_values(TokenStream& in) {
   const NestingLevel level = in.nest();
@@ -59,10 +52,7 @@ ast::TableReference table_reference(TokenStream& in) {
   if (in.at("( on", 1))
     in.refuse({in.peek().text}, "the partitioned table function " + to_upper(in.peek().text));
   if (at_files_by_path(in)) {
-    ast::FilesByPath files{in.next().text};
-    in.expect(".");
-    files.path = in.next().text;
-    table.source = std::move(files);
+    table.source = files_by_path(in);
   } else if (at_parenthesised_query(in)) {
     in.expect("(");
     table.source = query(in);
@@ -137,6 +127,20 @@ std::vector<ast::LateralView> lateral_views(TokenStream& in) {
     views.push_back(in.next().text == "view" ? lateral_call(in) : lateral_values(in));
   }
   return views;
+}
+
+/// A path has one of these characters, so parquet.`sales` is still a table of database "parquet".
+bool at_files_by_path(const TokenStream& in) {
+  return in.at_any({"parquet .", "orc .", "csv .", "tsv .", "json .", "text .", "avro ."}) &&
+         in.peek(2).kind == TokenKind::kQuotedName &&
+         in.peek(2).text.find_first_of("/.") != std::string::npos;
+}
+
+ast::FilesByPath files_by_path(TokenStream& in) {
+  ast::FilesByPath files{in.next().text};
+  in.expect(".");
+  files.path = in.next().text;
+  return files;
 }
 
 ast::TableName table_name(TokenStream& in) {

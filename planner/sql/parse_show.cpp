@@ -112,6 +112,10 @@ ast::Statement describe_statement(TokenStream& in) {
   ast::Describe node{accept_modifier(in, "extended")    ? kExtended
                      : accept_modifier(in, "formatted") ? kFormatted
                                                         : kPlain};
+  if (at_files_by_path(in)) {
+    node.files = files_by_path(in);
+    return {node};
+  }
   node.table = table_name(in);
   node.partition = partition_clause(in);
   if (in.peek().kind == TokenKind::kEnd) return {node};

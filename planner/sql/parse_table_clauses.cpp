@@ -51,13 +51,16 @@ std::vector<std::string> skewed_key(TokenStream& in) {
 
 }  // namespace
 
+ast::PartitionSpec partition_values(TokenStream& in, bool with_comparisons) {
+  const Span start = in.peek().span;
+  return {in.parenthesised_list([&](TokenStream&) { return partition_column(in, with_comparisons); }),
+          in.span_from(start)};
+}
+
 ast::PartitionSpec partition_clause(TokenStream& in, bool with_comparisons) {
   const Span start = in.peek().span;
-  ast::PartitionSpec spec;
-  if (in.accept("partition")) {
-    spec.columns =
-        in.parenthesised_list([&](TokenStream&) { return partition_column(in, with_comparisons); });
-  }
+  ast::PartitionSpec spec =
+      in.accept("partition") ? partition_values(in, with_comparisons) : ast::PartitionSpec();
   spec.span = in.span_from(start);
   return spec;
 }

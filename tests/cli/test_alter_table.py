@@ -107,6 +107,7 @@ class PartitionTest(TableCase):
         missing = "Partitions missing from filesystem:\tt:d=y/h=9"
         self.assertEqual(self.lines("MSCK TABLE t"), ["Partitions not in metastore:\tt:d=n/h=01", missing])
         self.assertEqual(self.lines("MSCK REPAIR TABLE t; MSCK TABLE t"), [missing])
+        self.assertEqual(self.lines("MSCK REPAIR TABLE t DROP PARTITIONS (d < 'y'); MSCK TABLE t"), [missing])
         self.assertEqual(self.lines("MSCK REPAIR TABLE t SYNC PARTITIONS; MSCK TABLE t"), [])
         self.assertEqual(self.after("DROP PARTITION (d='n', h=1)"), "124")
 

@@ -55,6 +55,10 @@ class DescribeTest(TableCase):
             self.cells("DESCRIBE d.t s.y.$value$.$elem$"), [("$elem$", "date", "from deserializer")]
         )
 
+    def test_files_by_path(self):
+        self.sql("CREATE TABLE p PARTITIONED BY (k) STORED AS PARQUET AS SELECT 'x' a, 1 k")
+        self.assertEqual(self.cells("DESCRIBE parquet.`warehouse/p`")[:2], [("a", "string"), ("k", "int")])
+
     def test_database(self):
         self.sql("ALTER DATABASE d SET OWNER USER me; ALTER SCHEMA d SET DBPROPERTIES ('k'='w')")
         expected = f"d\tc d\tfile:{self.folder}/warehouse/d.db\t\tme\tUSER\t\t\t{{a=b, k=w}}"

@@ -18,10 +18,17 @@ class LoadDataTest(TableCase):
         self.assertEqual(self.files("in"), ["a.txt.gz"])
 
     def test_a_folder_is_moved_without_its_hidden_files(self):
-        for name in ["a", "deep/a", "_SUCCESS", ".a.crc"]:
+        for name in ["a", "b", "_SUCCESS", ".a.crc"]:
             self.write(f"in/{name}", "1,x\n")
         self.assertEqual(self.sql("LOAD DATA INPATH 'in' INTO TABLE t; SELECT count(*) FROM t"), ["2"])
         self.assertEqual(self.files("in"), [".a.crc", "_SUCCESS"])
+
+    def test_a_tree_is_copied_unless_it_is_transactional(self):
+        for name in ["in/a", "in/deep/a", "acid/delta_0000001_0000001_0000/bucket_00000"]:
+            self.write(name, "1,x\n")
+        self.assertEqual(self.sql("LOAD DATA INPATH 'in' INTO TABLE t; SELECT count(*) FROM t"), ["2"])
+        self.assertEqual(self.files("in"), ["a", "deep/a"])
+        self.refused("LOAD DATA INPATH 'acid' INTO TABLE t", "ACID")
 
     def test_globs(self):
         for number, name in enumerate(["d1/a.csv", "d2/b.csv", "d2/c.tsv", "e/a.csv", "d[1]/x"]):

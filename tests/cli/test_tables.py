@@ -45,6 +45,10 @@ class OwnershipTest(TableCase):
         self.refused("ALTER TABLE a RENAME TO c", "holds table 'default.inside'")
         self.assertEqual(self.sql("SELECT * FROM a"), ["1"])
 
+    def test_a_name_with_other_characters_has_hives_folder(self):
+        self.sql("CREATE DATABASE `d/`; CREATE TABLE `d/`.`/a b` AS SELECT 1")
+        self.assertEqual(self.files("warehouse/d-47-.db"), ["-47-a-32-b/000000_0"])
+
     def test_truncate(self):
         self.sql(
             "CREATE TABLE t (a INT) PARTITIONED BY (p INT, q INT); CREATE EXTERNAL TABLE e (a INT);"

@@ -8,7 +8,9 @@ namespace jaldi {
 namespace {
 
 std::string default_location(const std::string& database, const SessionState& session) {
-  return child_location(session.warehouse(), database + ".db");
+  std::string name;
+  for (const char c : database) name += c == '/' ? "-47-" : std::string(1, c);
+  return child_location(session.warehouse(), name + ".db");
 }
 
 std::vector<Table> tables_of(const Database& database, Catalog& catalog) {

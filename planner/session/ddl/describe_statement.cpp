@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "planner/catalog/path_table.h"
 #include "planner/session/ddl/description.h"
 #include "planner/session/ddl/lookup.h"
 #include "planner/session/ddl/table_statistics.h"
@@ -92,6 +93,10 @@ void describe_figures(const Field& column, const Table& table, const PartitionRe
 
 void execute(const ast::Describe& describe, const StatementContext& context) {
   SessionState& session = context.session;
+  if (const auto& files = describe.files) {
+    const Table found = describe_path(files->format, files->path, session.files(), session.settings).table;
+    return describe_table(found, nullptr, DescribeStyle::kPlain, context);
+  }
   Table table = require_table(session.catalog(), describe.table, session.database);
   std::optional<PartitionRecord> named;
   if (!describe.partition.columns.empty()) named = require_partition(describe.partition, table, session);

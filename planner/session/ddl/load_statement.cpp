@@ -3,6 +3,7 @@
 #include <set>
 
 #include "operators/formats/bucket_file.h"
+#include "operators/scan/data_files.h"
 #include "planner/catalog/glob.h"
 #include "planner/catalog/location.h"
 #include "planner/catalog/path_table.h"
@@ -55,13 +56,24 @@ void check_file_format(const FileStatus& file, const std::string& format, FileSy
               {}, "to convert it, INSERT from a table of its own format");
 }
 
-std::vector<FileStatus> files_to_load(const ast::Text& path, const std::string& pattern, FileSystem& files) {
-  std::vector<FileStatus> found;
-  for (const FileStatus& match : expand_glob(files, pattern)) {
+struct LoadedFiles {
+  std::vector<FileStatus> files;
+  /// As in Hive, files that come from several folders of a tree are never moved.
+  bool are_nested = false;
+};
+
+LoadedFiles files_to_load(const ast::Text& path, const std::string& pattern, FileSystem& files) {
+  LoadedFiles found;
+  const std::vector<FileStatus> matches = expand_glob(files, pattern);
+  for (const FileStatus& match : matches) {
     if (is_hidden(match.path) && !match.is_directory) continue;
-    std::ranges::move(list_data_files(files, match.path), std::back_inserter(found));
+    for (FileStatus& file : list_table_files(files, match.path)) {
+      found.are_nested |=
+          match.is_directory && (matches.size() > 1 || parent_location(file.path) != match.path);
+      found.files.push_back(std::move(file));
+    }
   }
-  if (found.empty()) throw Error(ErrorCode::kFile, "no files match '" + path.value + "'", path.span);
+  if (found.files.empty()) throw Error(ErrorCode::kFile, "no files match '" + path.value + "'", path.span);
   return found;
 }
 
@@ -96,7 +108,7 @@ void insert_rows_of(std::span<const FileStatus> sources, const ast::LoadData& lo
           context);
 }
 
-void load_as_they_are(std::span<const FileStatus> sources, const ast::LoadData& load, const Table& table,
+void load_as_they_are(const LoadedFiles& sources, const ast::LoadData& load, const Table& table,
                       const PartitionRecord& target, SessionState& session) {
   StatementTransaction& transaction = session.transaction();
   transaction.lock_to_write(target.location);
@@ -104,8 +116,8 @@ void load_as_they_are(std::span<const FileStatus> sources, const ast::LoadData& 
     claim_folders(table, {&target, 1}, "overwrite", session);
     transaction.files().clear_folder(target.location);
   }
-  for (const FileStatus& file : sources) {
-    const auto add = load.local ? &FileChanges::add_copy : &FileChanges::add_file;
+  for (const FileStatus& file : sources.files) {
+    const auto add = load.local || sources.are_nested ? &FileChanges::add_copy : &FileChanges::add_file;
     (transaction.files().*add)(file.path, target.location, std::string(file_name(file.path)));
   }
   transaction.commit([&] {
@@ -144,14 +156,14 @@ void execute(const ast::LoadData& load, const StatementContext& context) {
     layout.format = storage_format(*load.source_format, session.settings);
     set_serde_properties(load.source_format->serde_properties, layout);
   }
-  const std::vector<FileStatus> sources = files_to_load(load.path, pattern, session.files());
+  const LoadedFiles sources = files_to_load(load.path, pattern, session.files());
   if (session.settings.get(settings::kCheckFileFormat)) {
-    for (const FileStatus& file : sources) check_file_format(file, layout.format, session.files());
+    for (const FileStatus& file : sources.files) check_file_format(file, layout.format, session.files());
   }
   const bool rehashes = layout.bucketing && (session.settings.get(settings::kRehashLoads) ||
-                                             !are_named_as_buckets(sources, *layout.bucketing));
+                                             !are_named_as_buckets(sources.files, *layout.bucketing));
   if (rehashes || load.source_format || !target)
-    return insert_rows_of(sources, load, std::move(layout), folders, context);
+    return insert_rows_of(sources.files, load, std::move(layout), folders, context);
   load_as_they_are(sources, load, table, *target, session);
 }
 

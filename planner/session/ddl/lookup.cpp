@@ -61,7 +61,8 @@ std::optional<Table> find_table(const ast::TableName& name, SessionState& sessio
 void lock_to_alter(const Table& table, SessionState& session) {
   // A view has no folder, so it locks a path that nothing else can have.
   session.transaction().lock_to_alter(
-      table.view_text ? child_location(session.warehouse(), "." + table.full_name()) : table.location);
+      table.view_text ? child_location(session.warehouse(), "." + escape_path_name(table.full_name()))
+                      : table.location);
 }
 
 Table require_table_to_alter(const ast::TableName& name, SessionState& session) {

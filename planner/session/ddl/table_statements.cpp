@@ -43,10 +43,6 @@ void create_with_folder(const Table& table, Span span, SessionState& session) {
   transaction.commit([&] { add_table(table, session); });
 }
 
-std::string default_folder(const Table& table, Catalog& catalog) {
-  return child_location(require_database(catalog, table.database, {}).location, table.name);
-}
-
 /// Returns the partitions whose own locations go along.
 std::vector<PartitionRecord> move_folder(const Table& before, const Table& after, SessionState& session) {
   lock_to_alter(after, session);

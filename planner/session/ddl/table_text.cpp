@@ -184,8 +184,15 @@ std::string create_table_sql(const Table& table) {
   std::string sql = std::string("CREATE ") + (table.temporary ? "TEMPORARY " : "") +
                     (says_external ? "EXTERNAL " : "") + "TABLE " + name_sql(table) + "(" +
                     columns_sql(table.columns, table, later);
+  std::string checks;
   for (const Constraint& constraint : table.constraints) {
-    if (!stands_at_column(constraint)) sql += std::string(kNextItem) + constraint_sql(constraint);
+    if (stands_at_column(constraint)) continue;
+    // Hive fails on a CHECK of the whole table inside a CREATE that has other constraints.
+    if (constraint.kind == Constraint::Kind::kCheck) {
+      checks += ";\nALTER TABLE " + name_sql(table) + " ADD " + constraint_sql(constraint);
+    } else {
+      sql += std::string(kNextItem) + constraint_sql(constraint);
+    }
   }
   sql += ")" + table_comment_sql(table);
   if (!table.partition_columns.empty())
@@ -193,7 +200,7 @@ std::string create_table_sql(const Table& table) {
   if (table.bucketing) sql += bucketing_sql(*table.bucketing);
   if (!table.skew.columns.empty()) sql += skew_sql(table.skew);
   sql += storage_sql(table) + "\nTBLPROPERTIES (" + properties_sql(properties);
-  return sql + later;
+  return sql + later + checks;
 }
 
 std::string create_database_sql(const Database& database) {

@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(SessionFixture, "the home folder is guarded") {
 
 TEST_CASE_FIXTURE(SessionFixture, "names and partition values cannot leave their folder") {
   for (const char* sql :
-       {"create table `../t` (a int)", "create table `..` (a int)", "create database `a/b`"}) {
+       {"create table `../t` (a int)", "create table `..` (a int)", "create database `../b`"}) {
     CHECK(error_of(sql).c_str() == Contains("name has 1 to 250 bytes"));
   }
   run("create table t (a int) partitioned by (p string); insert into t partition (p='../../x') values (1)");
