@@ -120,6 +120,16 @@ class Crashes(JaldiCase):
     def test_create_table_as(self):
         self.check("CREATE TABLE copy AS SELECT * FROM totals", kinds=("kill", "full"))
 
+    def test_statements_that_only_move_files(self):
+        for sql in [
+            "LOAD DATA INPATH 'incoming' OVERWRITE INTO TABLE events PARTITION (day='a')",
+            "ALTER TABLE events DROP PARTITION (day < 'c')",
+            "ALTER TABLE totals RENAME TO sums",
+            "DROP TABLE events",
+        ]:
+            with self.subTest(sql):
+                self.check(sql)
+
     def test_recovery_can_itself_be_killed(self):
         old = self.state(self.copy_of(self.original))
         # Of the crashes that are taken back, the one with the most to take back.
