@@ -96,6 +96,13 @@ class PartitionTest(TableCase):
         self.write("moved/own/f", "7\n")
         self.assertEqual(self.after("PARTITION (d='x', h=9) SET LOCATION 'own'"), "23467")
 
+    def test_many_partitions_outside_the_tables_folder(self):
+        specs = " ".join(f"PARTITION (d='w', h={h})" for h in range(200))
+        self.sql(f"ALTER TABLE t ADD {specs}; ALTER TABLE t SET LOCATION 'moved'")
+        self.assertEqual(self.after("DROP PARTITION (h > 9)"), "134")
+        self.sql("DROP TABLE t")
+        self.assertEqual(self.files("warehouse/t"), [])
+
     def test_the_type_of_a_partition_column(self):
         self.refused("ALTER TABLE t PARTITION COLUMN (d INT)", "has no value of type int")
         self.sql("ALTER TABLE t DROP PARTITION (d='z/'); ALTER TABLE t PARTITION COLUMN (h STRING)")

@@ -195,6 +195,13 @@ class ConstraintTest(TableCase):
         )
         self.assertEqual(rows, ["1\ty\t1"])
 
+    def test_each_target_of_a_multi_insert_is_checked(self):
+        script = (
+            "CREATE TABLE s (a INT); FROM (SELECT 0 n) z INSERT INTO s SELECT n INSERT INTO c SELECT 1, '', n"
+        )
+        self.refused(script, "constraint 'up'")
+        self.assertEqual(self.sql("SELECT * FROM s"), [])
+
     def test_partition_columns_are_checked_too(self):
         self.sql("CREATE TABLE p (a INT, CHECK (a < k)) PARTITIONED BY (k INT NOT NULL)")
         self.refused("INSERT INTO p PARTITION (k=1) VALUES (1)", "CHECK (a < k)")

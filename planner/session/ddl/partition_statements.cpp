@@ -37,13 +37,12 @@ void execute(const ast::AddPartitions& add, const StatementContext& context) {
   SessionState& session = context.session;
   const Table table = require_table(session.catalog(), add.table, session.database);
   check_partitioned(table, add.table.span);
+  table.view_text ? lock_to_alter(table, session) : session.transaction().lock_to_write(table.location);
   std::vector<PartitionRecord> added;
   for (const auto& [spec, location] : add.partitions) {
     if (location) check_has_files(table, "give a LOCATION to a partition of", location->span);
     const std::string name = full_partition_name(spec, table, session);
     const std::string usual = table.view_text ? "" : child_location(table.location, name);
-    // Where its name says, so that a statement that writes other partitions is not kept waiting.
-    table.view_text ? lock_to_alter(table, session) : session.transaction().lock_to_write(usual);
     if (!session.catalog().find_partition(table, name)) {
       added.push_back({name, location ? bind_partition_location(*location, table, session.settings) : usual});
     } else if (!add.if_not_exists) {

@@ -31,6 +31,20 @@ void check_others_are_spared(const Table& table, std::span<const PartitionRecord
   }
 }
 
+/// The cost of a lock grows with the number held, so many folders are locked through the one above them all.
+void lock_folders(const std::vector<std::string_view>& folders, SessionState& session) {
+  constexpr std::size_t kMostLocks = 64;
+  if (folders.size() <= kMostLocks) {
+    for (const std::string_view folder : folders) session.transaction().lock_to_alter(std::string(folder));
+    return;
+  }
+  std::string_view above = folders.front();
+  for (const std::string_view folder : folders) {
+    while (!above.empty() && !is_within(folder, above)) above = parent_location(above);
+  }
+  session.transaction().lock_to_alter(std::string(above));
+}
+
 }  // namespace
 
 bool owns_files(const Table& table) { return !table.external && !table.view_text; }
@@ -46,23 +60,27 @@ void remove_files_of(std::span<const Table> tables, SessionState& session) {
     guard.release(table);
     owners.emplace(table.full_name(), table.temporary);
   }
+  std::vector<std::string_view> owned;
   for (const DataFolder& folder : folders) {
-    if (!owners.contains({folder.table, folder.temporary})) continue;
-    session.transaction().lock_to_alter(folder.path);
-    guard.check("delete", folder.path);
-    session.transaction().files().remove(folder.path);
+    if (owners.contains({folder.table, folder.temporary})) owned.push_back(folder.path);
+  }
+  lock_folders(owned, session);
+  for (const std::string_view path : owned) {
+    const std::string folder(path);
+    guard.check("delete", folder);
+    session.transaction().files().remove(folder);
   }
 }
 
 void claim_folders(const Table& table, std::span<const PartitionRecord> partitions, std::string_view action,
                    SessionState& session) {
+  std::vector<std::string_view> claimed;
+  for (const PartitionRecord& partition : partitions) claimed.push_back(partition.location);
+  lock_folders(claimed, session);
   const std::vector<DataFolder> folders = session.catalog().data_folders();
   DataGuard guard(session.files(), session.warehouse(), folders);
   guard.release(table);
-  for (const PartitionRecord& partition : partitions) {
-    session.transaction().lock_to_alter(partition.location);
-    guard.check(action, partition.location);
-  }
+  for (const PartitionRecord& partition : partitions) guard.check(action, partition.location);
   if (std::ranges::count(folders, table.full_name(), &DataFolder::table) > 1)
     check_others_are_spared(table, partitions, action, session);
 }
