@@ -3,7 +3,7 @@
 import shutil
 import unittest
 
-from table_case import TableCase
+from table_case import COMMAS, TableCase
 
 
 class ColumnTest(TableCase):
@@ -128,6 +128,29 @@ class PartitionTest(TableCase):
         self.sql("ALTER TABLE o PARTITION (d='y', h=9) CONCATENATE")
         self.assertEqual([len(self.files(f"warehouse/o/d={d}/h=9")) for d in "xy"], [3, 1])
         self.assertEqual(self.sql("SELECT sum(a) FROM o"), ["30"])
+
+
+class LayoutTest(TableCase):
+    """A partition keeps the columns and the format that it was made with."""
+
+    def setUp(self):
+        super().setUp()
+        self.sql(f"CREATE TABLE t (a INT) PARTITIONED BY (p INT) {COMMAS}; INSERT INTO t VALUES (1, 1)")
+
+    def test_a_column_reaches_old_partitions_by_cascade(self):
+        self.sql("ALTER TABLE t ADD COLUMNS (b INT); INSERT INTO t VALUES (2, 5, 1), (3, 5, 2)")
+        self.assertNotIn(("b", "int"), self.cells("DESCRIBE t PARTITION (p=1)"))
+        self.assertEqual(self.sql("SELECT a, b FROM t"), ["1\tNULL", "2\tNULL", "3\t5"])
+        self.sql("ALTER TABLE t CHANGE b b INT CASCADE")
+        self.assertEqual(self.sql("SELECT a, b FROM t"), ["1\tNULL", "2\t5", "3\t5"])
+
+    def test_formats_mix_in_a_table_but_not_in_a_partition(self):
+        self.sql("ALTER TABLE t SET FILEFORMAT PARQUET; INSERT INTO t VALUES (2, 2)")
+        self.assertEqual(self.sql("SELECT a FROM t"), ["1", "2"])
+        self.refused("INSERT INTO t VALUES (3, 1), (3, 2)", "cannot add to partition 'p=1'")
+        self.sql("INSERT OVERWRITE TABLE t SELECT * FROM t; INSERT INTO t VALUES (4, 1)")
+        self.assertEqual(self.sql("SELECT a FROM parquet.`warehouse/t`"), ["1", "2", "4"])
+        self.assertEqual(self.sql("SELECT a FROM t"), ["1", "2", "4"])
 
 
 if __name__ == "__main__":
