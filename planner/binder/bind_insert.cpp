@@ -87,6 +87,14 @@ void check_dynamic_partitioning(const InsertTarget& target, const Settings& sett
   }
 }
 
+/// Rows that join a partition's files are written as those were, whatever the table has become.
+void follow_partition_format(Table& table, const std::string& name, Catalog& catalog) {
+  const std::optional<PartitionRecord> partition = catalog.find_partition(table, name);
+  if (!partition || !partition->layout) return;
+  table.format = partition->layout->format;
+  table.properties = partition->layout->properties;
+}
+
 InsertTarget bind_target(const ast::Insert& insert, const BindContext& context) {
   const auto table = std::make_shared<Table>(as_serde_sees_it(
       in_local_zone(require_table(context.catalog, insert.table, context.database), context.functions),
@@ -107,6 +115,8 @@ InsertTarget bind_target(const ast::Insert& insert, const BindContext& context) 
     }
   }
   if (target.dynamic_partition_columns > 0) check_dynamic_partitioning(target, context.settings);
+  if (target.dynamic_partition_columns == 0 && !target.static_partition.empty() && !insert.overwrite)
+    follow_partition_format(*table, target.static_partition, context.catalog);
   return target;
 }
 

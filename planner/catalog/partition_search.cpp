@@ -92,9 +92,7 @@ std::vector<Partition> find_partitions(Catalog& catalog, const Table& table, con
   return typed_partitions(table, catalog.partitions(table, {prefix, is_accepted}));
 }
 
-std::vector<Partition> select_partitions(const Table& table, std::span<const Partition> partitions,
-                                         const Expr& condition) {
-  if (partitions.empty()) return {};
+Batch partition_batch(const Table& table, std::span<const Partition> partitions) {
   Batch values{.rows = partitions.size()};
   for (const Field& field : table.partition_columns) {
     ColumnBuilder builder(field.type, partitions.size());
@@ -102,6 +100,13 @@ std::vector<Partition> select_partitions(const Table& table, std::span<const Par
       builder.append_value(partition.values[values.columns.size()]);
     values.columns.push_back(builder.build());
   }
+  return values;
+}
+
+std::vector<Partition> select_partitions(const Table& table, std::span<const Partition> partitions,
+                                         const Expr& condition) {
+  if (partitions.empty()) return {};
+  const Batch values = partition_batch(table, partitions);
   Predicate accepts(condition);
   std::vector<Partition> kept;
   for (const RowId row : accepts.select(values)) kept.push_back(partitions[row]);

@@ -137,8 +137,12 @@ std::string DagCommit::place_partition(const proto::Write& step, const std::stri
   const std::optional<PartitionRecord> known =
       write->is_new ? std::nullopt : session_.catalog().find_partition(write->table, name);
   if (!known) write->new_partitions.push_back({name, usual});
-  if (known && known->layout)
+  if (known && known->layout) {
+    // Only a write that names its one partition is planned in that partition's format.
+    const bool follows_it = step.partition_columns() == 0 && step.format().name() == known->layout->format;
+    if (!step.overwrite() && !follows_it) check_reads_as_table(*known, write->table);
     write->changed_partitions.push_back(after_write(*known, write->table, step.overwrite()));
+  }
   if (!known || known->location == usual) return usual;
   guard_overwrite(step, known->location);
   return known->location;

@@ -148,7 +148,8 @@ class LayoutTest(TableCase):
         self.sql("ALTER TABLE t SET FILEFORMAT PARQUET; INSERT INTO t VALUES (2, 2)")
         self.assertEqual(self.sql("SELECT a FROM t"), ["1", "2"])
         self.refused("INSERT INTO t VALUES (3, 1), (3, 2)", "cannot add to partition 'p=1'")
-        self.sql("INSERT OVERWRITE TABLE t SELECT * FROM t; INSERT INTO t VALUES (4, 1)")
+        self.assertEqual(self.sql("INSERT INTO t PARTITION (p=1) VALUES (3); SELECT a FROM t"), list("123"))
+        self.sql("INSERT OVERWRITE TABLE t SELECT * FROM t WHERE a < 3; INSERT INTO t VALUES (4, 1)")
         self.assertEqual(self.sql("SELECT a FROM parquet.`warehouse/t`"), ["1", "2", "4"])
         self.assertEqual(self.sql("SELECT a FROM t"), ["1", "2", "4"])
 

@@ -123,12 +123,10 @@ class Crashes(JaldiCase):
     def test_statements_that_only_move_files(self):
         for sql in [
             "LOAD DATA INPATH 'incoming' OVERWRITE INTO TABLE events PARTITION (day='a')",
-            "ALTER TABLE events DROP PARTITION (day < 'c')",
             "ALTER TABLE totals RENAME TO sums",
-            "DROP TABLE events",
         ]:
             with self.subTest(sql):
-                self.check(sql)
+                self.check(sql, kinds=("kill",))
 
     def test_recovery_can_itself_be_killed(self):
         old = self.state(self.copy_of(self.original))

@@ -78,7 +78,8 @@ class LoadDataTest(TableCase):
         self.assertIn("is not orc", self.error("-e", "LOAD DATA INPATH 'text' INTO TABLE o"))
         self.assertIn("is orc, not text", self.error("-e", "LOAD DATA INPATH 'warehouse/o' INTO TABLE t"))
         rows = self.sql(
-            "LOAD DATA LOCAL INPATH 'text' INTO TABLE o INPUTFORMAT 'org.apache.hadoop.mapred.TextInputFormat' "
+            "LOAD DATA LOCAL INPATH 'text' INTO TABLE o "
+            "INPUTFORMAT 'org.apache.hadoop.mapred.TextInputFormat' "
             "SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe'; SELECT * FROM o"
         )
         self.assertEqual(rows, ["1\tORC", "2\ty"])

@@ -28,7 +28,8 @@ class OwnershipTest(TableCase):
 
     def test_rename_moves_only_a_managed_tables_default_folder(self):
         self.sql(
-            "CREATE DATABASE d; CREATE TABLE m (a INT) PARTITIONED BY (p INT); CREATE EXTERNAL TABLE e (a INT);"
+            "CREATE DATABASE d; CREATE TABLE m (a INT) PARTITIONED BY (p INT);"
+            "CREATE EXTERNAL TABLE e (a INT);"
             "ALTER TABLE m ADD PARTITION (p=2) LOCATION 'own'; INSERT INTO m VALUES (1, 1), (2, 2);"
             "INSERT INTO e VALUES (3); ALTER TABLE m RENAME TO d.n; ALTER TABLE e RENAME TO f"
         )
@@ -190,7 +191,8 @@ class ConstraintTest(TableCase):
 
     def test_only_rows_that_are_written_count(self):
         rows = self.sql(
-            "CREATE TABLE s (a INT, c INT) STORED AS PARQUET; INSERT INTO s VALUES (1, 1), (NULL, 1), (3, -1);"
+            "CREATE TABLE s (a INT, c INT) STORED AS PARQUET;"
+            "INSERT INTO s VALUES (1, 1), (NULL, 1), (3, -1);"
             "INSERT INTO c SELECT a, 'y', c FROM s JOIN (SELECT 1 k) j ON a = k; SELECT * FROM c"
         )
         self.assertEqual(rows, ["1\ty\t1"])

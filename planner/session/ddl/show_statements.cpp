@@ -6,6 +6,7 @@
 #include "operators/functions/function_registry.h"
 #include "operators/write/partition_path.h"
 #include "planner/binder/sql_expression.h"
+#include "planner/catalog/partition_search.h"
 #include "planner/catalog/partitions.h"
 #include "planner/session/ddl/description.h"
 #include "planner/session/ddl/lookup.h"
@@ -105,14 +106,7 @@ std::vector<Value> evaluate_for(std::span<const Partition> partitions, const Exp
                                 const Table& table) {
   std::vector<Value> results;
   if (partitions.empty()) return results;
-  Batch values{.rows = partitions.size()};
-  for (const Field& column : table.partition_columns) {
-    ColumnBuilder builder(column.type, partitions.size());
-    for (const Partition& partition : partitions)
-      builder.append_value(partition.values[values.columns.size()]);
-    values.columns.push_back(builder.build());
-  }
-  const Column column = Evaluator({&expression, 1}).evaluate(values).front();
+  const Column column = Evaluator({&expression, 1}).evaluate(partition_batch(table, partitions)).front();
   for (std::size_t row = 0; row < partitions.size(); ++row) results.push_back(column.value_at(row));
   return results;
 }

@@ -93,15 +93,17 @@ void move_into_place(const std::string& from, const std::string& to, SessionStat
   changes.move(from, to);
 }
 
+void check_reads_as_table(const PartitionRecord& partition, const Table& table) {
+  if (partition.layout->format == table.format && partition.layout->properties == table.properties) return;
+  throw Error(ErrorCode::kUnsupported,
+              "cannot add to partition '" + partition.name +
+                  "', whose format or SerDe properties are not its table's",
+              {}, "give it all its values in the PARTITION clause, or overwrite it");
+}
+
 PartitionRecord after_write(PartitionRecord partition, const Table& table, bool overwrite) {
   const Table& own = *partition.layout;
-  if (!overwrite && (own.format != table.format || own.properties != table.properties)) {
-    throw Error(ErrorCode::kUnsupported,
-                "cannot add to partition '" + partition.name +
-                    "', whose format or SerDe properties are not its table's",
-                {}, "overwrite it, or ALTER the table to match");
-  }
-  Table layout = table;
+  Table layout = overwrite ? table : own;
   layout.columns = own.columns;
   layout.comments = own.comments;
   if (!keeps_buckets(table, layout) || (!overwrite && own.bucketing != table.bucketing))

@@ -19,8 +19,11 @@ void claim_folders(const Table& table, std::span<const PartitionRecord> partitio
 /// `from` may be missing, and `to` may be an empty folder.
 void move_into_place(const std::string& from, const std::string& to, SessionState& session);
 
-/// A partition with a layout of its own, once rows are written to it in the table's. As in Hive, it keeps its
-/// columns. Throws kUnsupported if its old files stay, and could not be read as the new ones are.
+/// For a partition with a layout of its own. Throws kUnsupported unless files in the table's can join its
+/// files.
+void check_reads_as_table(const PartitionRecord& partition, const Table& table);
+/// The same partition once rows are written to it. As in Hive, it keeps its columns even if it is
+/// overwritten.
 PartitionRecord after_write(PartitionRecord partition, const Table& table, bool overwrite);
 
 /// Records that all its files were replaced.
