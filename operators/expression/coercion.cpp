@@ -161,6 +161,7 @@ std::optional<Type> find_comparison_type(const Type& left, const Type& right) {
   if (left.kind() > right.kind()) return find_comparison_type(right, left);
   if (left.kind() == kBoolean && right.is_numeric()) return right;
   if (left.kind() <= kDouble && (right.is_text() || right.kind() == kTimestamp)) return kDouble;
+  if (left.is_numeric() && right.kind() == kDate) return kString;
   if (left.is_text() && (is_date_or_time(right) || is_interval(right) || right.kind() == kBinary))
     return right;
   return std::nullopt;

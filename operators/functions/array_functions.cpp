@@ -20,6 +20,8 @@ class Members {
  public:
   /// The second argument is another array, or else a value that counts as an array of one.
   Members(const KernelInput& input, std::size_t arguments) {
+    rows_ = input.rows;
+    if (arguments == 1 && adopt_members(input.arguments[0])) return;
     ColumnBuilder both(input.arguments[0].type().element());
     for (const Column& given : input.arguments.first(arguments)) {
       const bool is_array = given.type() == input.arguments[0].type();
@@ -35,7 +37,6 @@ class Members {
     }
     if (arguments == 2) column = both.build().flatten();
     starts_.push_back(static_cast<RowId>(column.size()));
-    rows_ = input.rows;
   }
 
   [[nodiscard]] auto of(std::size_t argument, std::size_t row) const {
@@ -45,6 +46,19 @@ class Members {
   Column column;
 
  private:
+  /// Arrays that were just read or made hold their members in order, and no others.
+  bool adopt_members(const Column& arrays) {
+    std::vector<RowId> starts(rows_ + 1);
+    for (std::size_t row = 0; row < rows_; ++row) {
+      const ListRange range = range_at(arrays, row);
+      if (range.size > 0 && range.offset != starts[row]) return false;
+      starts[row + 1] = starts[row] + range.size;
+    }
+    starts_ = std::move(starts);
+    column = slice(arrays.base().child(0), 0, starts_.back()).flatten();
+    return true;
+  }
+
   std::vector<RowId> starts_;
   std::size_t rows_;
 };
@@ -160,7 +174,8 @@ class MemberOrder {
   }
 
   bool operator()(RowId left, RowId right) const {
-    std::weak_ordering order = words_[left] <=> words_[right];
+    if (words_[left] != words_[right]) return (words_[left] < words_[right]) != descending_;
+    std::weak_ordering order = std::weak_ordering::equivalent;
     for (std::size_t i = 0; order == 0 && !words_decide_ && i < keys_.size(); ++i)
       order = compare_rows(keys_[i], left, keys_[i], right);
     return order == 0 ? left < right : (order < 0) != descending_;
@@ -243,12 +258,15 @@ Expr rewrite_sort_array_by(Arguments& arguments) {
 Column extreme_member(const KernelInput& input, bool largest) {
   const Members members(input, 1);
   const MemberOrder comes_first({members.column}, largest);
-  Picks picks(input.rows, kNoRow);
+  const bool has_nulls = members.column.may_have_nulls();
+  Picks picks(input.rows);
   for (std::size_t row = 0; row < input.rows; ++row) {
+    RowId best = kNoRow;
     for (const RowId member : members.of(0, row)) {
-      if (!members.column.is_null(member) && (picks[row] == kNoRow || comes_first(member, picks[row])))
-        picks[row] = member;
+      if (has_nulls && members.column.is_null(member)) continue;
+      best = best == kNoRow || comes_first(member, best) ? member : best;
     }
+    picks[row] = best;
   }
   return pick_members(members.column, std::move(picks));
 }

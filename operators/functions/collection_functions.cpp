@@ -125,14 +125,31 @@ Column list_size(const KernelInput& input) {
 /// For each list, the first row of `members` in it that equals that row of `wanted`, which NULL never does.
 std::vector<RowId> find_members(const Column& lists, const Column& members, const Column& wanted) {
   const Column values = wide_operand(wanted);
-  const MemberEquality equal(members, values.base());
   std::vector<RowId> found(lists.size(), kNoRow);
-  for (std::size_t row = 0; row < found.size(); ++row) {
-    const ListRange range = values.is_null(row) ? ListRange() : range_at(lists, row);
-    const RowId value = values.base_row(row);
-    for (RowId i = range.offset; i < range.offset + range.size && found[row] == kNoRow; ++i) {
-      if (equal(i, value)) found[row] = i;
+  const ColumnView<ListRange> ranges(lists);
+  const auto search = [&](const auto& matches) {
+    for (std::size_t row = 0; row < found.size(); ++row) {
+      const ListRange range = ranges.is_valid(row) ? ranges[row] : ListRange();
+      RowId first = kNoRow;
+      for (RowId i = range.offset + range.size; i-- > range.offset;) first = matches(i, row) ? i : first;
+      found[row] = first;
     }
+  };
+  const auto search_as = [&]<typename T>(const T* held) {
+    search([held, value = Operand<T>(values)](RowId member, std::size_t row) {
+      return held[member] == value[row];
+    });
+  };
+  const bool is_plain = !members.may_have_nulls() && !values.may_have_nulls();
+  if (is_plain && members.storage() == Storage::kString) {
+    search_as(members.values<StringRef>());
+  } else if (is_plain && members.storage() == Storage::kInt32) {
+    search_as(members.values<std::int32_t>());
+  } else {
+    const MemberEquality equal(members, values.base());
+    search([&](RowId member, std::size_t row) {
+      return !values.is_null(row) && equal(member, values.base_row(row));
+    });
   }
   return found;
 }

@@ -32,7 +32,7 @@ Type result_type(Arithmetic operation, const Type& left, const Type& right) {
       return bounded_decimal(left_whole + right.scale() + quotient_scale, quotient_scale);
     }
     case kModulo: return bounded_decimal(std::min(left_whole, right_whole) + scale, scale);
-    default: return bounded_decimal(right_whole + scale, scale);
+    default: return bounded_decimal(std::max(left_whole, right_whole) + scale, scale);
   }
 }
 

@@ -124,6 +124,14 @@ Column hash_values(const KernelInput& input) {
 
 std::optional<Type> resolve_hash(Arguments& /*arguments*/) { return kInt; }
 
+/// A BINARY is hashed by its bytes, as a STRING is.
+std::optional<Type> resolve_murmur_hash(Arguments& arguments) {
+  for (Expr& argument : arguments) {
+    if (argument.type() == kBinary) argument = make_cast(argument, kString);
+  }
+  return kInt;
+}
+
 void random_uuid(CallRow& row) {
   auto& random = row.prepared(0, 0, [] {
     std::random_device device;
@@ -180,7 +188,7 @@ void register_hash_functions(FunctionRegistry& registry) {
                 .strict = false},
                "hash(a, ...): the hash that tables of bucketing_version 1 use.");
   registry.add({.name = "murmur_hash",
-                .resolve = resolve_hash,
+                .resolve = resolve_murmur_hash,
                 .kernel = hash_values<BucketingVersion::kMurmur>,
                 .strict = false},
                "murmur_hash(a, ...): the hash that tables of bucketing_version 2 use.");

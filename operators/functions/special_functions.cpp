@@ -1,3 +1,5 @@
+#include <libdeflate.h>
+
 #include "operators/expression/coercion.h"
 #include "operators/expression/logic.h"
 #include "operators/functions/row_functions.h"
@@ -22,6 +24,33 @@ std::optional<Type> resolve_assertion(Arguments& arguments) {
 void enforce_constraint(CallRow& row) {
   if (!row.integer(0)) throw Error(ErrorCode::kData, "a CHECK or NOT NULL constraint is violated");
   row.give_integer(1);
+}
+
+void inflate_gzip(CallRow& row) {
+  constexpr std::size_t kTrailer = sizeof(std::uint32_t), kMostGrowth = 1032;
+  const auto& inflater = row.prepared(0, 0, [] {
+    return std::shared_ptr<libdeflate_decompressor>(libdeflate_alloc_decompressor(),
+                                                    libdeflate_free_decompressor);
+  });
+  const std::string_view bytes = row.text(0);
+  std::uint32_t size = 0;
+  if (bytes.size() >= kTrailer) std::memcpy(&size, bytes.end() - kTrailer, kTrailer);
+  std::string& out = row.buffer();
+  out.resize(std::min<std::size_t>(size, bytes.size() * kMostGrowth));
+  if (libdeflate_gzip_decompress(inflater.get(), bytes.data(), bytes.size(), out.data(), out.size(),
+                                 nullptr) != LIBDEFLATE_SUCCESS)
+    throw Error(ErrorCode::kData, "deserialize: the message is not gzip in Base64");
+  row.give_text(out);
+}
+
+Expr rewrite_deserialize(Arguments& arguments) {
+  if (arguments.size() != 2) return {};
+  const Expr unknown = make_call("concat", {Expr::string("deserialize: unknown format "), arguments[1]});
+  const Expr is_gzip = make_call("rlike", {arguments[1], Expr::string("^(?i:gzip)(\\(json-2\\.0\\))?$")});
+  const Expr is_plain = make_call("rlike", {arguments[1], Expr::string("^(?i:json-0\\.2)$")});
+  return make_call(calls::kCase, {is_gzip, make_call("inflate_gzip", {make_call("unbase64", {arguments[0]})}),
+                                  is_plain, make_cast(arguments[0], kString),
+                                  make_cast(make_call("fails_with", {unknown}), kString)});
 }
 
 Expr rewrite_typeof(Arguments& arguments) {
@@ -58,6 +87,10 @@ void register_special_functions(FunctionRegistry& registry) {
                       kBoolean,
                       enforce_constraint,
                       "enforce_constraint(condition): the condition, or an error if it is false."}});
+  add_row_functions(registry, {{"inflate_gzip", {kBinary}, kString, inflate_gzip}});
+  registry.add_rewrite("deserialize", rewrite_deserialize,
+                       "deserialize(message, format): the text of a metastore message, which is in Base64 if "
+                       "its format is 'gzip'.");
   registry.add_rewrite("typeof", rewrite_typeof, "typeof(a): the name of its type.");
   registry.add_rewrite("likeany", rewrite_like_list<false>,
                        "text LIKE ANY (pattern, ...): whether any pattern matches.");

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <utility>
+
 #include "operators/functions/function_registry.h"
 #include "operators/scan/virtual_columns.h"
 #include "planner/binder/scope.h"

@@ -25,19 +25,23 @@ using Text = std::string_view;
   return fits ? std::optional<char32_t>(unit) : std::nullopt;
 }
 
-/// The first quote or backslash; one past `end` does not count.
-const char* find_string_stop(const char* at, const char* end) {
+/// A bit for each quote or backslash among 64 bytes.
+[[gnu::noinline]] std::uint64_t string_stops(const char* chunk) {
   namespace hn = hwy::HWY_NAMESPACE;
   const hn::FixedTag<std::uint8_t, 16> bytes;
-  for (; at < end; at += 16) {
-    const auto chunk = hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(at));
-    const auto stops = hn::Or(hn::Eq(chunk, hn::Set(bytes, '"')), hn::Eq(chunk, hn::Set(bytes, '\\')));
-    if (const std::uint64_t bits = hn::BitsFromMask(bytes, stops)) return at + std::countr_zero(bits);
+  std::uint64_t bits = 0;
+  HWY_UNROLL(4)
+  for (std::size_t at = 0; at < 64; at += 16) {
+    const auto part = hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(chunk + at));
+    bits |=
+        hn::BitsFromMask(bytes, hn::Or(hn::Eq(part, hn::Set(bytes, '"')), hn::Eq(part, hn::Set(bytes, '\\'))))
+        << at;
   }
-  return end;
+  return bits;
 }
 
 /// Keeps no stack: while an object or array is open, its `end` is the number of the one around it.
+/// It may look a few bytes into the padding, and finds out before its next token.
 class JsonTokenizer {
  public:
   JsonTokenizer(Text text, JsonToken* tokens)
@@ -47,6 +51,7 @@ class JsonTokenizer {
   std::uint32_t scan() {
     for (;;) {
       const char first = peek();
+      if (at_ >= end_) return 0;
       if (first == '{' || first == '[') {
         tokens_[count_] = {offset(), open_};
         open(count_++);
@@ -58,7 +63,8 @@ class JsonTokenizer {
       } else if (!(first == '"' ? read_string() : read_plain_value())) {
         return 0;
       }
-      for (; open_ != kNone && peek() == closing_; ++at_) open(std::exchange(tokens_[open_].end, count_));
+      for (; open_ != kNone && peek() == closing_ && at_ < end_; ++at_)
+        open(std::exchange(tokens_[open_].end, count_));
       if (open_ == kNone) return count_;
       if (!skip(',') || (closing_ == '}' && !read_key())) return 0;
     }
@@ -77,18 +83,30 @@ class JsonTokenizer {
 
   /// After white space.
   char peek() {
-    char c = current();
-    for (; c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r'); c = current()) ++at_;
+    char c = *at_;
+    while (c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') && at_ < end_) c = *++at_;
     return c;
   }
   bool skip(char wanted) { return peek() == wanted && ++at_; }
   bool read_key() { return peek() == '"' && read_string() && skip(':'); }
 
+  /// The first quote or backslash from there on; one past the end does not count.
+  const char* next_stop(const char* from) {
+    for (; from < end_; from = chunk_end_) {
+      if (from >= chunk_end_) {
+        stops_ = string_stops(from);
+        chunk_end_ = from + 64;
+      }
+      if (const std::uint64_t later = stops_ >> (64 - (chunk_end_ - from)))
+        return from + std::countr_zero(later);
+    }
+    return end_;
+  }
+
   bool read_string() {
     const std::uint32_t begin = offset();
     std::uint32_t escaped = 0;
-    for (at_ = find_string_stop(at_ + 1, end_); at_ < end_ && *at_ == '\\';
-         at_ = find_string_stop(at_ + 2, end_)) {
+    for (at_ = next_stop(at_ + 1); at_ < end_ && *at_ == '\\'; at_ = next_stop(at_ + 2)) {
       escaped = JsonToken::kEscaped;
       if (end_ - at_ < 2 || (at_[1] == 'u' && !code_unit({at_ + 2, end_}))) return false;
     }
@@ -101,7 +119,7 @@ class JsonTokenizer {
   bool skip_digits() {
     const char* start = at_;
     while (is_digit(current())) ++at_;
-    return at_ != start;
+    return at_ > start;
   }
 
   bool skip_number() {
@@ -118,12 +136,12 @@ class JsonTokenizer {
     return skip_digits();
   }
 
+  bool skip_word(Text word) { return Text(at_, end_).starts_with(word) && (at_ += word.size()); }
+
   bool read_plain_value() {
     const std::uint32_t begin = offset();
-    const char first = current();
-    const Text word = first == 't' ? "true" : first == 'f' ? "false" : first == 'n' ? "null" : "";
-    if (word.empty() ? !skip_number() : !Text(at_, end_).starts_with(word)) return false;
-    at_ += word.size();
+    if (!(*at_ <= '9' ? skip_number() : skip_word("true") || skip_word("false") || skip_word("null")))
+      return false;
     tokens_[count_++] = {begin, offset()};
     return true;
   }
@@ -132,6 +150,9 @@ class JsonTokenizer {
   const char* at_;
   const char* end_;
   JsonToken* tokens_;
+  /// The string_stops of the 64 bytes before `chunk_end_`.
+  const char* chunk_end_ = text_;
+  std::uint64_t stops_ = 0;
   std::uint32_t count_ = 0;
   std::uint32_t open_ = kNone;
   char closing_ = 0;

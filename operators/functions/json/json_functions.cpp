@@ -28,21 +28,15 @@ class JsonPath {
   /// Gives the row what the path finds in a document that is a piece of its first argument.
   void give(const JsonDocument& json, CallRow& row) {
     if (!(json.is_array(0) ? takes_array_ : takes_object_ && json.is_object(0))) return;
-    found_.assign(1, 0);
-    is_list_ = false;
-    for (const Step& step : steps_) {
-      if (!step.key.empty()) follow_key(json, step.key);
-      if (!step.indexes.empty()) follow_indexes(json, step.indexes);
-      if (found_.empty()) return;
+    // Most steps only go from an object to a member.
+    Node node = 0;
+    std::span<const Step> steps = steps_;
+    for (; !steps.empty() && steps[0].indexes.empty() && json.is_object(node); steps = steps.subspan(1)) {
+      const auto member = json.member(node, steps[0].key);
+      if (!member) return;
+      node = *member;
     }
-    std::string& buffer = row.buffer();
-    if (is_list_) {
-      for (const Node node : found_) json.append_json(node, buffer += buffer.empty() ? '[' : ',');
-      row.give_text(buffer += ']');
-    } else if (!json.is_null(found_[0])) {
-      const Text text = json.text_of(found_[0], buffer);
-      buffer.empty() ? row.give_piece(text) : row.give_text(text);
-    }
+    steps.empty() ? give_node(json, node, row) : give_from(json, node, steps, row);
   }
 
  private:
@@ -51,6 +45,28 @@ class JsonPath {
     std::string key;
     std::vector<std::int64_t> indexes;
   };
+
+  static void give_node(const JsonDocument& json, Node node, CallRow& row) {
+    if (json.is_null(node)) return;
+    std::string& buffer = row.buffer();
+    const Text text = json.text_of(node, buffer);
+    buffer.empty() ? row.give_piece(text) : row.give_text(text);
+  }
+
+  void give_from(const JsonDocument& json, Node start, std::span<const Step> steps, CallRow& row) {
+    found_.clear();
+    found_.push_back(start);
+    is_list_ = false;
+    for (const Step& step : steps) {
+      if (!step.key.empty()) follow_key(json, step.key);
+      if (!step.indexes.empty()) follow_indexes(json, step.indexes);
+      if (found_.empty()) return;
+    }
+    if (!is_list_) return give_node(json, found_[0], row);
+    std::string& buffer = row.buffer();
+    for (const Node node : found_) json.append_json(node, buffer += buffer.empty() ? '[' : ',');
+    row.give_text(buffer += ']');
+  }
 
   void add_step(Text text) {
     const auto is_in_key = [](unsigned char c) {

@@ -1,3 +1,4 @@
+#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -12,7 +13,7 @@
 #include "runtime/text.h"
 #include "runtime/utf8.h"
 
-// Java's Formatter, but for dates and hash codes.
+// Java's Formatter, but for dates.
 
 namespace jaldi {
 namespace {
@@ -74,9 +75,9 @@ class PrintfFormat {
     conversion.width = take_number();
     if (rest_.starts_with('.')) rest_.remove_prefix(1), conversion.precision = take_number();
     const std::string letter(rest_.substr(0, 1));
-    if (letter == "t" || letter == "T" || letter == "h" || letter == "H")
+    if (letter == "t" || letter == "T")
       throw Error(ErrorCode::kUnsupported, "%" + letter + " in printf is not supported");
-    if (letter.empty() || Text("sSbBcCdoxXeEfgGaA%n").find(letter) == Text::npos)
+    if (letter.empty() || Text("sSbBhHcCdoxXeEfgGaA%n").find(letter) == Text::npos)
       fail("%" + letter + " is no conversion");
     rest_.remove_prefix(1);
     conversion.letter = to_lower(letter)[0];
@@ -151,6 +152,22 @@ void append_floating(const Conversion& conversion, double value, std::string& ou
   add_sign(conversion, std::signbit(value), start, out);
 }
 
+/// Of Java's own types only.
+std::optional<std::uint32_t> java_hash_code(const CallRow& row, std::size_t i) {
+  constexpr std::uint32_t kOfTrue = 1231, kOfFalse = 1237;
+  const auto folded = [](std::uint64_t bits) { return static_cast<std::uint32_t>(bits ^ bits >> 32); };
+  const Type& type = row.type(i);
+  if (type == kBoolean) return row.integer(i) ? kOfTrue : kOfFalse;
+  if (type.is_integer())
+    return type == kBigInt ? folded(row.integer(i)) : static_cast<std::uint32_t>(row.integer(i));
+  if (type == kFloat) return std::bit_cast<std::uint32_t>(static_cast<float>(row.floating(i)));
+  if (type == kDouble) return folded(std::bit_cast<std::uint64_t>(row.floating(i)));
+  if (type != kString) return std::nullopt;
+  std::uint32_t hash = 0;
+  for (const char16_t unit : to_utf16(row.text(i))) hash = 31 * hash + unit;
+  return hash;
+}
+
 /// False if the conversion does not take the argument's type.
 bool append_argument(const Conversion& conversion, const CallRow& row, std::string& out) {
   const std::size_t i = conversion.argument, start = out.size();
@@ -159,6 +176,10 @@ bool append_argument(const Conversion& conversion, const CallRow& row, std::stri
     out += row.is_null(i) || (type.kind() == kBoolean && !row.integer(i)) ? "false" : "true";
   } else if (row.is_null(i)) {
     out += "null";
+  } else if (conversion.letter == 'h') {
+    const std::optional<std::uint32_t> hash = java_hash_code(row, i);
+    if (!hash) return false;
+    append_in_base(*hash, 16, kLowerDigits, out);
   } else if (conversion.letter == 's') {
     append_display_text(row.column(i), row.index(), out);
   } else {

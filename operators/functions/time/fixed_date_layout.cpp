@@ -1,7 +1,6 @@
 #include "operators/functions/time/fixed_date_layout.h"
 
 #include "operators/expression/text_parsing.h"
-#include "operators/expression/text_printing.h"
 #include "operators/functions/time/date_pattern.h"
 
 namespace jaldi {
@@ -10,6 +9,11 @@ namespace {
 constexpr std::int64_t kSecondsPerDay = 86'400;
 constexpr std::int32_t kFirstYear = 1900;
 constexpr std::size_t kNameSize = 3;
+constexpr auto kDigitPairs = [] {
+  std::array<std::array<char, 2>, 100> pairs{};
+  for (int i = 0; i < 100; ++i) pairs[i] = {static_cast<char>('0' + i / 10), static_cast<char>('0' + i % 10)};
+  return pairs;
+}();
 
 /// 0 unless the text starts with a month's brief name as it is printed.
 unsigned month_named(const char* text) {
@@ -48,15 +52,19 @@ std::optional<std::string_view> FixedDateLayout::format(std::int64_t seconds) {
   constexpr std::int64_t kFirst = days_from_civil({kFirstYear + 1, 1, 1}) * kSecondsPerDay;
   constexpr std::int64_t kEnd = days_from_civil({10'000, 1, 1}) * kSecondsPerDay;
   if (seconds < kFirst || seconds >= kEnd) return std::nullopt;
-  const auto days = static_cast<std::int32_t>(floor_divide(seconds, kSecondsPerDay));
-  const auto time = static_cast<std::int32_t>(seconds - days * kSecondsPerDay);
+  const auto elapsed = static_cast<std::uint64_t>(seconds - kFirst);
+  const auto days = static_cast<std::int32_t>(elapsed / kSecondsPerDay + kFirst / kSecondsPerDay);
+  const auto time = static_cast<std::uint32_t>(elapsed % kSecondsPerDay);
   const CivilDate date = civil_from_days(days);
-  const std::array numbers{date.year / 100, date.year % 100, date.month, date.day,
-                           time / 3600,     time / 60 % 60,  time % 60};
+  const std::uint32_t year = date.year;
+  std::array<std::uint64_t, kSecond + 1> numbers{
+      year / 100, year % 100, static_cast<std::uint32_t>(date.month), static_cast<std::uint32_t>(date.day)};
+  if (fields_ >> kHour != 0)
+    std::ranges::copy(std::array{time / 3600, time / 60 % 60, time % 60}, &numbers[kHour]);
   char* const text = text_.data();
   for (const auto [field, offset] : slots_) {
     if (field <= kSecond) {
-      write_two_digits(numbers[field], text + offset);
+      std::memcpy(text + offset, kDigitPairs[numbers[field]].data(), 2);
     } else {
       const std::string_view name = field == kMonthName ? field_names('M').brief[date.month - 1]
                                                         : field_names('E').brief[weekday_of(days)];

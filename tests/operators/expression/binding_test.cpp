@@ -130,7 +130,7 @@ TEST_CASE("calls that cannot be right are refused with their cause") {
   CHECK(failure([] { bound("substrr(s, 1)"); }) == ErrorCode::kUnknownName);
   CHECK(failure([] { bound("d * 2"); }) == ErrorCode::kType);
   CHECK(failure([] { bound("1.5 DIV 2"); }) == ErrorCode::kType);
-  CHECK(failure([] { bound("year(ltz)"); }) == ErrorCode::kUnsupported);
+  CHECK(failure([] { bound("reflect('java.lang.System', 'gc')"); }) == ErrorCode::kUnsupported);
   CHECK(failure([] { bound("struct_field(struct(1), 'nope')"); }) == ErrorCode::kUnknownName);
   CHECK(failure([] { evaluate(parse_expr("'a' RLIKE '('"), {.rows = 1}); }) == ErrorCode::kInvalid);
   CHECK(failure([] { evaluate(parse_expr("repeat('abc', 2000000000)"), {.rows = 1}); }) == ErrorCode::kLimit);
