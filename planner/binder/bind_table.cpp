@@ -1,5 +1,4 @@
 #include <algorithm>
-
 #include <utility>
 
 #include "operators/functions/function_registry.h"
