@@ -33,11 +33,13 @@ class Literal final : public Computation {
 
 class KernelCall final : public Computation {
  public:
-  KernelCall(const Expr& call, Kernel kernel, std::vector<Computation*> arguments)
+  KernelCall(const Expr& call, Kernel kernel, std::vector<Computation*> arguments,
+             Computation* shared_work = nullptr)
       : type_(call.type()),
         deterministic_(call.function().deterministic),
         kernel_(std::move(kernel)),
-        arguments_(std::move(arguments)) {}
+        arguments_(std::move(arguments)),
+        shared_work_(shared_work) {}
 
  private:
   Column compute(Frame& frame) override {
@@ -48,6 +50,8 @@ class KernelCall final : public Computation {
       values.push_back(argument->evaluate(frame));
       constant &= values.back().encoding() == Encoding::kConstant;
     }
+    if (!constant && shared_work_ && shared_work_->is_shared())
+      values.push_back(shared_work_->evaluate(frame));
     if (!constant) return kernel_({values, type_, frame.rows()});
     for (Column& value : values) value = slice(value.base(), 0, 1);
     return Column::repeat(kernel_({values, type_, 1}), 0, frame.rows());
@@ -57,6 +61,7 @@ class KernelCall final : public Computation {
   bool deterministic_;
   Kernel kernel_;
   std::vector<Computation*> arguments_;
+  Computation* shared_work_;
 };
 
 /// A computation that reads one column, and gives a dictionary if that is one.
@@ -143,10 +148,12 @@ std::unique_ptr<Computation> Compiler::compile_call(const Expr& call) {
   if (!call.function().kernel) return compile_conditional(call, *this);
   std::vector<Computation*> arguments;
   for (const Expr& argument : call.arguments()) arguments.push_back(&computation(argument));
-  if (const ScalarFunction& function = call.function(); function.shared_work && call.is_deterministic())
-    arguments.push_back(
-        &computation(Expr::call(function.shared_work, {call.arguments()[0]}, function.shared_type)));
-  return std::make_unique<KernelCall>(call, call.function().kernel, std::move(arguments));
+  const ScalarFunction& function = call.function();
+  Computation* shared_work =
+      function.shared_work && call.is_deterministic()
+          ? &computation(Expr::call(function.shared_work, {call.arguments()[0]}, function.shared_type))
+          : nullptr;
+  return std::make_unique<KernelCall>(call, function.kernel, std::move(arguments), shared_work);
 }
 
 Expr Compiler::sole_column(const Expr& expr) {

@@ -54,6 +54,7 @@ class Computation {
 
   /// Makes it keep its value for as long as the frame lasts.
   void mark_shared() { shared_ = true; }
+  [[nodiscard]] bool is_shared() const { return shared_; }
 
  private:
   friend class Frame;
