@@ -1,5 +1,9 @@
 #include "runtime/columns/batch_partitioner.h"
 
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <ranges>
 #include <utility>
 
 #include "runtime/resources.h"
@@ -12,6 +16,17 @@ constexpr std::size_t kMaxPendingBytes = 512 << 10;
 constexpr std::size_t kMaxPageBytes = 256 << 10;
 // Kept even when memory is short: flushing less would write pages that are mostly overhead.
 constexpr std::size_t kLeastHeldBytes = 1 << 20;
+
+/// The partition that most of a sample of the rows go to, if there is one.
+std::optional<std::uint32_t> common_partition(std::span<const std::uint32_t> partition_of_row) {
+  if (partition_of_row.empty()) return std::nullopt;
+  std::array<std::uint32_t, 15> sample{};
+  for (std::size_t i = 0; i < sample.size(); ++i)
+    sample[i] = partition_of_row[i * partition_of_row.size() / sample.size()];
+  std::ranges::sort(sample);
+  const std::uint32_t median = sample[sample.size() / 2];
+  return std::ranges::count(sample, median) >= 10 ? std::optional(median) : std::nullopt;
+}
 
 }  // namespace
 
@@ -45,30 +60,51 @@ void BatchPartitioner::distribute_pending() {
 }
 
 void BatchPartitioner::distribute(const Batch& batch, const std::uint32_t* partition_of_row) {
+  const std::size_t rows = batch.rows;
+  const std::optional<std::uint32_t> common = common_partition({partition_of_row, rows});
+  if (!common)
+    return distribute_rows(batch, partition_of_row, std::views::iota(RowId{0}, static_cast<RowId>(rows)));
+
+  // Counting them with the others would make each row wait for the one before.
+  RowId* common_rows = common_rows_.get(2 * rows + 1);
+  RowId* other_rows = common_rows + rows + 1;
+  std::size_t count = 0;
+  for (RowId row = 0; row < rows; ++row) {
+    common_rows[count] = other_rows[row - count] = row;
+    count += partition_of_row[row] == *common;
+  }
+  append(*common, batch, {common_rows, count});
+  distribute_rows(batch, partition_of_row, RowIds(other_rows, rows - count));
+}
+
+template <typename Rows>
+void BatchPartitioner::distribute_rows(const Batch& batch, const std::uint32_t* partition_of_row, Rows rows) {
   std::ranges::fill(ends_, 0);
   std::uint32_t* ends = ends_.data();
-  const std::size_t rows = batch.rows;
-  for (std::size_t row = 0; row < rows; ++row) ++ends[partition_of_row[row]];
+  for (const RowId row : rows) ++ends[partition_of_row[row]];
   std::uint32_t total = 0;
   for (std::uint32_t& end : ends_) total += std::exchange(end, total);
-  RowId* order = order_.get(rows);
-  for (RowId row = 0; row < rows; ++row) order[ends[partition_of_row[row]]++] = row;
+  RowId* order = order_.get(rows.size());
+  for (const RowId row : rows) order[ends[partition_of_row[row]]++] = row;
 
   RowId begin = 0;
   for (std::uint32_t partition = 0; partition < pages_.size(); begin = ends[partition++]) {
-    const std::size_t run = ends[partition] - begin;
-    if (run == 0) continue;
-    BatchBuilder& page = pages_[partition];
-    page_bytes_ -= page.allocated_bytes();
-    page.append(batch, {order + begin, run});
-    // Handing over before the next run would overflow saves doubling the page for a few rows.
-    if (page.rows() + run + run / 2 > page_rows_ || page.allocated_bytes() > kMaxPageBytes) {
-      Batch full = page.build();
-      page = BatchBuilder(std::min(page_rows_, full.rows + 2 * run));
-      receiver_(partition, std::move(full));
-    } else {
-      page_bytes_ += page.allocated_bytes();
-    }
+    if (ends[partition] > begin) append(partition, batch, {order + begin, order + ends[partition]});
+  }
+}
+
+void BatchPartitioner::append(std::uint32_t partition, const Batch& batch, RowIds rows) {
+  const std::size_t run = rows.size();
+  BatchBuilder& page = pages_[partition];
+  page_bytes_ -= page.allocated_bytes();
+  page.append(batch, rows);
+  // Handing over before the next run would overflow saves doubling the page for a few rows.
+  if (page.rows() + run + run / 2 > page_rows_ || page.allocated_bytes() > kMaxPageBytes) {
+    Batch full = page.build();
+    page = BatchBuilder(std::min(page_rows_, full.rows + 2 * run));
+    receiver_(partition, std::move(full));
+  } else {
+    page_bytes_ += page.allocated_bytes();
   }
 }
 

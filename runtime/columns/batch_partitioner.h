@@ -38,6 +38,9 @@ class BatchPartitioner {
  private:
   void distribute_pending();
   void distribute(const Batch& batch, const std::uint32_t* partition_of_row);
+  template <typename Rows>
+  void distribute_rows(const Batch& batch, const std::uint32_t* partition_of_row, Rows rows);
+  void append(std::uint32_t partition, const Batch& batch, RowIds rows);
 
   std::size_t page_rows_;
   std::size_t wanted_rows_;
@@ -48,6 +51,7 @@ class BatchPartitioner {
   std::vector<std::uint32_t> pending_partitions_;
   std::vector<std::uint32_t> ends_;
   Scratch<RowId> order_;
+  Scratch<RowId> common_rows_;
   std::size_t page_bytes_ = 0;
 };
 

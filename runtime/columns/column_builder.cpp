@@ -33,10 +33,15 @@ void ColumnBuilder::append_flat(const Column& flat, const RowId* rows, std::size
   if (narrow_ && !flat.parts().narrow) widen();
   make_room(count);
   if (const std::uint64_t* validity = flat.validity()) {
-    for (std::size_t i = 0; i < count; ++i) {
-      if (test_bit(validity, rows ? rows[i] : i)) continue;
+    for (std::size_t i = 0; i < count;) {
+      const std::size_t word = (size_ + i) / 64;
+      std::uint64_t nulls = 0;
+      for (const std::size_t end = std::min(count, (word + 1) * 64 - size_); i < end; ++i) {
+        nulls |= std::uint64_t{!test_bit(validity, rows ? rows[i] : i)} << (size_ + i) % 64;
+      }
+      if (nulls == 0) continue;
       track_nulls();
-      clear_bit(validity_.data<std::uint64_t>(), size_ + i);
+      validity_.data<std::uint64_t>()[word] &= ~nulls;
     }
   }
   append_values(flat, rows, count);
