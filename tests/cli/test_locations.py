@@ -39,7 +39,8 @@ class LocationCases:
         with self.files.open_input_file(f"{self.place}/d/t/p=x/000000_0") as file:
             self.assertEqual(pq.ParquetFile(file).read()["a"].to_pylist(), [1])
         external = """
-            CREATE EXTERNAL TABLE e (a INT) PARTITIONED BY (p STRING) STORED AS PARQUET LOCATION '${root}/d/t/';
+            CREATE EXTERNAL TABLE e (a INT) PARTITIONED BY (p STRING)
+            STORED AS PARQUET LOCATION '${root}/d/t/';
             MSCK REPAIR TABLE e; SELECT * FROM e ORDER BY a; DROP TABLE e"""
         self.assertEqual(self.sql(external)[-3:], rows)
         self.sql("DROP TABLE d.t")
@@ -168,7 +169,7 @@ class S3Test(LocationCases, JaldiCase):
 
     def test_a_file_of_several_parts(self):
         self.sql(
-            f"CREATE TABLE t LOCATION '${{root}}/t' AS {NUMBERS} SELECT repeat('x', 2500) s {cross_product(4)}"
+            f"CREATE TABLE t LOCATION '${{root}}/t' AS {NUMBERS} SELECT space(2500) s {cross_product(4)}"
         )
         self.assertEqual(self.sql("SELECT count(*), sum(length(s)) FROM t"), ["10000\t25000000"])
 

@@ -127,8 +127,8 @@ class CommandsTest(ScriptCase):
 
     def test_resources_are_kept_and_a_jar_warns(self):
         first, second = self.write("a.py", ""), self.write("b.py", "")
-        script = "ADD FILES a.py b.py a.py; LIST FILES; DELETE FILE a.py; LIST FILE; ADD JAR hdfs://nn/x.jar; LIST JARS"
-        result = self.run_jaldi("-S", "-e", script + "; DELETE JARS; LIST JARS; RELOAD FUNCTIONS")
+        script = "ADD JAR hdfs://nn/x.jar; ADD FILES a.py b.py a.py; LIST FILES; DELETE FILE a.py; LIST FILE"
+        result = self.run_jaldi("-S", "-e", script + "; LIST JARS; DELETE JARS; LIST JARS; RELOAD FUNCTIONS")
         self.assertEqual(result.stdout.split(), [str(first), str(second), str(second), "hdfs://nn/x.jar"])
         self.assertRegex(result.stderr, r"^-e:1:\d+: warning: a Java jar is not loaded")
         self.assertEqual(result.returncode, 0)
@@ -204,7 +204,8 @@ class SettingsTest(ScriptCase):
         )
 
     def test_scratch_folders_get_their_permission(self):
-        script = "SET hive.exec.local.scratchdir=own; SET hive.exec.scratchdir=all; SET hive.scratch.dir.permission=750"
+        script = "SET hive.exec.local.scratchdir=own; SET hive.exec.scratchdir=all; "
+        script += "SET hive.scratch.dir.permission=750"
         self.lines(script + "; SELECT 1", env=os.environ | {"USER": "ana"})
         modes = [stat.S_IMODE((self.folder / name).stat().st_mode) for name in ("own", "all/ana", "all")]
         self.assertEqual(modes, [0o750, 0o750, 0o733])

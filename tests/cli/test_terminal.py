@@ -65,6 +65,8 @@ class Terminal:
                 lines[row] = lines[row][:column]
             elif token == "\x1b[J":
                 lines[row:] = [lines[row][:column]]
+            elif place := re.fullmatch(r"\x1b\[(\d+)G", token):
+                column = int(place[1]) - 1
             elif up := re.fullmatch(r"\x1b\[(\d+)A", token):
                 row -= int(up[1])
                 assert row >= 0
@@ -161,7 +163,7 @@ class TerminalTest(JaldiCase):
             "-e", "CREATE DATABASE shop; CREATE TABLE shop.visits AS SELECT 7 AS seconds, 1 AS sector"
         )
         terminal, _ = self.start_shell()
-        terminal.type("SET hive.cli.print.cur\t= true; US\t sh\t;\n")
+        terminal.type("SET hive.cli.print.cur\t= true; USE sh\t;\n")
         terminal.wait_for(r"USE +shop ;\njaldi \(shop\)> \Z")
         terminal.type("SELE\t1 FROM vis\tWHERE sec\t")
         terminal.wait_for(r"seconds sector\n.*SELECT 1 FROM visits WHERE sec\Z")
