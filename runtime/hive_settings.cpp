@@ -17,107 +17,81 @@ namespace {
 /// They steer services that jaldi does without, or how Hive gets to a result and not which.
 constexpr std::string_view kWithoutEffect =
     "acid. added. arrow. async. ats. blobstore. cbo. client. cluster. compaction. compactor. conf. "
-    "direct.sql. distcp. "
-    "driver. druid. entity. exim. explain. hashtable. hbase. heap. hmshandler. hook. hwi. iceberg. in. "
-    "index. io. jdbc. "
-    "kudu. limit. lineage. llap. load. localize. lock. lockmgr. locks. log. mapjoin. materializedview. "
-    "metadata. "
-    "metastore. mm. mr. mr3. notification. optimize. orc. otel. ppd. prewarm. privilege. ptf. query. "
-    "querylog. ranger. "
-    "repl. scheduled. security. sentry. server. server2. service. session. skewjoin. spark. split. splits. "
-    "ssl. stats. "
-    "streaming. syslog. test. testing. tez. thrift. timedout. transactional. transpose. txn. vectorized. "
-    "zookeeper. "
-    "exec.copyfile. exec.infer. exec.job. exec.mode.local. exec.orc. exec.rcfile. map.aggr.hash. "
-    "msck.repair. "
-    "alias allow.udf.load.on.demand analyze.stmt.collect.partlevel.stats archive.enabled "
-    "auto.convert.anti.join "
+    "direct.sql. distcp. driver. druid. entity. exim. explain. hashtable. hbase. heap. hmshandler. hook. "
+    "hwi. iceberg. in. index. io. jdbc. kudu. limit. lineage. llap. load. localize. lock. lockmgr. locks. "
+    "log. mapjoin. materializedview. metadata. metastore. mm. mr. mr3. notification. optimize. orc. otel. "
+    "ppd. prewarm. privilege. ptf. query. querylog. ranger. repl. scheduled. security. sentry. server. "
+    "server2. service. session. skewjoin. spark. split. splits. ssl. stats. streaming. syslog. test. "
+    "testing. tez. thrift. timedout. transactional. transpose. txn. vectorized. zookeeper. exec.copyfile. "
+    "exec.infer. exec.job. exec.mode.local. exec.orc. exec.rcfile. map.aggr.hash. msck.repair. alias "
+    "allow.udf.load.on.demand analyze.stmt.collect.partlevel.stats archive.enabled auto.convert.anti.join "
     "auto.convert.join.hashtable.max.entries auto.convert.join.shuffle.max.size "
-    "auto.convert.join.use.nonstaged "
-    "auto.convert.sortmerge.join.bigtable.selection.policy auto.convert.sortmerge.join.noconditionaltask "
-    "auto.convert.sortmerge.join.reduce.side auto.convert.sortmerge.join.to.mapjoin auto.progress.timeout "
-    "aux.jars.path "
+    "auto.convert.join.use.nonstaged auto.convert.sortmerge.join.bigtable.selection.policy "
+    "auto.convert.sortmerge.join.noconditionaltask auto.convert.sortmerge.join.reduce.side "
+    "auto.convert.sortmerge.join.to.mapjoin auto.progress.timeout aux.jars.path "
     "basic.stats.max.threads.factor binary.record.max.length cache.expr.evaluation "
     "cardinality.preserving.join.optimization.factor cbo.enable=true classloader.shade.prefix "
-    "cli.pretty.output.num.cols "
-    "cli.tez.initialize.session cli.tez.session.async compat compute.query.using.stats=true "
-    "compute.splits.in.am "
-    "compute.splits.num.threads concatenate.external.table count.open.txns.interval counters.group.name "
-    "create.as.acid create.as.insert.only ctas.external.tables current.database default.rcfile.serde "
+    "cli.pretty.output.num.cols cli.tez.initialize.session cli.tez.session.async compat "
+    "compute.query.using.stats=true compute.splits.in.am compute.splits.num.threads "
+    "concatenate.external.table count.open.txns.interval counters.group.name create.as.acid "
+    "create.as.insert.only ctas.external.tables current.database default.rcfile.serde "
     "describe.partitionedtable.ignore.stats disable.unsafe.external.table.operations "
-    "downloaded.resources.dir "
-    "enforce.bucketmapjoin enforce.sorting enforce.sortmergebucketmapjoin exec.check.crossproducts "
-    "exec.counters.pull.interval exec.driver.run.hooks exec.failure.hooks exec.input.listing.max.threads "
-    "exec.log4j.file "
-    "exec.max.created.files=100000 exec.max.dynamic.partitions.pernode=100 exec.mode.local.auto=false "
-    "exec.parallel=false exec.parallel.thread.number=8 exec.perf.logger exec.plan exec.post.hooks "
-    "exec.pre.hooks "
-    "exec.query.redactor.hooks exec.rowoffset exec.schema.evolution exec.script.maxerrsize exec.script.trust "
+    "downloaded.resources.dir enforce.bucketmapjoin enforce.sorting enforce.sortmergebucketmapjoin "
+    "exec.check.crossproducts exec.counters.pull.interval exec.driver.run.hooks exec.failure.hooks "
+    "exec.input.listing.max.threads exec.log4j.file exec.max.created.files=100000 "
+    "exec.max.dynamic.partitions.pernode=100 exec.mode.local.auto=false exec.parallel=false "
+    "exec.parallel.thread.number=8 exec.perf.logger exec.plan exec.post.hooks exec.pre.hooks "
+    "exec.query.redactor.hooks exec.rowoffset exec.script.maxerrsize exec.script.trust "
     "exec.show.job.failure.debug.info exec.stagingdir exec.submit.local.task.via.child exec.submitviachild "
     "exec.tasklog.debug.timeout exec.temporary.table.storage execution.mode extend.bucketid.range "
-    "fetch.task.aggr "
-    "fetch.task.caching fetch.task.conversion=more fetch.task.conversion.threshold file.max.footer "
-    "groupby.limit.extrastep hadoop.classpath hadoop.supports.splittable.combineinputformat "
-    "hash.table.inflation.factor "
-    "hdfs.encryption.shim.cache.on heartbeat.interval insert.into.multilevel.dirs "
-    "intermediate.compression.codec "
-    "intermediate.compression.type jar.directory jobname.length join.cache.size join.emit.interval "
-    "join.inner.residual "
-    "join.shortcut.unmatched.rows legacy.schema.for.all.serdes limit.optimize.enable log4j.file "
-    "mapjoin.smalltable.filesize=25000000 mapper.cannot.span.multiple.partitions mapred.job.follow.tez.queue "
-    "mapred.local.mem mapred.reduce.tasks.speculative.execution mapred.supports.subdirectories max.open.txns "
-    "merge.cardinality.check merge.mapfiles=true merge.mapredfiles=false merge.nway.joins "
-    "merge.orcfile.stripe.level "
+    "fetch.task.aggr fetch.task.caching fetch.task.conversion=more fetch.task.conversion.threshold "
+    "file.max.footer groupby.limit.extrastep hadoop.classpath hadoop.supports.splittable.combineinputformat "
+    "hash.table.inflation.factor hdfs.encryption.shim.cache.on heartbeat.interval "
+    "insert.into.multilevel.dirs intermediate.compression.codec intermediate.compression.type jar.directory "
+    "jobname.length join.cache.size join.emit.interval join.inner.residual join.shortcut.unmatched.rows "
+    "legacy.schema.for.all.serdes limit.optimize.enable log4j.file mapjoin.smalltable.filesize=25000000 "
+    "mapper.cannot.span.multiple.partitions mapred.job.follow.tez.queue mapred.local.mem "
+    "mapred.reduce.tasks.speculative.execution mapred.supports.subdirectories max.open.txns "
+    "merge.cardinality.check merge.mapfiles=true merge.nway.joins merge.orcfile.stripe.level "
     "merge.rcfile.block.level merge.size.per.task=256000000 merge.smallfiles.avgsize=16000000 "
-    "merge.sparkfiles "
-    "merge.tezfiles=false metastore.uris multi.insert.move.tasks.share.dependencies "
-    "multigroupby.singlereducer "
+    "merge.sparkfiles metastore.uris multi.insert.move.tasks.share.dependencies multigroupby.singlereducer "
     "mv.files.thread new.job.grouping.set.cardinality optimize.index.filter optimize.ppd=true "
     "optimize.reducededuplication optimize.skewjoin.compiletime optimize.sort.dynamic.partition "
     "optimize.sort.dynamic.partition.threshold order.columnalignment reloadable.aux.jars.path "
     "reorder.nway.joins resource.use.hdfs.location rework.mapredwork rewrite.data.policy rpc.query.plan "
-    "scratchdir.lock "
-    "script.auto.progress script.operator.env.blacklist script.operator.id.env.var "
-    "script.operator.truncate.env "
-    "semantic.analyzer.hook serdes.using.metastore.for.schema smbjoin.cache.rows stageid.rearrange "
-    "start.cleanup.scratchdir stats.autogather=true stats.column.autogather stats.fetch.column.stats "
-    "strict.checks.bucketing strict.checks.large.query strict.managed.tables support.concurrency=false "
-    "support.special.characters.tablename support.sql11.reserved.keywords tez.auto.reducer.parallelism "
-    "tez.container.size=-1 tez.java.opts trigger.validation.interval txn.manager udtf.auto.progress "
-    "unlock.numretries "
-    "use.googleregex.engine use.orc.codec.pool use.scratchdir.for.staging user.install.directory "
-    "users.in.admin.role "
-    "variable.substitute.depth=40 vectorized.execution.enabled=true vectorized.execution.reduce.enabled "
-    "warehouse.subdir.inherit.perms write.notification.max.batch.size writeset.reaper.interval "
-    "xprod.mapjoin.small.table.rows";
+    "scratchdir.lock script.auto.progress script.operator.env.blacklist script.operator.id.env.var "
+    "script.operator.truncate.env semantic.analyzer.hook serdes.using.metastore.for.schema "
+    "smbjoin.cache.rows stageid.rearrange start.cleanup.scratchdir stats.autogather=true "
+    "stats.column.autogather stats.fetch.column.stats strict.checks.large.query strict.managed.tables "
+    "support.concurrency=false support.special.characters.tablename support.sql11.reserved.keywords "
+    "tez.auto.reducer.parallelism tez.container.size=-1 tez.java.opts trigger.validation.interval "
+    "txn.manager udtf.auto.progress unlock.numretries use.googleregex.engine use.orc.codec.pool "
+    "use.scratchdir.for.staging user.install.directory users.in.admin.role variable.substitute.depth=40 "
+    "vectorized.execution.enabled=true vectorized.execution.reduce.enabled warehouse.subdir.inherit.perms "
+    "write.notification.max.batch.size writeset.reaper.interval xprod.mapjoin.small.table.rows";
 
 /// With any other value Hive would give other rows or files, or refuse a statement.
 constexpr std::string_view kFixed =
     "autogen.columnalias.prefix.includefuncname=false autogen.columnalias.prefix.label=_c "
-    "avro.proleptic.gregorian=false "
-    "avro.proleptic.gregorian.default=false avro.timestamp.legacy.conversion.enabled=true "
-    "avro.timestamp.skip.conversion=false avro.timestamp.write.legacy.conversion.enabled=false "
-    "constraint.notnull.enforce=true create.as.external.legacy=false "
-    "ddl.createtablelike.properties.whitelist= "
-    "ddl.output.format=text decode.partition.name=false default.fileformat.managed=none "
-    "default.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe display.partition.cols.separately=true "
-    "error.on.empty.partition=false exec.default.partition.name=__HIVE_DEFAULT_PARTITION__ "
-    "exec.drop.ignorenonexistent=true exec.dynamic.partition.type.conversion=true "
-    "exec.max.dynamic.partitions=1000 "
+    "avro.proleptic.gregorian=false avro.proleptic.gregorian.default=false "
+    "avro.timestamp.legacy.conversion.enabled=true avro.timestamp.skip.conversion=false "
+    "avro.timestamp.write.legacy.conversion.enabled=false create.as.external.legacy=false "
+    "ddl.createtablelike.properties.whitelist= ddl.output.format=text decode.partition.name=false "
+    "default.fileformat.managed=none default.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe "
+    "display.partition.cols.separately=true error.on.empty.partition=false "
+    "exec.default.partition.name=__HIVE_DEFAULT_PARTITION__ exec.dynamic.partition.type.conversion=true "
     "exec.script.allow.partial.consumption=false exec.script.wrapper= external.table.purge.default=false "
-    "fetch.output.serde=org.apache.hadoop.hive.serde2.DelimitedJSONSerDe fileformat.check=true "
-    "insert.into.external.tables=true "
+    "fetch.output.serde=org.apache.hadoop.hive.serde2.DelimitedJSONSerDe insert.into.external.tables=true "
     "lazysimple.extended_boolean_literal=false "
     "mapred.partitioner=org.apache.hadoop.hive.ql.io.DefaultHivePartitioner msck.path.validation=throw "
     "optimize.bi.enabled=false output.file.extension= parquet.date.proleptic.gregorian=false "
-    "parquet.date.proleptic.gregorian.default=false parquet.infer.binary.as=binary "
-    "parquet.timestamp.legacy.conversion.enabled=true parquet.timestamp.skip.conversion=true "
-    "parquet.timestamp.time.unit=micros parquet.timestamp.write.legacy.conversion.enabled=false "
-    "parquet.write.int64.timestamp=false query.timeout.seconds=0s sample.seednumber=0 "
+    "parquet.infer.binary.as=binary parquet.timestamp.time.unit=micros "
+    "parquet.timestamp.write.legacy.conversion.enabled=false parquet.write.int64.timestamp=false "
+    "query.timeout.seconds=0s sample.seednumber=0 "
     "script.recordreader=org.apache.hadoop.hive.ql.exec.TextRecordReader "
     "script.recordwriter=org.apache.hadoop.hive.ql.exec.TextRecordWriter "
-    "script.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe "
-    "table.parameters.default= test.mode=false transform.escape.input=false typecheck.on.insert=true";
+    "script.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe table.parameters.default= "
+    "test.mode=false transform.escape.input=false typecheck.on.insert=true";
 
 constexpr std::string_view kHivePrefix = "hive.";
 
@@ -160,14 +134,17 @@ bool is_in_silent_family(std::string_view name) {
          });
 }
 
-/// Only names of nearly the same length are compared, since a site file may hold a thousand keys.
-std::string suggest_setting(std::string_view name, std::size_t length_difference) {
+/// Within a family only its own members of nearly the same length are compared, since most names that are not
+/// listed there are right, and a site file may hold a thousand of them.
+std::string suggest_setting(std::string_view name, bool is_in_family) {
+  const std::string_view family = name.substr(0, name.find('.', kHivePrefix.size()));
   std::vector<std::string> names;
   const auto consider = [&](std::string_view prefix, std::string_view rest) {
     const std::size_t size = prefix.size() + rest.size();
-    if (!rest.ends_with('.') &&
-        std::max(size, name.size()) - std::min(size, name.size()) <= length_difference)
-      names.push_back(std::string(prefix).append(rest));
+    const bool is_near = size + 1 >= name.size() && size <= name.size() + 1;
+    if (rest.ends_with('.') || (is_in_family && !(is_near && rest.starts_with(family.substr(prefix.size())))))
+      return;
+    names.push_back(std::string(prefix).append(rest));
   };
   for (const SettingInfo& setting : known_settings()) consider("", setting.name);
   for (const ListedSetting& entry : settings_without_effect()) consider(kHivePrefix, entry.name);
@@ -189,7 +166,7 @@ std::optional<Error> setting_warning(std::string_view name, std::string_view val
   }
   if (find_listed(settings_without_effect(), name)) return std::nullopt;
   const bool is_in_family = is_in_silent_family(name);
-  std::string suggestion = suggest_setting(name, is_in_family ? 1 : 3);
+  std::string suggestion = suggest_setting(name, is_in_family);
   if (is_in_family && suggestion.empty()) return std::nullopt;
   return Error(ErrorCode::kUnknownName, "unknown setting '" + std::string(name) + "' has no effect", {},
                std::move(suggestion));

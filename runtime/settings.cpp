@@ -26,7 +26,7 @@ std::optional<std::int64_t> parse_number(std::string_view text, SettingType type
 }
 
 std::optional<std::string> unmet_choice(std::span<const std::string_view> choices, std::string_view value) {
-  if (choices.empty() || std::ranges::count(choices, to_lower(value)) > 0) return std::nullopt;
+  if (choices.empty() || std::ranges::count(choices, to_lower(value), to_lower) > 0) return std::nullopt;
   std::string list(choices.front());
   for (const std::string_view& choice : choices.subspan(1)) {
     list.append(&choice == &choices.back() ? " or " : ", ").append(choice);

@@ -97,6 +97,7 @@ BoundQuery bind_query(const ast::Query& query, const BindContext& context) {
   const Relation relation = bind_relation(query, Environment::top_level(statement, context), RowOrder::kKept);
   BoundQuery bound{{relation.ids()}, std::move(statement.columns), relation.plan};
   for (const NamedColumn& column : relation.columns) bound.output_names.push_back(column.name);
+  bound.output_tables = relation.tables;
   return bound;
 }
 

@@ -55,7 +55,7 @@ class SelectBinder {
     if (!arrangement.empty()) bind_arrangement(arrangement, aliases);
     stack_plan();
     if (!arrangement.empty()) arrange(arrangement.is_total, order);
-    return {plan_, std::move(outputs_)};
+    return {plan_, std::move(outputs_), std::move(tables_)};
   }
 
  private:
@@ -139,20 +139,32 @@ class SelectBinder {
                                       item.alias ? std::span(&*item.alias, 1) : item.column_aliases, false);
   }
 
+  /// Of the latest output.
+  void note_table(const std::string& table) {
+    tables_.resize(outputs_.size());
+    tables_.back() = table;
+  }
+
   void bind_value_item(const ast::SelectItem& item, ExpressionBinder& binder) {
     const std::string name = output_name(item, outputs_.size());
     written_outputs_.emplace_back(&*item.value, outputs_.size());
     outputs_.push_back({name, column_for(binder.bind(*item.value), name, binder, items_)});
+    const auto* column = item.value->as<ast::ColumnName>();
+    if (column && !item.alias && column->parts.size() == 2 && scope_.columns_of(column->parts.front().text))
+      note_table(column->parts.front().text);
     // So that plans call a measure or a computed key by its alias.
-    if (item.alias && !item.value->as<ast::ColumnName>()) statement_.columns.rename(outputs_.back().id, name);
+    if (item.alias && !column) statement_.columns.rename(outputs_.back().id, name);
   }
 
   void bind_items() {
     ExpressionBinder binder(environment_, scope_, {.name = "SELECT", .grouping = &grouping_});
     for (const ast::SelectItem& item : select_.items) {
       const auto add_all = [&](const std::vector<NamedColumn>& columns) {
-        for (const NamedColumn& column : columns)
+        std::unordered_map<ColumnId, std::string> tables = scope_.tables_by_column();
+        for (const NamedColumn& column : columns) {
           outputs_.push_back({column.name, binder.bind_column(column, item.span).column_id()});
+          note_table(tables[column.id]);
+        }
       };
       if (!item.value) {
         add_all(scope_.star(item.star_qualifier, item.span));
@@ -259,6 +271,7 @@ class SelectBinder {
   Plan plan_;
   Grouping grouping_;
   std::vector<NamedColumn> outputs_;
+  std::vector<std::string> tables_;
   std::vector<std::pair<const ast::Expression*, std::size_t>> written_outputs_;
   Projection items_;
   std::optional<Having> having_;

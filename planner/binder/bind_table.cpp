@@ -214,7 +214,7 @@ BoundFrom bind_table(const ast::TableReference& reference, const Environment& en
   rename_columns(source.relation, reference.column_aliases);
   if (!reference.properties.empty())
     source.relation.plan = with_properties(source.relation.plan, reference, environment.statement);
-  auto& [plan, columns] = source.relation;
+  auto& [plan, columns, tables] = source.relation;
   const auto& alias = reference.alias;
   BoundFrom table{plan,
                   Scope(std::move(columns), alias ? alias->text : source.name, alias ? "" : source.database,

@@ -40,9 +40,11 @@ bool is_table_call(const ast::Expression& expression) {
   return call && is_table_function(call->name.text);
 }
 
-std::vector<NamedColumn> ExpressionBinder::bind_table_call(const ast::Expression& expression,
+std::vector<NamedColumn> ExpressionBinder::bind_table_call(const ast::Expression& as_written,
                                                            std::span<const ast::Identifier> names,
                                                            bool outer) {
+  const std::optional<ast::Expression> builtin = as_builtin_call(as_written);
+  const ast::Expression& expression = builtin ? *builtin : as_written;
   const auto* written = expression.as<ast::Call>();
   if (written && !environment_.functions.info(written->name.text)) reject_function(written->name);
   if (!is_table_call(expression) || written->distinct || written->filtered)

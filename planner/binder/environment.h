@@ -20,6 +20,8 @@ struct NamedColumn {
 struct Relation {
   Plan plan;
   std::vector<NamedColumn> columns;
+  /// As BoundQuery::output_tables.
+  std::vector<std::string> tables;
 
   [[nodiscard]] ColumnIds ids() const;
 };

@@ -4,6 +4,7 @@
 
 #include "operators/expression/logic.h"
 #include "operators/functions/function_registry.h"
+#include "planner/optimizer/strict_checks.h"
 
 namespace jaldi::binding {
 namespace {
@@ -88,6 +89,23 @@ Expr ExpressionBinder::bind_node(const ast::Literal& literal, const ast::Express
 }
 
 Expr ExpressionBinder::bind_node(const ast::Call& call, const ast::Expression& expression) {
+  const std::optional<ast::Expression> builtin = as_builtin_call(expression);
+  return builtin ? bind_call(*builtin->as<ast::Call>(), *builtin) : bind_call(call, expression);
+}
+
+std::optional<ast::Expression> ExpressionBinder::as_builtin_call(const ast::Expression& expression) const {
+  const BindContext* context = environment_.context;
+  const auto* call = expression.as<ast::Call>();
+  if (!call || !context || !context->resolve_declared_function) return std::nullopt;
+  const std::optional<std::string> name =
+      at_span(call->name.span, [&] { return context->resolve_declared_function(call->name.text); });
+  if (!name) return std::nullopt;
+  ast::Expression renamed = expression;
+  std::get<ast::Call>(renamed.node).name.text = *name;
+  return renamed;
+}
+
+Expr ExpressionBinder::bind_call(const ast::Call& call, const ast::Expression& expression) {
   const std::string& name = call.name.text;
   if (is_aggregate_function(name)) return bind_aggregate(call, expression);
   if (call.distinct || call.filtered) {
@@ -102,7 +120,9 @@ Expr ExpressionBinder::bind_node(const ast::Call& call, const ast::Expression& e
     return clause_.grouping->absence_of(bind_operands(expression), environment_.functions);
   }
   if (!environment_.functions.contains(name)) reject_function(call.name);
-  return folded(environment_.functions.call(name, bind_operands(expression)));
+  std::vector<Expr> operands = bind_operands(expression);
+  if (environment_.context) check_strict_call(name, operands, environment_.context->settings);
+  return folded(environment_.functions.call(name, std::move(operands)));
 }
 
 void ExpressionBinder::reject_function(const ast::Identifier& name) const {

@@ -34,7 +34,7 @@ class ExpressionBinder {
   AggregateCall bind_aggregate_call(const ast::Expression& expression);
 
   /// The table function's columns, under `names` if there are any. Its rows come from a prerequisite.
-  std::vector<NamedColumn> bind_table_call(const ast::Expression& expression,
+  std::vector<NamedColumn> bind_table_call(const ast::Expression& as_written,
                                            std::span<const ast::Identifier> names, bool outer);
 
   /// Whether `value` is a column that the plan under this clause yields, and not one of an enclosing query.
@@ -66,6 +66,9 @@ class ExpressionBinder {
   Expr bind_node(const ast::Row& row, const ast::Expression& expression);
   static Expr bind_node(const ast::Star& star, const ast::Expression& expression);
   Expr bind_aggregate(const ast::Call& call, const ast::Expression& expression);
+  Expr bind_call(const ast::Call& call, const ast::Expression& expression);
+  /// For a call of a function from CREATE FUNCTION: the same call of the built-in one that it stands for.
+  [[nodiscard]] std::optional<ast::Expression> as_builtin_call(const ast::Expression& expression) const;
   [[noreturn]] void reject_function(const ast::Identifier& name) const;
   /// What to repeat in place of `value` so that a random one is drawn only once.
   Expr computed_once(const Expr& value, Span span);

@@ -87,6 +87,14 @@ const std::vector<NamedColumn>& Scope::star(const std::string& table, Span span)
               suggest_closest(table, table_names()));
 }
 
+std::unordered_map<ColumnId, std::string> Scope::tables_by_column() const {
+  std::unordered_map<ColumnId, std::string> names;
+  for (const NamedTable& table : tables_) {
+    for (const NamedColumn& column : table.columns) names.emplace(column.id, table.name);
+  }
+  return names;
+}
+
 std::vector<std::string> Scope::table_names() const {
   std::vector<std::string> names;
   for (const NamedTable& table : tables_) names.push_back(table.name);

@@ -35,6 +35,7 @@ class Scope {
   /// What table.* stands for; null if there is no such table.
   [[nodiscard]] const std::vector<NamedColumn>* columns_of(const std::string& table) const;
   [[nodiscard]] std::vector<std::string> table_names() const;
+  [[nodiscard]] std::unordered_map<ColumnId, std::string> tables_by_column() const;
   /// The columns of `table`, or all if that is empty. Throws at `span` if there are none.
   [[nodiscard]] const std::vector<NamedColumn>& star(const std::string& table, Span span) const;
 

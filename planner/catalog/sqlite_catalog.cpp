@@ -70,7 +70,8 @@ class SqliteCatalog final : public Catalog {
               "WHERE name = ?")
         .run({database.comment, stored(database.location), database.managed_location, database.owner,
               database.name});
-    Statement insert(db(), "INSERT OR REPLACE INTO database_properties VALUES (?, ?, ?)");
+    Statement(db(), "DELETE FROM database_properties WHERE db = ?").run({database.name});
+    Statement insert(db(), "INSERT INTO database_properties VALUES (?, ?, ?)");
     for (const auto& [key, value] : database.properties) insert.run({database.name, key, value});
     transaction.commit();
   }

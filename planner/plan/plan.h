@@ -255,6 +255,9 @@ struct PlanOutput {
   /// dynamic partition columns, with their types.
   ColumnIds outputs;
   std::vector<std::string> output_names;
+  /// For the outputs that were selected by * or with their table, that table's name or alias. It may end
+  /// early.
+  std::vector<std::string> output_tables;
   std::optional<InsertTarget> target;
 };
 

@@ -120,6 +120,7 @@ proto::DagFile plan_statement(const ast::Statement& statement, SessionState& ses
 void execute(const ast::QueryPointer& query, const StatementContext& context) {
   BoundQuery bound = bind_query(*query, context.session.bind_context());
   const std::vector<std::string> names = bound.output_names;
+  context.listener.on_column_tables(bound.output_tables);
   const proto::DagFile dag = compile_query(std::move(bound), context.session.resources());
   execute_dag(dag, context.session, context.listener, names);
 }

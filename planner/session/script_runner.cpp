@@ -104,7 +104,6 @@ ScriptRunner::Outcome ScriptRunner::run_statement(Span statement) {
                           [&](const command::Program& program) { listener_.run_program(program.words); },
                           // Functions are read from the metastore whenever they are called.
                           [](const command::Reload&) {},  //
-                          [&](const command::CreateFunction&) {}, [&](const command::DropFunction&) {},
                           [&](const auto& node) { execute(node, context); }},
                *found);
   });

@@ -3,6 +3,7 @@
 #include "engine/dag_run.h"
 #include "operators/functions/function_registry.h"
 #include "planner/catalog/location.h"
+#include "planner/session/java_functions.h"
 #include "planner/session/transaction.h"
 #include "runtime/environment.h"
 #include "runtime/hive_settings.h"
@@ -95,6 +96,9 @@ StatementTransaction& SessionState::transaction() {
 BindContext SessionState::bind_context() {
   BindContext context{catalog(), files(), functions, settings, database, warn};
   context.lock_to_read = [this](const std::string& location) { transaction().lock_to_read(location); };
+  context.resolve_declared_function = [this](const std::string& name) {
+    return resolve_declared_function(name, *this);
+  };
   return context;
 }
 

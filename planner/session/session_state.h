@@ -85,6 +85,8 @@ class SessionState {
   std::vector<std::string> added_files;
   std::vector<std::string> added_jars;
   std::vector<std::string> added_archives;
+  /// The Java class of each.
+  std::map<std::string, std::string> temporary_functions;
   std::string database{kDefaultDatabase};
   Cancellation cancellation;
   /// Reports a warning of the statement in hand.

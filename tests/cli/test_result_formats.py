@@ -45,6 +45,23 @@ class ResultFormatsTest(JaldiCase):
         document = json.loads(self.output("--outputformat=json", "-e", query))
         self.assertEqual(document, {"resultset": [row | {"a": 1, "a_6": 2}]})
 
+    def test_headers_name_columns_as_hive_does(self):
+        """The expected names are Hive 4.1's."""
+        self.output("-e", "CREATE TABLE t (a INT, b STRING) PARTITIONED BY (p INT); CREATE TABLE u (a INT)")
+        headers = {
+            "SELECT * FROM t ORDER BY a": "t.a t.b t.p",
+            "SELECT t.a, b, t.p AS q, a + 1 FROM t": "t.a b q _c3",
+            "SELECT * FROM default.t x JOIN u ON x.a = u.a": "x.a x.b x.p u.a",
+            "SELECT z.*, 1 one FROM (SELECT a, b FROM t) z": "z.a z.b one",
+            "SELECT t.a, count(*) FROM t GROUP BY t.a": "t.a _c1",
+            "SELECT * FROM t UNION ALL SELECT * FROM t": "a b p",
+            "SELECT * FROM u LATERAL VIEW explode(array(1)) e AS k": "u.a e.k",
+            "SET hive.resultset.use.unique.column.names=false; SELECT * FROM t": "a b p",
+        }
+        text = self.output("--hiveconf", "hive.cli.print.header=true", "-e", ";".join(headers))
+        self.assertEqual(text.replace("\t", " ").splitlines(), list(headers.values()))
+        self.assertEqual(self.output("--format=csv", "-e", "SELECT * FROM t, u"), "t.a,b,p,u.a\n")
+
     def test_a_table_lines_up(self):
         script = "SET x=1; SET x; SELECT * FROM (VALUES ('日本', 1), ('a\\nb', NULL)) v(name, n) ORDER BY n"
         self.assertEqual(

@@ -134,6 +134,30 @@ class CommandsTest(ScriptCase):
         self.assertEqual(result.returncode, 0)
         self.assertIn("c.py: no such file", self.error("-e", "ADD FILE c.py"))
 
+    def test_a_java_function_is_declared_but_its_call_names_the_class(self):
+        self.output(
+            "-e", "CREATE DATABASE d; CREATE FUNCTION d.geo AS 'com.example.Geo' USING JAR 'hdfs://nn/a.jar'"
+        )
+        temporary = "CREATE TEMPORARY FUNCTION ip AS 'com.example.Geo'; "
+        for call in (
+            "SELECT d.geo(1)",
+            "USE d; SELECT geo()",
+            "SELECT k FROM (SELECT 1) t LATERAL VIEW ip(1) v AS k",
+        ):
+            self.assertRegex(
+                self.error("-e", temporary + call), r"function '\S+' is the Java class com.example.Geo"
+            )
+        self.assertLess({"d.geo", "ip"}, set(self.lines(temporary + "SHOW FUNCTIONS")))
+        self.assertIn("already exists", self.error("-e", "CREATE FUNCTION d.geo AS 'x'"))
+        self.assertIn("unknown function", self.error("-e", "DROP FUNCTION d.geo; SELECT d.geo(1)"))
+
+    def test_the_class_of_a_builtin_function_works(self):
+        script = """
+            CREATE TEMPORARY FUNCTION lower AS '${udf}.generic.GenericUDFUpper';
+            CREATE FUNCTION mean AS '${udf}.generic.GenericUDAFAverage';
+            SELECT lower('aB'), mean(3); DROP TEMPORARY FUNCTION lower; SELECT lower('aB')"""
+        self.assertEqual(self.lines(script, "-d", "udf=org.apache.hadoop.hive.ql.udf"), ["AB\t3.0", "ab"])
+
 
 class SettingsTest(ScriptCase):
     def test_set_shows_and_reset_restores(self):
@@ -152,6 +176,10 @@ class SettingsTest(ScriptCase):
         self.assertLess({"a=1", "hivevar:b=2", "env:C=3", f"system:user.dir={self.folder}"}, set(changed))
         self.assertNotIn("hive.map.aggr=true", changed)
         self.assertIn("hive.map.aggr=true", self.lines("SET -v"))
+
+    def test_a_choice_is_taken_in_any_case(self):
+        script = "SET hive.datetime.formatter=Simple; SET hive.execution.engine=MR; SELECT 1"
+        self.assertEqual(self.lines(script), ["1"])
 
     def test_looking_up_a_missing_variable_stops_the_script(self):
         self.assertIn("hivevar:day is undefined", self.error("-e", "SET hivevar:day; SELECT 1"))

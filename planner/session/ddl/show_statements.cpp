@@ -12,6 +12,7 @@
 #include "planner/session/ddl/lookup.h"
 #include "planner/session/ddl/table_statistics.h"
 #include "planner/session/ddl/table_text.h"
+#include "planner/session/java_functions.h"
 #include "planner/session/storage_format.h"
 #include "planner/session/table_definition.h"
 #include "runtime/columns/column_builder.h"
@@ -246,7 +247,11 @@ void execute(const ast::ShowCreateDatabase& show, const StatementContext& contex
 }
 
 void execute(const ast::ShowFunctions& show, const StatementContext& context) {
-  context.yield_column("tab_name", matching(context.session.functions.names(), show.pattern));
+  std::vector<std::string> names = context.session.functions.names();
+  std::ranges::move(declared_function_names(context.session), std::back_inserter(names));
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  context.yield_column("tab_name", matching(names, show.pattern));
 }
 
 }  // namespace jaldi
