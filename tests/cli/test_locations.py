@@ -46,6 +46,15 @@ class LocationCases:
         self.sql("DROP TABLE d.t")
         self.assertEqual(self.names("d"), [])
 
+    def test_folders_follow_their_tables_and_partitions(self):
+        script = """
+            CREATE DATABASE d LOCATION '${root}/d'; USE d; CREATE TABLE t (a INT) PARTITIONED BY (p INT);
+            INSERT INTO t VALUES (1, 1), (2, 2), (3, 3); ALTER TABLE t RENAME TO u;
+            ALTER TABLE u DROP PARTITION (p = 1); TRUNCATE TABLE u PARTITION (p = 2);
+            ALTER TABLE u PARTITION (p = 3) RENAME TO PARTITION (p = 4); SELECT * FROM u"""
+        self.assertEqual(self.sql(script), ["3\t4"])
+        self.assertEqual(self.names("d"), ["u/p=4/000000_0"])
+
     def test_load_copies_a_local_file_and_moves_another(self):
         (self.folder / "a.txt").write_text("1\n")
         script = """
@@ -168,10 +177,27 @@ class S3Test(LocationCases, JaldiCase):
             self.flags += ["--hiveconf", f"fs.s3a.{name}={value}"]
 
     def test_a_file_of_several_parts(self):
-        self.sql(
-            f"CREATE TABLE t LOCATION '${{root}}/t' AS {NUMBERS} SELECT space(2500) s {cross_product(4)}"
-        )
+        rows = f"{NUMBERS} SELECT repeat('x', 2500) s {cross_product(4)}"
+        self.sql("CREATE TABLE t LOCATION '${root}/t' AS " + rows)
         self.assertEqual(self.sql("SELECT count(*), sum(length(s)) FROM t"), ["10000\t25000000"])
+
+    def test_an_overwrite_that_is_killed_between_copies_leaves_one_whole_version(self):
+        rows = NUMBERS + " INSERT OVERWRITE TABLE t SELECT {}, x FROM d"
+        self.sql("CREATE TABLE t (version INT) PARTITIONED BY (p INT) LOCATION '${root}/t';" + rows.format(0))
+        version = 0
+        # The first kill comes while the old files leave, and the second while the new ones arrive.
+        for stages in [False], [False, True]:
+            process = self.start("-S", *self.flags, "-e", rows.format(version + 1))
+            for is_there in stages:
+                file = f"{self.place}/t/p=2/000000_0"
+                while process.poll() is None and self.files.get_file_info(file).is_file != is_there:
+                    time.sleep(0.002)
+            process.kill()
+            process.wait()
+            counts = self.sql("SELECT version, count(*) FROM t GROUP BY version")
+            self.assertIn(counts, ([f"{version}\t10"], [f"{version + 1}\t10"]))
+            self.assertEqual(len(self.names("t")), 10)
+            version = int(counts[0].split()[0])
 
     def test_the_environment_can_name_the_server(self):
         self.sql("CREATE TABLE t STORED AS ORC LOCATION '${root}/t' AS SELECT 1 a")

@@ -6,6 +6,7 @@
 #include "engine/display_text.h"
 #include "operators/expression/value_text.h"
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 #include "tools/cli/json_text.h"
 
 namespace jaldi {
@@ -17,11 +18,15 @@ using Cells = std::vector<std::string>;
 std::string cell_text(const Column& column, std::size_t row) {
   std::string text;
   append_display_text(column, row, text);
-  return visible(text);
+  const bool is_printable = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  if (!is_printable) text = visible(text);
+  return text;
 }
 
+std::size_t cell_width(std::string_view text) { return is_ascii(text) ? text.size() : width_of(text); }
+
 void append_padded(std::string_view text, std::size_t width, std::string& out) {
-  out.append(text).append(width - width_of(text), ' ');
+  out.append(text).append(width - cell_width(text), ' ');
 }
 
 class HiveWriter final : public ResultWriter {
@@ -117,7 +122,7 @@ class BoxWriter final : public ResultWriter {
 
   void hold(std::string cell) {
     std::size_t& width = widths_[held_.size() % widths_.size()];
-    width = std::max(width, width_of(cell));
+    width = std::max(width, cell_width(cell));
     held_.push_back(std::move(cell));
   }
 
