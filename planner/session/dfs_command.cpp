@@ -358,7 +358,7 @@ void execute(const command::Dfs& dfs, const StatementContext& context) {
   if (action == std::end(kDfsActions)) {
     std::vector<std::string> names;
     for (const DfsAction& known : kDfsActions) names.emplace_back(known.name);
-    throw Error(ErrorCode::kUnsupported, "dfs " + name.value + " is not supported", name.span,
+    throw Error(ErrorCode::kUnsupported, "unknown dfs command '" + name.value + "'", name.span,
                 "dfs takes " + join(names, ", "));
   }
   DfsCall call(std::span(dfs.words).subspan(1), context);

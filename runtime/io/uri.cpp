@@ -110,6 +110,11 @@ std::string physical_location(std::string_view location, const Settings& setting
   const std::optional<Uri> uri = Uri::parse(location);
   if (!uri) return std::string(location);
   if (std::optional<std::string> place = place_of(*uri, settings)) return std::move(*place);
+  if (uri->scheme == "file") {
+    throw Error(ErrorCode::kInvalid,
+                "'" + std::string(location) + "' names the host '" + uri->authority + "'", {},
+                "a local path follows file:///");
+  }
   throw Error(ErrorCode::kInvalid, "no folder stands for '" + std::string(location) + "': SET " +
                                        std::string(settings::kLocationMap.name) + "=" + uri->scheme + "://" +
                                        uri->authority + "=FOLDER");

@@ -115,7 +115,7 @@ class CommandsTest(ScriptCase):
             "-touchz b": "not an empty file",
             "-test -e nothing": "no such file",
             "-rm -x b": "does not take -x",
-            "-expunge": "not supported",
+            "-expunge": "unknown dfs command",
         }.items():
             with self.subTest(command=command):
                 self.assertIn(cause, self.error("-e", f"dfs {command}", env=env))
