@@ -73,8 +73,7 @@ constexpr std::string_view kWithoutEffect =
 /// With any other value Hive would give other rows or files, or refuse a statement.
 constexpr std::string_view kFixed =
     "autogen.columnalias.prefix.includefuncname=false autogen.columnalias.prefix.label=_c "
-    "avro.proleptic.gregorian=false avro.proleptic.gregorian.default=false "
-    "avro.timestamp.legacy.conversion.enabled=true avro.timestamp.skip.conversion=false "
+    "avro.proleptic.gregorian=false avro.timestamp.legacy.conversion.enabled=true "
     "avro.timestamp.write.legacy.conversion.enabled=false create.as.external.legacy=false "
     "ddl.createtablelike.properties.whitelist= ddl.output.format=text decode.partition.name=false "
     "default.fileformat.managed=none default.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe "
@@ -82,7 +81,6 @@ constexpr std::string_view kFixed =
     "exec.default.partition.name=__HIVE_DEFAULT_PARTITION__ exec.dynamic.partition.type.conversion=true "
     "exec.script.allow.partial.consumption=false exec.script.wrapper= external.table.purge.default=false "
     "fetch.output.serde=org.apache.hadoop.hive.serde2.DelimitedJSONSerDe insert.into.external.tables=true "
-    "lazysimple.extended_boolean_literal=false "
     "mapred.partitioner=org.apache.hadoop.hive.ql.io.DefaultHivePartitioner msck.path.validation=throw "
     "optimize.bi.enabled=false output.file.extension= parquet.date.proleptic.gregorian=false "
     "parquet.infer.binary.as=binary parquet.timestamp.time.unit=micros "
