@@ -27,6 +27,16 @@ constexpr Description kDescriptions[] = {
     {kAggregate, "sum(x): the sum."},
     {kAggregate, "var_pop(x): the variance of a population."},
     {kAggregate, "var_samp(x): the variance of a sample."},
+    {kWindow, "cume_dist(): the share of the partition's rows that come no later than this one."},
+    {kWindow, "dense_rank(): this row's place among the partition's distinct keys, from 1."},
+    {kWindow, "first_value(x[, ignore_nulls]): x in the frame's first row."},
+    {kWindow, "lag(x[, n[, default]]): x in the row n before this one."},
+    {kWindow, "last_value(x[, ignore_nulls]): x in the frame's last row."},
+    {kWindow, "lead(x[, n[, default]]): x in the row n after this one."},
+    {kWindow, "ntile(n): which of n even parts of the partition holds this row, from 1."},
+    {kWindow, "percent_rank(): the rank, scaled to lie between 0 and 1."},
+    {kWindow, "rank(): one more than the number of rows with an earlier key."},
+    {kWindow, "row_number(): this row's place in its partition, from 1."},
 };
 
 }  // namespace

@@ -145,6 +145,8 @@ std::unique_ptr<Stage> make_stage(const proto::Step& step, const StageContext& c
     case proto::Step::kExplode: return make_stage(step.explode(), context);
     case proto::Step::kMergeJoin: return make_merge_join_stage(step.merge_join(), context);
     case proto::Step::kNumberRanges: return make_stage(step.number_ranges(), context);
+    case proto::Step::kWindow: return make_stage(step.window(), context);
+    case proto::Step::kTopRows: return make_stage(step.top_rows(), context);
     case proto::Step::OPERATOR_NOT_SET: break;
   }
   throw Error(ErrorCode::kInvalid, "a step names no operator");

@@ -16,6 +16,8 @@ class Filter;
 class HashJoin;
 class Limit;
 class NumberRanges;
+class TopRows;
+class Window;
 class Project;
 class Read;
 class Result;
@@ -38,6 +40,8 @@ std::unique_ptr<Stage> make_merge_join_stage(const proto::HashJoin& step, const 
 std::unique_ptr<Stage> make_stage(const proto::Aggregate& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Sort& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::NumberRanges& step, const StageContext& context);
+std::unique_ptr<Stage> make_stage(const proto::Window& step, const StageContext& context);
+std::unique_ptr<Stage> make_stage(const proto::TopRows& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Result& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Write& step, const StageContext& context);
 

@@ -2,6 +2,7 @@
 
 #include "operators/functions/java_regex.h"
 #include "planner/binder/expression_binder.h"
+#include "planner/plan/columns.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi::binding {
@@ -50,8 +51,10 @@ class SelectBinder {
     }
     if (select_.group_by) bind_group_by(*select_.group_by);
     bind_items();
-    const Scope aliases(select_.having || !arrangement.empty() ? outputs_ : std::vector<NamedColumn>());
+    const Scope aliases(
+        select_.having || select_.qualify || !arrangement.empty() ? outputs_ : std::vector<NamedColumn>());
     if (select_.having) bind_having(aliases);
+    if (select_.qualify) bind_qualify(aliases);
     if (!arrangement.empty()) bind_arrangement(arrangement, aliases);
     stack_plan();
     if (!arrangement.empty()) arrange(arrangement.is_total, order);
@@ -67,7 +70,7 @@ class SelectBinder {
   struct Having {
     Expr condition;
     std::vector<Prerequisite> steps;
-    bool reads_aliases;
+    bool reads_aliases = false;
   };
 
   [[nodiscard]] bool is_on(Setting<bool> setting) const {
@@ -146,7 +149,11 @@ class SelectBinder {
   }
 
   void bind_value_item(const ast::SelectItem& item, ExpressionBinder& binder) {
-    const std::string name = output_name(item, outputs_.size());
+    std::string name = output_name(item, outputs_.size());
+    if (item.value->as<ast::Over>() && !item.alias) {
+      name = item.value->operands[0].as<ast::Call>()->name.text + "_window_" +
+             std::to_string(binder.bound_windows());
+    }
     written_outputs_.emplace_back(&*item.value, outputs_.size());
     outputs_.push_back({name, column_for(binder.bind(*item.value), name, binder, items_)});
     const auto* column = item.value->as<ast::ColumnName>();
@@ -157,7 +164,8 @@ class SelectBinder {
   }
 
   void bind_items() {
-    ExpressionBinder binder(environment_, scope_, {.name = "SELECT", .grouping = &grouping_});
+    ExpressionBinder binder(environment_, scope_,
+                            {.name = "SELECT", .grouping = &grouping_, .windows = &select_.windows});
     for (const ast::SelectItem& item : select_.items) {
       const auto add_all = [&](const std::vector<NamedColumn>& columns) {
         std::unordered_map<ColumnId, std::string> tables = scope_.tables_by_column();
@@ -186,6 +194,29 @@ class SelectBinder {
         Having{binder.bind_condition(*select_.having), binder.take_prerequisites(), binder.used_aliases()};
   }
 
+  void bind_qualify(const Scope& aliases) {
+    ExpressionBinder binder(
+        environment_, scope_,
+        {.name = "QUALIFY", .grouping = &grouping_, .aliases = &aliases, .windows = &select_.windows});
+    qualify_ = Having{binder.bind_condition(*select_.qualify), binder.take_prerequisites()};
+  }
+
+  static bool has_window(const std::vector<Prerequisite>& steps) {
+    return std::ranges::any_of(
+        steps, [](const Prerequisite& step) { return std::holds_alternative<plan::Window>(step.node); });
+  }
+
+  /// Windows see only the groups that pass HAVING, so that cannot wait for the select list.
+  void write_out_aliases_in_having() {
+    having_->condition = inline_assignments(having_->condition, items_.added);
+    having_->reads_aliases = false;
+    if (!having_->steps.empty() || !names_only(having_->condition, output_set(plan_))) {
+      throw Error(ErrorCode::kUnsupported,
+                  "beside window functions, HAVING can name only aliases of keys and aggregates",
+                  select_.having->span, "use QUALIFY");
+    }
+  }
+
   /// The output that an ORDER BY item numbers, or whose expression it repeats.
   [[nodiscard]] std::optional<std::size_t> selected_position(const ast::Expression& item) const {
     if (item.as<ast::ColumnName>()) return std::nullopt;
@@ -205,7 +236,8 @@ class SelectBinder {
                             {.name = arrangement.is_total ? "ORDER BY" : "SORT BY or DISTRIBUTE BY",
                              .grouping = &grouping_,
                              .aliases = &aliases,
-                             .aliases_first = true});
+                             .aliases_first = true,
+                             .windows = &select_.windows});
     const auto bind_key = [&](const ast::Expression& key) {
       const std::optional<std::size_t> position = selected_position(key);
       const Expr value = position ? statement_.columns.reference(outputs_[*position].id)
@@ -250,9 +282,16 @@ class SelectBinder {
       throw Error(ErrorCode::kInvalid, "HAVING needs GROUP BY or an aggregate", select_.having->span,
                   "use WHERE");
     }
+    if (having_ && having_->reads_aliases && has_window(items_.steps)) write_out_aliases_in_having();
     if (having_ && !having_->reads_aliases) filter(having_->condition, std::move(having_->steps));
     project(std::move(items_));
     if (having_ && having_->reads_aliases) filter(having_->condition, std::move(having_->steps));
+    if (qualify_) {
+      plan_ = apply_prerequisites(plan_, std::move(qualify_->steps), statement_);
+      // The windows of ORDER BY see the rows that the others saw.
+      if (has_window(sort_columns_.steps) && !select_.distinct) project(std::exchange(sort_columns_, {}));
+      filter(qualify_->condition, {});
+    }
     if (select_.distinct) plan_ = statement_.distinct(plan_, Relation{plan_, outputs_}.ids());
   }
 
@@ -275,6 +314,7 @@ class SelectBinder {
   std::vector<std::pair<const ast::Expression*, std::size_t>> written_outputs_;
   Projection items_;
   std::optional<Having> having_;
+  std::optional<Having> qualify_;
   Projection sort_columns_;
   plan::Distribute arranged_;
 };

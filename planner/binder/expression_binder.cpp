@@ -108,6 +108,9 @@ std::optional<ast::Expression> ExpressionBinder::as_builtin_call(const ast::Expr
 Expr ExpressionBinder::bind_call(const ast::Call& call, const ast::Expression& expression) {
   const std::string& name = call.name.text;
   if (is_aggregate_function(name)) return bind_aggregate(call, expression);
+  if (enclosing_window_ && (name == "lag" || name == "lead"))
+    return bind_window(expression, *enclosing_window_);
+  if (is_window_function(name)) throw Error(ErrorCode::kInvalid, "window function '" + name + "' needs OVER");
   if (call.distinct || call.filtered) {
     if (!environment_.functions.info(name)) reject_function(call.name);
     throw Error(ErrorCode::kInvalid, std::string(call.distinct ? "DISTINCT" : "FILTER") +

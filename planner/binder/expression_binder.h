@@ -17,6 +17,8 @@ struct Clause {
   const Scope* aliases = nullptr;
   /// Whether an alias hides even a column that is a grouping key.
   bool aliases_first = false;
+  /// The named windows. Null where there can be no window function.
+  const std::vector<ast::NamedWindow>* windows = nullptr;
 };
 
 /// Binds the expressions of one clause. The plan under them must first go through take_prerequisites().
@@ -40,6 +42,7 @@ class ExpressionBinder {
   /// Whether `value` is a column that the plan under this clause yields, and not one of an enclosing query.
   [[nodiscard]] bool is_own_column(const Expr& value) const;
   [[nodiscard]] bool used_aliases() const { return used_aliases_; }
+  [[nodiscard]] std::size_t bound_windows() const { return bound_windows_; }
   std::vector<Prerequisite> take_prerequisites() { return std::exchange(prerequisites_, {}); }
   /// For clauses that have no plan under them: throws kUnsupported if they need one.
   void refuse_prerequisites() const;
@@ -86,6 +89,10 @@ class ExpressionBinder {
   /// The members of a row, or else the one value, each safe to repeat.
   std::vector<Expr> bind_members(const ast::Expression& expression);
 
+  // bind_window.cpp
+  Expr bind_node(const ast::Over& over, const ast::Expression& expression);
+  Expr bind_window(const ast::Expression& called, const ast::Expression& over);
+
   // bind_subquery.cpp
   Expr bind_node(const ast::Subquery& subquery, const ast::Expression& expression);
   Relation bind_inner_query(const ast::Query& query, std::optional<std::size_t> width);
@@ -110,6 +117,9 @@ class ExpressionBinder {
   std::unordered_map<ColumnId, Use> uses_;
   std::unordered_set<ColumnId> outer_columns_;
   bool used_aliases_ = false;
+  /// While a window function's arguments are bound, among which Hive lets lag and lead share its window.
+  const ast::Expression* enclosing_window_ = nullptr;
+  std::size_t bound_windows_ = 0;
 };
 
 bool is_table_call(const ast::Expression& expression);

@@ -32,6 +32,7 @@ RowStream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& c
 /// `plan` is a Scan, or a Filter over one.
 RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
 RowStream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+RowStream compile_window(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
 RowStream compile_aggregate(const Plan& plan, Compilation& compilation);
 RowStream compile_distribute(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
 

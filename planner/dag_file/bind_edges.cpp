@@ -15,7 +15,9 @@ namespace {
 
 using WrittenEdge = proto::DagFile::Edge;
 
-bool reorders(const proto::Step& step) { return step.has_sort() || step.has_aggregate(); }
+bool reorders(const proto::Step& step) {
+  return step.has_sort() || step.has_aggregate() || step.has_window();
+}
 
 /// Whether the order in which the vertex's first step yields rows matters.
 bool needs_source_order(const proto::DagFile::Vertex& vertex, bool output_is_ordered) {

@@ -87,7 +87,9 @@ class DistributionChecker {
     if (step.has_expand()) expand(step.expand(), rows);
     if (join_of(step)) within({{operator_name(step)}}, [&] { rows = join(*join_of(step), rows); });
     if (step.has_custom()) rows = {.is_trusted = true};
-    if (step.has_custom() || step.has_explode() || step.has_number_ranges() || step.sort().ranges() > 0) {
+    if (step.has_window()) within({{"window"}}, [&] { check_partitions_meet(step.window(), rows); });
+    if (step.has_custom() || step.has_window() || step.has_explode() || step.has_number_ranges() ||
+        step.sort().ranges() > 0) {
       const std::size_t columns = make_stage(step, site.context)->schema().size();
       while (rows.columns.size() < columns) rows.columns.push_back(numbers_.fresh());
     }
@@ -233,16 +235,27 @@ class DistributionChecker {
     for (const ValueNumber measure : fresh(step.measure_size())) rows.columns.push_back(measure);
   }
 
+  [[nodiscard]] bool keeps_groups_whole(const Rows& rows, const Values& keys) const {
+    const auto keeps_groups = [&](const Rule& rule) {
+      return !rule.scatters_nulls && all_follow_from(rule.keys, keys);
+    };
+    return fixed_tasks() == 1 || rows.is_replicated ||
+           (!keys.empty() && (rows.is_trusted || std::ranges::any_of(rows.rules, keeps_groups)));
+  }
+
   void check_groups_meet(const Rows& keys) const {
-    if (fixed_tasks() == 1 || keys.is_replicated) return;
+    if (keeps_groups_whole(keys, keys.columns)) return;
     if (keys.columns.empty())
       throw FieldError({}, "a FINAL aggregate without keys needs all rows in one task", "set tasks: 1");
-    const auto keeps_groups = [&](const Rule& rule) {
-      return !rule.scatters_nulls && all_follow_from(rule.keys, keys.columns);
-    };
-    if (keys.is_trusted || std::ranges::any_of(keys.rules, keeps_groups)) return;
     throw FieldError({}, "the rows of this FINAL aggregate are not partitioned by its keys",
                      "bring them by a SCATTER_GATHER edge whose keys are among the aggregate's");
+  }
+
+  void check_partitions_meet(const proto::Window& window, const Rows& rows) {
+    if (keeps_groups_whole(rows, numbers_of(window.partition_by(), rows.columns))) return;
+    throw FieldError(
+        {}, "the rows of a partition of this window may be in several tasks",
+        "set tasks: 1, or bring them by a SCATTER_GATHER edge whose keys are among partition_by");
   }
 
   /// Whether `other` follows a rule that gives its rows the same task as `rule` gives their partners.

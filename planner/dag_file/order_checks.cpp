@@ -31,6 +31,8 @@ Order order_after(const StepSite& site, Order order, const DagWalk& walk) {
   const proto::Step& step = site.step;
   if (step.read().from_size() == 1)
     return order_of_edge(walk.find_edge(step.read().from(0), site.vertex), site.vertex, walk);
+  if (step.has_top_rows()) return {"top_rows yields its rows in no order"};
+  if (step.has_window()) return {};
   if (step.has_aggregate()) return {"an aggregate yields its groups in no order"};
   const auto is_column = [](const proto::Sort::Key& key) { return key.value().has_column(); };
   if (step.has_sort() && std::ranges::all_of(step.sort().key(), is_column)) {

@@ -69,6 +69,8 @@ class ExpressionFinder : ExpressionLists {
     if (step.has_sort()) within({{"sort"}}, [&] { keys("key", step.mutable_sort()->mutable_key(), input_); });
     if (step.has_number_ranges())
       within({{"number_ranges"}}, [&] { keys("key", step.mutable_number_ranges()->mutable_key(), input_); });
+    if (step.has_window()) within({{"window"}}, [&] { find(*step.mutable_window()); });
+    if (step.has_top_rows()) within({{"top_rows"}}, [&] { find_window_keys(*step.mutable_top_rows()); });
     if (step.has_merge_join()) within({{"merge_join"}}, [&] { find(*step.mutable_merge_join()); });
     if (step.has_explode())
       one({{"explode"}, {"value"}}, step.mutable_explode()->mutable_value(), {input_, Role::kColumn});
@@ -94,6 +96,20 @@ class ExpressionFinder : ExpressionLists {
     for (int index = 0; index < scan.key_filter_size(); ++index) {
       proto::Scan::KeyFilter& filter = *scan.mutable_key_filter(index);
       one({{"key_filter", index}, {"key"}}, filter.mutable_key(), {site_.context.edge_schema(filter.from())});
+    }
+  }
+
+  template <typename Step>
+  void find_window_keys(Step& step) const {
+    all("partition_by", step.mutable_partition_by(), {input_});
+    keys("order_by", step.mutable_order_by(), input_);
+  }
+
+  void find(proto::Window& window) const {
+    find_window_keys(window);
+    for (int index = 0; index < window.call_size(); ++index) {
+      within({{"call", index}},
+             [&] { all("argument", window.mutable_call(index)->mutable_argument(), {input_}); });
     }
   }
 

@@ -78,6 +78,9 @@ class StepDescriber {
       case proto::Step::kNumberRanges:
         return {"SAMPLE " + count_of(step.number_ranges().ranges(), "range") + " OF " +
                 order_text(step.number_ranges().key(), input_, walk_.functions())};
+      case proto::Step::kWindow: return {describe(step.window())};
+      case proto::Step::kTopRows:
+        return {"TOP " + count_of(step.top_rows().rows(), "row") + " OF " + window_text(step.top_rows())};
       case proto::Step::kCustom: return {step.custom().name()};
       case proto::Step::OPERATOR_NOT_SET: break;
     }
@@ -169,6 +172,25 @@ class StepDescriber {
     if (!join.key().empty()) line += " ON " + list_of(join.key_size(), equality, " AND ");
     if (join.has_condition()) line += " WHERE " + sql(join.condition(), paired_columns(join, site_.context));
     return line;
+  }
+
+  template <typename Step>
+  [[nodiscard]] std::string window_text(const Step& step) const {
+    std::vector<std::string> clauses;
+    if (!step.partition_by().empty()) clauses.push_back("PARTITION BY " + columns(step.partition_by()));
+    if (!step.order_by().empty())
+      clauses.push_back("ORDER BY " + order_text(step.order_by(), input_, walk_.functions()));
+    return "(" + join(clauses, " ") + ")";
+  }
+
+  [[nodiscard]] std::string describe(const proto::Window& window) const {
+    const auto call_text = [&](int index) {
+      const proto::Window::Call& call = window.call(index);
+      return with_name(
+          call.function() + "(" + (call.argument().empty() ? "" : columns(call.argument())) + ")",
+          call.name());
+    };
+    return "WINDOW " + list_of(window.call_size(), call_text) + " OVER " + window_text(window);
   }
 
   [[nodiscard]] std::string describe(const proto::Aggregate& aggregate) const {

@@ -97,6 +97,10 @@ class DomainPusher {
       return push_into_aggregate(*aggregate, std::move(result));
     Plan::Node node = reading_copies(plan.node(), result);
     if (auto* distribute = std::get_if<plan::Distribute>(&node)) add_copies(result, distribute->keys);
+    if (auto* window = std::get_if<plan::Window>(&node)) {
+      for (const auto& [outer, copy] : result.copies)
+        window->partition_by.push_back(columns_.reference(copy));
+    }
     if (auto* shared = std::get_if<plan::Shared>(&node)) add_copies(result, shared->columns);
     result.plan = Plan(std::move(node), {result.plan});
     return result;

@@ -52,6 +52,9 @@ Plan prune(const Plan& plan, const ColumnSet& needed, SharedNeeds& needs) {
   } else if (auto* aggregate = std::get_if<plan::Aggregate>(&node)) {
     std::erase_if(aggregate->measures, is_unused);
     if (aggregate->keys.empty() && aggregate->measures.empty()) return Plan(plan::Values{.rows = {{}}});
+  } else if (auto* window = std::get_if<plan::Window>(&node)) {
+    std::erase_if(window->functions, is_unused);
+    if (window->functions.empty()) return prune(plan.input(), needed, needs);
   } else if (auto* project = std::get_if<plan::Project>(&node)) {
     std::erase_if(project->columns, is_unused);
     if (project->columns.empty()) return prune(plan.input(), needed, needs);

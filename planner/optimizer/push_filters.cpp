@@ -81,6 +81,40 @@ Plan keep_above(const Plan& plan, Terms below, Terms above) {
   return with_filter(plan.with_inputs({push(plan.input(), std::move(below))}), std::move(above));
 }
 
+/// The highest number that `term` lets the column have.
+std::optional<Int128> highest_number(const Expr& term, ColumnId id) {
+  if (term.arguments().size() != 2) return std::nullopt;
+  const bool is_flipped = term.arguments()[0].is_literal();
+  const Expr &column = term.arguments()[is_flipped], &bound = term.arguments()[!is_flipped];
+  if (!column.is_column() || column.column_id() != id || !bound.is_literal() || !bound.type().is_integer() ||
+      bound.value().is_null()) {
+    return std::nullopt;
+  }
+  if (term.is_call(is_flipped ? calls::kGreater : calls::kLess)) return bound.value().as_integer() - 1;
+  const bool includes =
+      term.is_call(calls::kEqual) || term.is_call(is_flipped ? calls::kGreaterEqual : calls::kLessEqual);
+  return includes ? std::optional(bound.value().as_integer()) : std::nullopt;
+}
+
+Plan push_into_window(const Plan& plan, plan::Window window, Terms terms) {
+  ColumnSet keys;
+  for (const Expr& key : window.partition_by) {
+    if (key.is_column()) keys.insert(key.column_id());
+  }
+  Terms below = extract_if(terms, [&](const Expr& term) { return names_only(term, keys); });
+  const bool only_numbers_rows =
+      std::ranges::all_of(window.functions, [](const plan::Window::Function& function) {
+        return function.window.call.function == "row_number" || function.window.call.function == "rank";
+      });
+  for (const Expr& term : only_numbers_rows ? terms : Terms()) {
+    for (const plan::Window::Function& function : window.functions) {
+      if (const auto highest = highest_number(term, function.id))
+        window.wanted_rows = std::clamp<Int128>(*highest, 0, window.wanted_rows.value_or(UINT64_MAX));
+    }
+  }
+  return keep_above(Plan(std::move(window), plan.inputs()), std::move(below), std::move(terms));
+}
+
 Plan push_into_aggregate(const Plan& plan, const plan::Aggregate& aggregate, Terms terms) {
   // Without keys it yields a row even when no row reaches it.
   if (aggregate.keys.empty()) return keep_above(plan, {}, std::move(terms));
@@ -272,6 +306,7 @@ Plan push(const Plan& plan, Terms terms) {
   }
   if (const auto* aggregate = plan.as<plan::Aggregate>())
     return push_into_aggregate(plan, *aggregate, std::move(terms));
+  if (const auto* window = plan.as<plan::Window>()) return push_into_window(plan, *window, std::move(terms));
   if (const auto* all = plan.as<plan::UnionAll>()) return push_into_union(plan, *all, terms);
   if (plan.as<plan::Join>()) return JoinPusher(plan, std::move(terms)).push_all();
   if (plan.as<plan::Sort>() || plan.as<plan::Distribute>()) return keep_above(plan, std::move(terms), {});

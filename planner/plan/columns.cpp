@@ -24,6 +24,10 @@ void for_each_expression(Node& node, Visit visit) {
     visit_rows(expand->projections);
   } else if (auto* explode = std::get_if<plan::Explode>(&node)) {
     visit(explode->list);
+  } else if (auto* window = std::get_if<plan::Window>(&node)) {
+    std::ranges::for_each(window->partition_by, visit);
+    for (auto& key : window->order_by) visit(key.value);
+    for (auto& function : window->functions) std::ranges::for_each(function.window.call.arguments, visit);
   } else if (auto* join = std::get_if<plan::Join>(&node)) {
     visit(join->condition);
     if (join->in_comparison) visit(join->in_comparison);
@@ -54,6 +58,7 @@ void for_each_id_defined(Plan::Node& node, const std::function<void(ColumnId&)>&
   std::visit(Overloaded{
                  [&](plan::Scan& scan) { visit_all(scan.columns); },
                  [&](plan::Project& project) { visit_all(project.columns); },
+                 [&](plan::Window& window) { visit_all(window.functions); },
                  [&](plan::Values& values) { std::ranges::for_each(values.columns, visit); },
                  [&](plan::Expand& expand) { std::ranges::for_each(expand.columns, visit); },
                  [&](plan::UnionAll& all) { std::ranges::for_each(all.columns, visit); },

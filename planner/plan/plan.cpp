@@ -24,6 +24,10 @@ ColumnIds outputs_of(const Plan::Node& node, const std::vector<Plan>& inputs) {
                    add(explode.columns);
                    if (explode.position) ids.push_back(*explode.position);
                  },
+                 [&](const plan::Window& window) {
+                   add(inputs[0].outputs());
+                   add_ids(window.functions);
+                 },
                  [&](const plan::Project& project) {
                    add(inputs[0].outputs());
                    add_ids(project.columns);

@@ -9,6 +9,7 @@
 
 #include "operators/aggregate/aggregate_call.h"
 #include "operators/expression/expr.h"
+#include "operators/window/window_call.h"
 #include "planner/catalog/table.h"
 
 // The logical plan. A column has one id throughout a statement and is defined by exactly one node, so nodes
@@ -49,6 +50,7 @@ struct Distribute;
 struct Limit;
 struct UnionAll;
 struct Shared;
+struct Window;
 struct Branches;
 }  // namespace plan
 
@@ -57,7 +59,7 @@ class Plan {
  public:
   using Node = std::variant<plan::Scan, plan::Values, plan::Filter, plan::Project, plan::Expand,
                             plan::Explode, plan::Join, plan::Aggregate, plan::Sort, plan::Distribute,
-                            plan::Limit, plan::UnionAll, plan::Shared, plan::Branches>;
+                            plan::Limit, plan::UnionAll, plan::Shared, plan::Window, plan::Branches>;
 
   Plan() = default;
   explicit Plan(Node node, std::vector<Plan> inputs = {});
@@ -226,6 +228,27 @@ struct Shared {
   ColumnIds columns;
   /// With fewer uses than this, the optimizer may compute each by itself.
   std::size_t required_uses = 1;
+};
+
+/// Yields its input's columns and one for each function.
+struct Window {
+  struct Key {
+    Expr value;
+    bool descending = false;
+    bool nulls_first = false;
+
+    bool operator==(const Key&) const = default;
+  };
+  struct Function {
+    ColumnId id;
+    WindowCall window;
+  };
+
+  std::vector<Expr> partition_by;
+  std::vector<Key> order_by;
+  std::vector<Function> functions;
+  /// Set if all functions are row_number or rank, and a filter above drops the rows numbered higher.
+  std::optional<std::uint64_t> wanted_rows;
 };
 
 /// The root of a multi-insert. Each input's rows go their own way, so it has all their columns but no rows.

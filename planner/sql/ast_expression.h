@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -40,6 +41,7 @@ struct Call {
   bool distinct = false;
   /// It had a FILTER, which has become a CASE around its first operand.
   bool filtered = false;
+  bool ignore_nulls = false;
 
   bool operator==(const Call&) const = default;
 };
@@ -107,9 +109,35 @@ struct Subquery {
   bool operator==(const Subquery&) const = default;
 };
 
+/// Operands: the call, the keys of PARTITION BY, and those of ORDER BY.
+struct Over {
+  struct Direction {
+    bool descending = false;
+    std::optional<bool> nulls_first;
+
+    bool operator==(const Direction&) const = default;
+  };
+  /// Offsets are negative for PRECEDING, and missing for UNBOUNDED.
+  struct Frame {
+    bool by_range = false;
+    std::optional<std::int64_t> start;
+    std::optional<std::int64_t> end;
+
+    bool operator==(const Frame&) const = default;
+  };
+
+  /// The named window that supplies what this one leaves out.
+  std::optional<Identifier> base;
+  std::size_t partition_keys = 0;
+  std::vector<Direction> order;
+  std::optional<Frame> frame;
+
+  bool operator==(const Over&) const = default;
+};
+
 struct Expression {
   using Node = std::variant<Literal, ColumnName, Call, Cast, Interval, Between, SimpleCase, LikeList,
-                            MixedList, Row, Star, Subquery>;
+                            MixedList, Row, Star, Subquery, Over>;
 
   Node node;
   std::vector<Expression> operands;

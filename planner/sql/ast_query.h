@@ -120,6 +120,12 @@ struct Hint {
   Span span;
 };
 
+struct NamedWindow {
+  Identifier name;
+  /// An Over whose call means nothing.
+  Expression specification;
+};
+
 struct Select {
   std::vector<Hint> hints;
   bool distinct = false;
@@ -130,6 +136,8 @@ struct Select {
   std::optional<Expression> where;
   std::optional<GroupBy> group_by;
   std::optional<Expression> having;
+  std::vector<NamedWindow> windows;
+  std::optional<Expression> qualify;
 };
 
 struct Values {

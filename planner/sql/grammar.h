@@ -61,6 +61,16 @@ ast::QueryPointer query_after_from(TokenStream& in, Span start, std::vector<ast:
 /// "SELECT ... [LATERAL VIEW ...] [WHERE ...] ... [LIMIT ...]" over `from`: one branch of a multi-insert.
 ast::QueryPointer query_over(TokenStream& in, ast::From from);
 ast::OrderItem order_item(TokenStream& in);
+/// "a, b" or "(a, b)"
+std::vector<ast::Expression> key_list(TokenStream& in);
+/// ORDER BY, CLUSTER BY, DISTRIBUTE BY and SORT BY, if they come next.
+void arrangement(TokenStream& in, ast::Arrangement& node);
+
+// parse_window.cpp
+/// What follows OVER.
+ast::Expression window_specification(TokenStream& in, Span start, ast::Expression call);
+/// "name AS (...)"
+ast::NamedWindow named_window(TokenStream& in);
 
 // parse_select.cpp
 /// From SELECT to HAVING. With `from`, it has no FROM clause of its own.

@@ -87,6 +87,10 @@ void apply_filter(TokenStream& in, Span start, std::vector<Expression>& operands
                 operands_of(std::move(condition), std::move(first), make_node(in, start, ast::Literal{})));
 }
 
+void null_treatment(TokenStream& in, ast::Call& call) {
+  if (!in.accept("respect nulls")) call.ignore_nulls |= in.accept("ignore nulls");
+}
+
 }  // namespace
 
 Expression function_call(TokenStream& in, Span start) {
@@ -104,12 +108,18 @@ Expression function_call(TokenStream& in, Span start) {
   call.distinct = in.accept("distinct");
   if (!call.distinct) in.accept("all");
   std::vector<Expression> operands = arguments(in, call);
-  in.refuse({"ignore nulls", "respect nulls"}, "a window function");
+  null_treatment(in, call);
   in.expect(")");
   in.refuse({"within group"});
   call.filtered = in.accept("filter (");
   if (call.filtered) apply_filter(in, start, operands);
-  in.refuse({"over", "ignore nulls", "respect nulls"}, "a window function");
+  null_treatment(in, call);
+  if (in.at("over")) {
+    Expression called = make_node(in, start, std::move(call), std::move(operands));
+    in.next();
+    return window_specification(in, start, std::move(called));
+  }
+  if (call.ignore_nulls) in.fail("OVER");
   const auto type = simple_type(call.name.text);
   if (type && operands.size() == 1 && !call.distinct && !call.filtered)
     return make_node(in, start, ast::Cast{*type}, std::move(operands));

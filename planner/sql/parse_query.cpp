@@ -23,22 +23,6 @@ auto list_with_optional_parentheses(TokenStream& in, Parse parse_item) {
   return at_parenthesised_list(in) ? in.parenthesised_list(parse_item) : in.list(parse_item);
 }
 
-void arrangement(TokenStream& in, ast::Arrangement& node) {
-  if (in.accept("order by")) {
-    node = {.sort_by = list_with_optional_parentheses(in, order_item), .is_total = true};
-  } else if (in.accept("cluster by")) {
-    node = {.distribute_by = list_with_optional_parentheses(in, expression)};
-    // Whatever hive.default.nulls.last says.
-    for (const ast::Expression& key : node.distribute_by) node.sort_by.push_back({key, false, true});
-  } else {
-    if (in.accept("distribute by")) node.distribute_by = list_with_optional_parentheses(in, expression);
-    if (in.accept("sort by")) node.sort_by = list_with_optional_parentheses(in, order_item);
-  }
-  if (!in.at_any({"order by", "cluster by", "distribute by", "sort by"})) return;
-  throw Error(ErrorCode::kSyntax, "this clause cannot follow the one before it", in.peek().span,
-              "write ORDER BY, or CLUSTER BY, or DISTRIBUTE BY and then SORT BY");
-}
-
 std::uint64_t row_count(TokenStream& in) { return in.whole_number("a number of rows"); }
 
 void limit(TokenStream& in, std::optional<ast::Limit>& node) {
@@ -130,6 +114,26 @@ ast::CommonTable common_table(TokenStream& in) {
 }
 
 }  // namespace
+
+std::vector<ast::Expression> key_list(TokenStream& in) {
+  return list_with_optional_parentheses(in, expression);
+}
+
+void arrangement(TokenStream& in, ast::Arrangement& node) {
+  if (in.accept("order by")) {
+    node = {.sort_by = list_with_optional_parentheses(in, order_item), .is_total = true};
+  } else if (in.accept("cluster by")) {
+    node = {.distribute_by = key_list(in)};
+    // Whatever hive.default.nulls.last says.
+    for (const ast::Expression& key : node.distribute_by) node.sort_by.push_back({key, false, true});
+  } else {
+    if (in.accept("distribute by")) node.distribute_by = key_list(in);
+    if (in.accept("sort by")) node.sort_by = list_with_optional_parentheses(in, order_item);
+  }
+  if (!in.at_any({"order by", "cluster by", "distribute by", "sort by"})) return;
+  throw Error(ErrorCode::kSyntax, "this clause cannot follow the one before it", in.peek().span,
+              "write ORDER BY, or CLUSTER BY, or DISTRIBUTE BY and then SORT BY");
+}
 
 ast::OrderItem order_item(TokenStream& in) {
   ast::OrderItem item{expression(in)};

@@ -54,7 +54,8 @@ void select_clauses(TokenStream& in, std::optional<ast::From> from, ast::Select&
   if (in.accept("where")) node.where = expression(in);
   if (in.accept("group by")) node.group_by = group_by(in);
   if (in.accept("having")) node.having = expression(in);
-  in.refuse({"window", "qualify"});
+  if (in.accept("window")) node.windows = in.list(named_window);
+  if (in.accept("qualify")) node.qualify = expression(in);
 }
 
 ast::Values values_clause(TokenStream& in) {

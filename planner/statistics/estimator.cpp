@@ -160,22 +160,23 @@ ColumnEstimate Estimator::trace_column(const Plan& plan, ColumnId id) {
   };
   const auto from_input = [&] { return column(plan.input(), id); };
   const auto unknown = [] { return ColumnEstimate{.distinct = kMostRows}; };
-  return std::visit(Overloaded{
-                        [&](const plan::Scan& scan) {
-                          const auto found = std::ranges::find(scan.columns, id, &plan::Scan::Column::id);
-                          ColumnEstimate estimate = files_of(scan).column(found->position);
-                          estimate.source = plan.identity();
-                          return estimate;
-                        },
-                        [&](const plan::Values& /*values*/) { return unknown(); },
-                        [&](const plan::Filter& /*filter*/) { return filtered_column(plan, id); },
-                        [&](const plan::Project& project) { return defined_by(project.columns, from_input); },
-                        [&](const plan::Aggregate& aggregate) { return defined_by(aggregate.keys, unknown); },
-                        [&](const plan::Join& /*join*/) { return joined_column(plan, id); },
-                        [&](const plan::UnionAll& /*all*/) { return united_column(plan, id); },
-                        [&](const auto& /*keeps_columns*/) { return from_input(); },
-                    },
-                    plan.node());
+  return std::visit(
+      Overloaded{
+          [&](const plan::Scan& scan) {
+            const auto found = std::ranges::find(scan.columns, id, &plan::Scan::Column::id);
+            ColumnEstimate estimate = files_of(scan).column(found->position);
+            estimate.source = plan.identity();
+            return estimate;
+          },
+          [&](const plan::Values& /*values*/) { return unknown(); },
+          [&](const plan::Filter& /*filter*/) { return filtered_column(plan, id); },
+          [&](const plan::Project& project) { return defined_by(project.columns, from_input); },
+          [&](const plan::Aggregate& aggregate) { return defined_by(aggregate.keys, unknown); },
+          [&](const plan::Join& /*join*/) { return joined_column(plan, id); },
+          [&](const plan::UnionAll& /*all*/) { return united_column(plan, id); },
+          [&](const auto& /*keeps_columns*/) { return yields(plan.input(), id) ? from_input() : unknown(); },
+      },
+      plan.node());
 }
 
 ColumnEstimate Estimator::filtered_column(const Plan& plan, ColumnId id) {

@@ -62,6 +62,11 @@ def condition(name: str, jaldi: str, duckdb: str | None = None) -> Case:
 
 _PATHS = ["$.id", "$.user.name", "$.user.age", "$.tags[1]"]
 
+_LATEST_ROWS = """
+    SELECT count(*), sum(price), max(line)
+    FROM (SELECT *, row_number() OVER (PARTITION BY n ORDER BY seconds DESC, id) AS place FROM t) s
+    WHERE place = 1"""
+
 CASES = [
     number("arithmetic", "(id + n) * 3 - k % 7"),
     number("decimal arithmetic", "price * 3 + price"),
@@ -179,4 +184,19 @@ CASES = [
         "str_to_map(pairs)['b']",
         "map_from_entries([(split_part(p, ':', 1), split_part(p, ':', 2)) FOR p IN split(pairs, ',')])['b']",
     ),
+    number("row_number", "row_number() OVER (PARTITION BY k ORDER BY id)"),
+    number("rank, no partitions", "rank() OVER (ORDER BY seconds)"),
+    number(
+        "ntile, cume_dist",
+        "ntile(4) OVER (PARTITION BY n ORDER BY id) + cume_dist() OVER (PARTITION BY n ORDER BY id)",
+    ),
+    text("lag", "lag(digits) OVER (PARTITION BY k ORDER BY id)"),
+    number("first_value", "first_value(k) OVER (PARTITION BY n ORDER BY id)"),
+    number("sum of a partition", "sum(price) OVER (PARTITION BY n)"),
+    number("running sum", "sum(price) OVER (PARTITION BY k ORDER BY d)"),
+    number("moving avg", "avg(x) OVER (PARTITION BY k ORDER BY id ROWS 9 PRECEDING)"),
+    number("max over a range", "max(n) OVER (PARTITION BY k ORDER BY seconds RANGE 86400 PRECEDING)"),
+    number("running variance", "var_pop(x) OVER (PARTITION BY k ORDER BY id)"),
+    number("count distinct, window", "count(DISTINCT word) OVER (PARTITION BY n)"),
+    Case("row_number deduplication", _LATEST_ROWS, _LATEST_ROWS, must_win=True),
 ]
