@@ -8,6 +8,7 @@
 #include "operators/formats/column_parts.h"
 #include "runtime/columns/column_builder.h"
 #include "runtime/text.h"
+#include "runtime/types/time_zone.h"
 
 namespace jaldi {
 namespace {
@@ -101,17 +102,20 @@ Column prepare(const Column& column, const Type& declared) {
   });
 }
 
-bool is_timestamp(const Type& type) {
-  return type.kind() == TypeKind::kTimestamp || type.kind() == TypeKind::kTimestampLocalTz;
+Column on_wall_clock(const Column& instants, const TimeZone* zone) {
+  const Column flat = instants.flatten();
+  return narrowed_if_possible(
+      tabulate_column<Int128>(TypeKind::kTimestamp, flat.size(), flat.parts().validity, [&](std::size_t row) {
+        return zone ? zone->to_local(flat.values<Int128>()[row]) : flat.values<Int128>()[row];
+      }));
 }
 
 Column conform_primitive(const Column& column, const Type& declared) {
   const Type& stored = column.type();
   if (stored == declared) return column;
-  // A file's instants are in UTC.
-  if (is_timestamp(stored) && is_timestamp(declared)) return column.with_type(declared);
-  if (stored.kind() == TypeKind::kTimestampLocalTz)
-    return conform_primitive(column.with_type(TypeKind::kTimestamp), declared);
+  // INT96 cannot say that it is an instant.
+  if (stored.kind() == TypeKind::kTimestamp && declared.kind() == TypeKind::kTimestampLocalTz)
+    return column.with_type(declared);
   // Many writers do not mark their text as such.
   if (stored.kind() == TypeKind::kBinary)
     return conform_primitive(column.with_type(TypeKind::kString), declared);
@@ -135,6 +139,8 @@ Column conform(const Column& column, const Type& declared, Conformance rules) {
     if (stored.kind() == declared.kind()) return conform_nested(column.flatten(), declared, rules);
     throw Error(ErrorCode::kType, "cannot read " + stored.to_string() + " as " + declared.to_string());
   }
+  if (stored.kind() == TypeKind::kTimestampLocalTz)
+    return conform(on_wall_clock(column, rules.zone), declared, rules);
   return conform_primitive(rules.follows_orc ? prepare_as_orc(column, declared) : prepare(column, declared),
                            declared);
 }
@@ -144,6 +150,7 @@ bool keeps_values(const Type& stored, const Type& declared) {
   if (stored.kind() == TypeKind::kDecimal && declared.kind() == TypeKind::kDecimal) {
     return stored.scale() == declared.scale() && stored.precision() <= declared.precision();
   }
+  if (stored.kind() == TypeKind::kTimestamp && declared.kind() == TypeKind::kTimestampLocalTz) return true;
   return stored == declared || (stored.kind() == TypeKind::kVarchar && declared.kind() == TypeKind::kString);
 }
 

@@ -4,12 +4,16 @@
 
 namespace jaldi {
 
+class TimeZone;
+
 /// Where formats differ in how they convert.
 struct Conformance {
   /// The fields of structs this deep, counting from 1, match by position.
   int positional_levels = 0;
   /// ORC's reader has conversions of its own, such as TRUE for a boolean and hex digits for bytes.
   bool follows_orc = false;
+  /// Whose clocks show an instant that is read as another type; null for UTC.
+  const TimeZone* zone = nullptr;
 };
 
 /// A file's column as the type that the table declares: struct fields match by name in any letter case, and

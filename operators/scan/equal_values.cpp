@@ -16,8 +16,8 @@ const Type* type_if_column(const Expr& operand, std::uint32_t column) {
     return operand.column_id() == column && !operand.type().is_nested() ? &operand.type() : nullptr;
   if (!operand.is_call(calls::kCast)) return nullptr;
   const Type& from = operand.arguments()[0].type();
-  const bool keeps =
-      keeps_values(from, operand.type()) || (from.is_text() && operand.type().kind() == TypeKind::kString);
+  const bool keeps = (from.is_numeric() && keeps_values(from, operand.type())) ||
+                     (from.is_text() && operand.type().kind() == TypeKind::kString);
   return keeps ? type_if_column(operand.arguments()[0], column) : nullptr;
 }
 

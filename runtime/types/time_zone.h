@@ -23,6 +23,7 @@ class TimeZone {
   static TimeZone fixed(int offset, std::string id);
 
   [[nodiscard]] const std::string& id() const { return id_; }
+  [[nodiscard]] bool is_utc() const { return !rules_ && offset_ == 0; }
   [[nodiscard]] int offset_at(std::int64_t utc_seconds) const {
     return rules_ ? ruled_offset_at(utc_seconds) : offset_;
   }

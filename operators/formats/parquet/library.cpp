@@ -59,6 +59,11 @@ std::int64_t nanos_per_unit(const parquet::TimestampLogicalType& timestamp) {
                                                  : 1;
 }
 
+bool is_instant(const parquet::LogicalType& logical) {
+  return logical.is_timestamp() &&
+         static_cast<const parquet::TimestampLogicalType&>(logical).is_adjusted_to_utc();
+}
+
 /// The library has checked that the logical type suits the physical one.
 std::optional<ValueLayout> layout_of(const parquet::ColumnDescriptor& leaf) {
   ValueLayout layout{.physical = static_cast<PhysicalType>(leaf.physical_type()),
@@ -78,7 +83,7 @@ std::optional<ValueLayout> layout_of(const parquet::ColumnDescriptor& leaf) {
     type = integer_type(integer);
     layout.is_unsigned = !integer.is_signed();
   } else if (logical.is_timestamp()) {
-    type = TypeKind::kTimestamp;
+    type = is_instant(logical) ? TypeKind::kTimestampLocalTz : TypeKind::kTimestamp;
     layout.unit = nanos_per_unit(static_cast<const parquet::TimestampLogicalType&>(logical));
   } else if (logical.is_decimal()) {
     const auto& decimal = static_cast<const parquet::DecimalLogicalType&>(logical);
@@ -212,6 +217,7 @@ FileDescription describe_file(const Footer& footer) {
     FileColumn& column = description.columns.back();
     ++column.leaves;
     column.has_int96 |= leaf.physical_type() == parquet::Type::INT96;
+    column.has_instants |= is_instant(*leaf.logical_type());
     if (root.is_primitive() && !root.is_repeated()) {
       column.layout = layout_of(leaf);
       column.has_ordered_bounds = has_ordered_bounds(leaf, metadata->writer_version());

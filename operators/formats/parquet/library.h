@@ -18,6 +18,8 @@ struct FileColumn {
   std::size_t first_leaf = 0;
   std::size_t leaves = 0;
   bool has_int96 = false;
+  /// Whether it has INT64 timestamps that are marked as UTC.
+  bool has_instants = false;
   /// Nothing if only the library can read it.
   std::optional<ValueLayout> layout;
   /// Whether ChunkStatistics::bounds can be believed.

@@ -76,7 +76,13 @@ class ParquetFile final : public FormatFile {
         description_(describe_file(footer_)),
         clock_(description_, properties),
         by_position_(boolean_property(properties, "parquet.column.index.access", false)),
-        matches_(match_columns(declared_, description_.columns, by_position_)) {}
+        matches_(match_columns(declared_, description_.columns, by_position_)) {
+    if (std::ranges::any_of(description_.columns, &FileColumn::has_instants)) zone_ = reader_zone(properties);
+    for (FileColumn& column : description_.columns) {
+      // In UTC an instant is its own wall clock, so its statistics hold for either type.
+      if (column.has_instants && column.layout && zone_.is_utc()) column.layout->type = TypeKind::kTimestamp;
+    }
+  }
 
   [[nodiscard]] std::size_t split_count() const override { return footer_.row_groups(); }
   [[nodiscard]] std::uint64_t estimated_rows(std::size_t split) const override { return footer_.rows(split); }
@@ -189,7 +195,7 @@ class ParquetFile final : public FormatFile {
     if (chunk.is_in_other_file) throw Error(ErrorCode::kUnsupported, "its pages are in another file");
     ValueAdapter adapt = [this, match, &declared](const Column& values) {
       return conform(clock_.adjust(values, match->has_int96), declared,
-                     {.positional_levels = by_position_ ? INT32_MAX : 0});
+                     {.positional_levels = by_position_ ? INT32_MAX : 0, .zone = &zone_});
     };
     if (match->layout && is_flat_readable(chunk, *match->layout)) {
       return make_flat_reader(*file_, chunk, footer_.rows(row_group), *match->layout, std::move(adapt));
@@ -202,6 +208,8 @@ class ParquetFile final : public FormatFile {
   Footer footer_;
   FileDescription description_;
   WriterClock clock_;
+  /// For instants that are read as other types.
+  TimeZone zone_;
   bool by_position_;
   std::vector<const FileColumn*> matches_;
 };

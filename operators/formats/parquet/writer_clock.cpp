@@ -32,20 +32,20 @@ WriterClock::WriterClock(const FileDescription& file, const FormatProperties& pr
   has_julian_timestamps_ = may_be_julian || has_julian_dates_ || notes.contains("writer.date.proleptic") ||
                            notes.contains("org.apache.spark.legacyINT96");
 
-  if (!file.is_from_java && boolean_property(properties, "hive.parquet.timestamp.skip.conversion", true))
-    return;
-  zone_ = text_property(notes, "writer.time.zone", text_property(properties, "hive.local.time.zone", ""));
+  const bool is_moved =
+      file.is_from_java || !boolean_property(properties, "hive.parquet.timestamp.skip.conversion", true);
+  if (!is_moved || std::ranges::none_of(file.columns, &FileColumn::has_int96)) return;
+  zone_name_ = text_property(notes, "writer.time.zone", "");
+  zone_ = zone_name_.empty() ? reader_zone(properties) : TimeZone::find(zone_name_);
   const bool is_old_by_default =
       !notes.contains("writer.time.zone") &&
       boolean_property(properties, "hive.parquet.timestamp.legacy.conversion.enabled", true);
   has_old_zone_rules_ =
       text_property(notes, "writer.zone.conversion.legacy", is_old_by_default ? "true" : "") == "true";
-  if (zone_ == "LOCAL" || zone_ == "UTC" || zone_ == "Etc/UTC" || zone_ == "GMT" || zone_ == "Z")
-    zone_.clear();
 }
 
 Column WriterClock::adjust(const Column& column, bool is_int96) const {
-  if (!has_julian_timestamps_ && zone_.empty()) return column;
+  if (!has_julian_dates_ && !is_int96) return column;
   const Type& type = column.type();
   if (type.kind() == TypeKind::kDate) return adjust_dates(column);
   if (type.kind() == TypeKind::kTimestamp && is_int96) return adjust_timestamps(column);
@@ -60,20 +60,28 @@ bool WriterClock::keeps_values_from(const Type& type, const Value& min) const {
 }
 
 Column WriterClock::adjust_dates(const Column& column) const {
-  return has_julian_dates_ ? change_values<std::int32_t>(column, proleptic_from_hybrid) : column;
+  if (!has_julian_dates_) return column;
+  return change_values<std::int32_t>(
+      column, [](std::int32_t day) { return day < kFirstGregorianDay ? proleptic_from_hybrid(day) : day; });
 }
 
 Column WriterClock::adjust_timestamps(const Column& column) const {
-  constexpr std::int32_t kFirstDayOf1900 = days_from_civil({1900, 1, 1});
-  ZoneOffsets offsets(zone_);
-  const std::int64_t standard_offset = std::min(offsets.nanos_at({days_from_civil({2037, 1, 1}), 0}),
-                                                offsets.nanos_at({days_from_civil({2037, 7, 1}), 0}));
+  if (!zone_)
+    throw Error(ErrorCode::kUnsupported, "it was written in the unknown time zone '" + zone_name_ + "'");
+  if (zone_->is_utc() && !has_julian_timestamps_) return column;
+  const auto offset_in = [&](int month) {
+    return zone_->offset_at(whole_seconds(midnight_of(days_from_civil({2037, month, 1}))));
+  };
+  const std::int64_t standard_offset = std::min(offset_in(1), offset_in(7)) * kNanosPerSecond;
+  const Int128 start_of_1900 = midnight_of(days_from_civil({1900, 1, 1}));
   return narrowed_if_possible(change_values<Int128>(column, [&](Int128 nanos) {
-    DayAndTime utc = split_timestamp(nanos);
-    if (has_julian_timestamps_) utc.days = proleptic_from_hybrid(utc.days);
-    const bool is_before_rules = has_old_zone_rules_ && utc.days < kFirstDayOf1900;
-    return midnight_of(utc.days) + utc.nanos + (is_before_rules ? standard_offset : offsets.nanos_at(utc));
+    const Int128 utc = has_julian_timestamps_ ? proleptic_from_hybrid_nanos(nanos) : nanos;
+    return has_old_zone_rules_ && utc < start_of_1900 ? utc + standard_offset : zone_->to_local(utc);
   }));
+}
+
+TimeZone reader_zone(const FormatProperties& properties) {
+  return TimeZone::named(text_property(properties, "hive.local.time.zone", ""));
 }
 
 }  // namespace jaldi

@@ -4,6 +4,7 @@
 
 #include "operators/formats/format.h"
 #include "operators/formats/parquet/library.h"
+#include "runtime/types/time_zone.h"
 
 namespace jaldi {
 
@@ -25,10 +26,14 @@ class WriterClock {
 
   bool has_julian_dates_ = false;
   bool has_julian_timestamps_ = false;
-  /// Empty for UTC.
-  std::string zone_;
+  /// Nothing if the name is unknown.
+  std::optional<TimeZone> zone_ = TimeZone();
+  std::string zone_name_;
   /// java.util.TimeZone knows no offsets from before 1900, and takes today's standard one.
   bool has_old_zone_rules_ = false;
 };
+
+/// The zone in which a reader with these properties shows instants.
+TimeZone reader_zone(const FormatProperties& properties);
 
 }  // namespace jaldi
