@@ -152,11 +152,16 @@ class AvroReader final : public BlockSplitReader {
     });
   }
 
+  [[nodiscard]] std::uint64_t offset_of(RowId row) const override {
+    return offsets_.upper_bound(window_start() + row)->second;
+  }
+
  private:
   /// One block of the file, within `block_`.
   struct Part {
     std::uint64_t rows = 0;
     std::size_t end = 0;
+    std::uint64_t offset_in_file = 0;
   };
 
   [[nodiscard]] bool is_past_split() const {
@@ -187,11 +192,12 @@ class AvroReader final : public BlockSplitReader {
     filled_ = 0;
     std::vector<Part> parts;
     while (filled_ + parts.size() < kReadBytes && !is_past_split()) {
+      const std::uint64_t offset = in_.offset();
       const std::uint64_t rows = in_.take_long();
       filled_ = codec_.decompress(in_.take(in_.take_long()), block_, filled_);
       if (in_.take(kAvroSyncBytes) != reading_.header.sync)
         AvroCursor::damaged("a block lacks its sync marker");
-      parts.push_back({rows, filled_});
+      parts.push_back({rows, filled_, offset});
       if (reading_.written.root().is_empty) break;
     }
     return parts;
@@ -200,6 +206,7 @@ class AvroReader final : public BlockSplitReader {
   /// Checks the rows, and notes where their wanted fields start.
   std::size_t index_rows(std::span<const Part> parts) {
     for (std::vector<const char*>& starts : starts_) starts.clear();
+    offsets_.clear();
     const AvroType& root = reading_.written.root();
     const char* block = block_.data<char>();
     AvroCursor cursor(block, block + filled_);
@@ -213,6 +220,7 @@ class AvroReader final : public BlockSplitReader {
       }
       if (cursor.at() != block + part.end) AvroCursor::damaged("a block's rows do not end where it does");
       rows += part.rows;
+      offsets_.emplace(rows, part.offset_in_file);
     }
     return rows;
   }
@@ -232,6 +240,8 @@ class AvroReader final : public BlockSplitReader {
   std::uint64_t end_;
   Buffer block_;
   std::size_t filled_ = 0;
+  /// Where each part is in the file, by the row after its last.
+  std::map<std::size_t, std::uint64_t> offsets_;
   // By written field.
   std::vector<std::uint8_t> is_wanted_;
   std::vector<std::vector<const char*>> starts_;

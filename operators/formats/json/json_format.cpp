@@ -71,11 +71,16 @@ class JsonReader final : public BlockSplitReader {
       : objects_(input, range, JsonRows::kBlockBytes), rows_(schema, columns, rules, objects_.blocks()) {}
 
   Column read(std::size_t column, RowIds rows) override { return rows_.read(column, window_start(), rows); }
+  [[nodiscard]] std::uint64_t offset_of(RowId row) const override { return offsets_[window_start() + row]; }
 
  private:
   std::size_t next_block() override {
     rows_.clear();
-    const auto add = [&](JsonScanner& scanner, const char* at) { return rows_.add_object(scanner, at); };
+    const auto add = [&](JsonScanner& scanner, const char* at) {
+      offsets_.resize(rows_.size());
+      offsets_.push_back(objects_.blocks().offset_in_file(at));
+      return rows_.add_object(scanner, at);
+    };
     while (rows_.size() == 0 && objects_.next_block(add)) {
     }
     return rows_.size();
@@ -83,6 +88,7 @@ class JsonReader final : public BlockSplitReader {
 
   ObjectStream objects_;
   JsonRows rows_;
+  std::vector<std::uint64_t> offsets_;
 };
 
 class JsonFile final : public SplitTextFile {

@@ -43,6 +43,11 @@ class LineFile : public SplitTextFile {
 
 /// Reads a split whose rows are lines, and whose columns are their fields.
 class LineSplitReader : public BlockSplitReader {
+ public:
+  [[nodiscard]] std::uint64_t offset_of(RowId row) const final {
+    return reader_.blocks().offset_in_file(reader_.text_of(rows_[window_start() + row]).data());
+  }
+
  protected:
   explicit LineSplitReader(LineReader reader) : reader_(std::move(reader)) {}
 

@@ -39,6 +39,10 @@ class TextBlocks {
   [[nodiscard]] bool at_end() const { return at_end_; }
   /// The bytes of text before this block.
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  /// Where `place`, which points into text(), is in the file, or in its text if that is compressed.
+  [[nodiscard]] std::uint64_t offset_in_file(const char* place) const {
+    return range_.begin + offset_ + (place - text().data());
+  }
 
   /// A kData error that names the file, and the line of `place`, which points into text().
   [[nodiscard]] Error error_at(const char* place, const std::string& cause, std::string hint = {}) const;
