@@ -10,9 +10,6 @@ namespace {
 /// A database, a table and a column.
 constexpr std::size_t kMaxColumnParts = 3;
 
-constexpr auto kVirtualColumns =
-    std::to_array<std::string_view>({"input__file__name", "block__offset__inside__file", "row__id"});
-
 std::string spelling(const ast::ColumnName& name, std::size_t parts) {
   std::string text = name.parts.front().text;
   for (std::size_t i = 1; i < parts; ++i) text += "." + name.parts[i].text;
@@ -108,9 +105,8 @@ std::optional<ExpressionBinder::Match> ExpressionBinder::resolve_here(const ast:
 }
 
 void ExpressionBinder::reject_unknown(const ast::ColumnName& name, Span span) const {
-  if (const std::string& last = name.parts.back().text; std::ranges::count(kVirtualColumns, last) > 0) {
-    throw Error(ErrorCode::kUnsupported, "virtual column '" + last + "' is not supported", span);
-  }
+  if (name.parts.back().text == "row__id")
+    throw Error(ErrorCode::kUnsupported, "virtual column 'row__id' is not supported", span);
   const std::string& first = name.parts.front().text;
   if (first == "grouping__id")
     throw Error(ErrorCode::kInvalid, "GROUPING__ID needs ROLLUP, CUBE or GROUPING SETS before it", span);

@@ -16,7 +16,6 @@ class DataType;
 class Schema;
 class Status;
 namespace io {
-class OutputStream;
 class RandomAccessFile;
 }  // namespace io
 }  // namespace arrow
@@ -37,10 +36,8 @@ std::shared_ptr<arrow::Array> to_arrow(const Column& column);
 
 /// `file` must outlive the stream.
 std::shared_ptr<arrow::io::RandomAccessFile> as_arrow_stream(const InputFile& file);
-/// `file` must outlive the stream, and is not closed by it.
-std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(OutputFile& file);
 
-/// Unless `status` is OK, throws: the very Error that one of the streams above met, or else one that reads
+/// Unless `status` is OK, throws: the very Error that the stream above met, or else one that reads
 /// "<context>: <Arrow's message>" and is kUnsupported, kOutOfMemory or kData.
 void throw_if_failed(const arrow::Status& status, std::string_view context);
 

@@ -82,37 +82,10 @@ class InputStream final : public arrow::io::RandomAccessFile {
   bool closed_ = false;
 };
 
-class OutputStream final : public arrow::io::OutputStream {
- public:
-  explicit OutputStream(OutputFile& file) : file_(file) {}
-
-  arrow::Status Close() override {
-    closed_ = true;
-    return arrow::Status::OK();
-  }
-  [[nodiscard]] bool closed() const override { return closed_; }
-  [[nodiscard]] arrow::Result<std::int64_t> Tell() const override { return position_; }
-
-  using arrow::io::OutputStream::Write;
-  arrow::Status Write(const void* data, std::int64_t bytes) override {
-    position_ += bytes;
-    return status_of([&] { file_.write({static_cast<const char*>(data), static_cast<std::size_t>(bytes)}); });
-  }
-
- private:
-  OutputFile& file_;
-  std::int64_t position_ = 0;
-  bool closed_ = false;
-};
-
 }  // namespace
 
 std::shared_ptr<arrow::io::RandomAccessFile> as_arrow_stream(const InputFile& file) {
   return std::make_shared<InputStream>(file);
-}
-
-std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(OutputFile& file) {
-  return std::make_shared<OutputStream>(file);
 }
 
 void throw_if_failed(const arrow::Status& status, std::string_view context) {
