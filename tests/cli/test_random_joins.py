@@ -109,7 +109,10 @@ class RandomJoinTest(JaldiCase):
                 peer.execute(";".join(table.duckdb_statements()))
             while count > 0:
                 query = world.draw_query()
-                rows = peer.execute(query.duckdb()).fetchall()
+                try:
+                    rows = peer.execute(query.duckdb()).fetchall()
+                except duckdb.InternalException:
+                    continue  # Its planner trips over about one query in five thousand.
                 if len(rows) > MOST_ROWS:
                     continue
                 has_match = False
