@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "operators/expression/calendar.h"
 
@@ -57,7 +58,7 @@ inline bool quick_digits(const char* text, std::uint32_t size, std::uint64_t& ou
 
 struct QuickInteger {
   template <typename T>
-  bool operator()(const char* text, std::uint32_t size, T& out) const {
+  [[gnu::always_inline]] bool operator()(const char* text, std::uint32_t size, T& out) const {
     const bool negative = text[0] == '-';
     std::uint64_t magnitude = 0;
     if (!quick_digits(text + negative, size - negative, magnitude)) return false;
@@ -67,6 +68,9 @@ struct QuickInteger {
   }
 };
 
+/// In what load_digits gives, '.' and ',' have this bit, and no digit has.
+inline constexpr std::uint64_t kPointBits = 0x1010101010101010ULL;
+
 /// A number without its point.
 struct UnscaledNumber {
   std::uint64_t digits = 0;
@@ -75,32 +79,43 @@ struct UnscaledNumber {
 };
 
 /// Digits, perhaps with `point` ('.' or ',') among them, of 1 to 8 bytes. No branch depends on the text.
-inline bool quick_short_number(const char* text, std::uint32_t size, char point, UnscaledNumber& out) {
+[[gnu::always_inline]] inline bool quick_short_number(const char* text, std::uint32_t size, char point,
+                                                      UnscaledNumber& out) {
   const std::uint64_t bytes = load_digits(text, size);
-  const std::uint64_t others = bytes & 0x1010101010101010ULL;  // Both points have this bit, and no digit has.
+  const std::uint64_t others = bytes & kPointBits;
   const std::uint64_t unit = (others & -others) >> 4;
   const std::uint64_t before = unit - (unit != 0);
   const std::uint64_t rest = bytes ^ (unit * static_cast<std::uint8_t>(point ^ '0'));
-  out.places = (7 - std::countr_zero(others | 1ULL << 63) / 8);
+  out.places = 7 - std::countr_zero(others | 1ULL << 63) / 8;
   const bool is_point = (rest & unit * 0xFF) == 0;
   return join_digits((rest & ~before) | (rest & before) << 8, out.digits) & is_point & (size > (unit != 0));
 }
 
-/// The same, of up to 16 bytes.
-inline bool quick_number(const char* text, std::uint32_t size, char point, UnscaledNumber& out) {
+/// The same, of 9 to 16 bytes.
+[[gnu::noinline]] inline std::optional<UnscaledNumber> quick_long_number(const char* text, std::uint32_t size,
+                                                                         char point) {
+  const std::uint32_t head = size - 8;
+  UnscaledNumber high;
+  UnscaledNumber low;
+  if (head - 1 >= 8 || !quick_short_number(text, head, point, high) ||
+      !quick_short_number(text + head, 8, point, low)) {
+    return std::nullopt;
+  }
+  const bool head_has_point = (load_digits(text, head) & kPointBits) != 0;
+  const bool tail_has_point = (load_digits(text + head, 8) & kPointBits) != 0;
+  if (head_has_point && tail_has_point) return std::nullopt;
+  return UnscaledNumber{low.digits + high.digits * (tail_has_point ? 10'000'000 : 100'000'000),
+                        head_has_point ? high.places + 8 : low.places};
+}
+
+[[gnu::always_inline]] inline bool quick_number(const char* text, std::uint32_t size, char point,
+                                                UnscaledNumber& out) {
   if (size - 1 < 8) [[likely]] {
     return quick_short_number(text, size, point, out);
   }
-  const std::uint32_t head = size - 8;
-  if (head - 1 >= 8) return false;
-  const bool head_has_point = (load_digits(text, head) & 0x1010101010101010ULL) != 0;
-  UnscaledNumber high;
-  if (!quick_short_number(text, head, point, high) || !quick_short_number(text + head, 8, point, out))
-    return false;
-  const bool tail_has_point = (load_digits(text + head, 8) & 0x1010101010101010ULL) != 0;
-  out.digits += high.digits * (tail_has_point ? 10'000'000 : 100'000'000);
-  if (head_has_point) out.places = high.places + 8;
-  return !(head_has_point && tail_has_point);
+  const std::optional<UnscaledNumber> number = quick_long_number(text, size, point);
+  out = number.value_or(UnscaledNumber());
+  return number.has_value();
 }
 
 /// Up to 15 bytes and a sign. The digits and the power of ten that divides them are exact as doubles, so the
@@ -108,7 +123,7 @@ inline bool quick_number(const char* text, std::uint32_t size, char point, Unsca
 struct QuickDouble {
   char point = '.';
 
-  bool operator()(const char* text, std::uint32_t size, double& out) const {
+  [[gnu::always_inline]] bool operator()(const char* text, std::uint32_t size, double& out) const {
     static constexpr std::array<double, 16> kUnits{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     const bool negative = text[0] == '-';
@@ -135,7 +150,7 @@ class QuickDecimal {
   }
 
   template <typename T>
-  bool operator()(const char* text, std::uint32_t size, T& out) const {
+  [[gnu::always_inline]] bool operator()(const char* text, std::uint32_t size, T& out) const {
     const bool negative = text[0] == '-';
     UnscaledNumber number;
     if (!quick_number(text + negative, size - negative, '.', number)) return false;
@@ -157,7 +172,7 @@ class QuickDecimal {
 
 /// "yyyy-mm-dd", but for the 29th of February and the year 0.
 struct QuickDate {
-  bool operator()(const char* text, std::uint32_t size, std::int32_t& out) const {
+  [[gnu::always_inline]] bool operator()(const char* text, std::uint32_t size, std::int32_t& out) const {
     constexpr std::uint64_t kDashes = 0xFF0000FF00000000ULL;
     constexpr std::array<std::uint8_t, 13> kLengths{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     const std::uint64_t head = load_word(text) ^ load_word("0000-00-");
@@ -176,7 +191,7 @@ struct QuickDate {
 
 /// Such a date, a space or a T, "hh:mm:ss", and perhaps a fraction.
 struct QuickTimestamp {
-  bool operator()(const char* text, std::uint32_t size, Int128& out) const {
+  [[gnu::always_inline]] bool operator()(const char* text, std::uint32_t size, Int128& out) const {
     constexpr std::uint32_t kWholeSize = 19;
     constexpr std::uint32_t kMostPlaces = 9;
     constexpr std::uint64_t kColons = 0x0000FF0000FF0000ULL;

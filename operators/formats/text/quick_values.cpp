@@ -16,25 +16,25 @@ struct QuickBoolean {
   }
 };
 
+/// Doubles are often printed with 17 digits.
+[[gnu::noinline]] std::optional<double> parse_many_digits(std::string_view text) {
+  const bool is_plain = text.size() > 2 && is_digit(text.back()) && text[0] != '+' && text[0] != ' ';
+  return is_plain ? parse_double(text) : std::nullopt;
+}
+
 struct AnyFloating {
   char point;
 
   template <typename T>
-  bool operator()(const char* text, std::uint32_t size, T& out) const {
+  [[gnu::always_inline]] bool operator()(const char* text, std::uint32_t size, T& out) const {
     double value = 0;
-    if (point == 0) {
-      std::int64_t whole = 0;
-      if (!QuickInteger()(text, size, whole)) return false;
-      value = static_cast<double>(whole);
-    } else if (!QuickDouble{point}(text, size, value)) {
-      const bool is_long_number =
-          point == '.' && size > 2 && is_digit(text[size - 1]) && text[0] != '+' && text[0] != ' ';
-      const auto parsed = is_long_number ? parse_double({text, size}) : std::nullopt;
+    if (!QuickDouble{point == 0 ? '.' : point}(text, size, value)) [[unlikely]] {
+      const auto parsed = point == '.' ? parse_many_digits({text, size}) : std::nullopt;
       if (!parsed) return false;
       value = *parsed;
     }
     out = static_cast<T>(value);
-    return true;
+    return point != 0 || std::memchr(text, '.', size) == nullptr;
   }
 };
 
@@ -70,7 +70,7 @@ class ValueConverter {
 
  private:
   template <typename T, typename Quick>
-  Column values(Quick quick) const {
+  [[gnu::noinline]] Column values(Quick quick) const {
     const auto within_quotes = [quick, quote = plain_.quote](const char* text, std::uint32_t size, T& out) {
       if (text[0] == quote && size >= 2 && text[size - 1] == quote) {
         ++text;
