@@ -102,6 +102,29 @@ class Delimited(FormatCase):
             self.refusal("a", "(a string)", {"serialization.encoding": "klingon"}),
         )
 
+    def test_timestamp_formats(self):
+        formats = (
+            r"yyyy/MM/dd HH:mm,millis,yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX,dd-MMM-yy,iso8601,rfc1123,MMM "
+            r"d\\, yyyy hh:mm a"
+        )
+        cases = {
+            "2020/01/02 03:04": "2020-01-02 03:04:00",
+            "1234567890123": "2009-02-13 23:31:30.123",
+            "1234.9": "NULL",
+            "2020-01-02T03:04:05.123456+02:00": "2020-01-02 01:04:05.123",
+            "05-Jan-99": "2099-01-05 00:00:00",
+            "2020-01-02T03:04:05.123456Z": "2020-01-02 03:04:05.123",
+            "Tue, 3 Jun 2008 11:05:30 GMT": "2008-06-03 11:05:30",
+            "2020-01-02 03:04:05.123456": "2020-01-02 03:04:05.123456",
+            "2020-01-02": "NULL",
+            "Jan 5, 2020 03:04 PM": "2020-01-05 15:04:00",
+            "2021/02/30 03:04": "2021-02-28 03:04:00",
+            "2020-01-02T03:04": "2020-01-02 03:04:00",
+        }
+        self.assertEqual(
+            self.read("\n".join(cases), "(a timestamp)", {"timestamp.formats": formats}), list(cases.values())
+        )
+
     def test_settings_of_the_session(self):
         table = self.table_over("1;f;x\ny", "(a boolean)")
         settings = (

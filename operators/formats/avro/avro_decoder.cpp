@@ -8,7 +8,6 @@
 #include "operators/formats/hybrid_calendar.h"
 #include "operators/formats/json/json_scanner.h"
 #include "operators/formats/text/field_columns.h"
-#include "operators/formats/zone_offsets.h"
 #include "runtime/columns/column_builder.h"
 #include "runtime/text.h"
 #include "runtime/utf8.h"
@@ -353,11 +352,10 @@ Column AvroDecoder::decode_decimals(Starts starts, const AvroType& written) cons
 Column AvroDecoder::decode_timestamps(Starts starts, const AvroType& written) const {
   constexpr std::int64_t kNanosPerMilli = 1'000'000;
   const Int128 unit = written.nanos_per_unit() == 0 ? kNanosPerMilli : written.nanos_per_unit();
-  ZoneOffsets offsets(written.logical_type.starts_with("local") ? "" : clock_.zone);
+  const TimeZone zone = written.logical_type.starts_with("local") ? TimeZone() : clock_.zone;
   return narrowest_column(TypeKind::kTimestamp, starts.size(),
                           read_each<Int128>(starts, [&](AvroCursor& cursor) {
-                            Int128 nanos = cursor.read_long() * unit;
-                            nanos += offsets.nanos_at(split_timestamp(nanos));
+                            const Int128 nanos = zone.to_local(cursor.read_long() * unit);
                             return clock_.is_hybrid ? proleptic_from_hybrid_nanos(nanos) : nanos;
                           }));
 }

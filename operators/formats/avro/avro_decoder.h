@@ -2,6 +2,7 @@
 
 #include "operators/formats/avro/avro_schema.h"
 #include "runtime/columns/column.h"
+#include "runtime/types/time_zone.h"
 
 namespace jaldi {
 
@@ -9,8 +10,8 @@ namespace jaldi {
 struct AvroClock {
   /// Days before October 1582 are the Julian calendar's.
   bool is_hybrid = false;
-  /// Timestamps were moved from this zone to UTC. Empty for none.
-  std::string zone;
+  /// Timestamps were moved from this zone to UTC.
+  TimeZone zone;
 };
 
 /// Where a field of a table's record comes from, in a file that may have another schema.

@@ -110,8 +110,9 @@ struct AvroReading {
     clock.is_hybrid = !boolean_property(header.notes, "writer.proleptic",
                                         boolean_property(properties, kProlepticProperty, false));
     const bool is_shifted = !boolean_property(properties, kSkipsZoneProperty, false);
-    clock.zone = text_property(header.notes, "writer.time.zone",
-                               is_shifted ? text_property(properties, "hive.local.time.zone", "") : "");
+    const std::string own_zone =
+        is_shifted ? text_property(properties, "hive.local.time.zone", "LOCAL") : "UTC";
+    clock.zone = TimeZone::named(text_property(header.notes, "writer.time.zone", own_zone));
   }
 
   AvroHeader header;

@@ -28,6 +28,9 @@ class DateScanner {
     return true;
   }
 
+  /// Of the second. instant() uses it up.
+  [[nodiscard]] std::int64_t nanos() const { return fields_.get('n'); }
+
   std::optional<std::int64_t> instant(const DatePattern& pattern) {
     const auto local = is_simple() || rest_.empty() ? resolve_fields(fields_, style_) : std::nullopt;
     if (!local) return std::nullopt;
@@ -201,6 +204,14 @@ std::optional<std::int64_t> DatePattern::parse(Text text, int this_year) const {
     return *local - zone.offset_of_local(*local);
   DateScanner scanner(text, style, this_year);
   return scanner.read_section(parts) ? scanner.instant(*this) : std::nullopt;
+}
+
+std::optional<Int128> DatePattern::parse_nanos(Text text) const {
+  DateScanner scanner(text, style, /*this_year=*/0);
+  if (!scanner.read_section(parts)) return std::nullopt;
+  const std::int64_t nanos = scanner.nanos();
+  const std::optional<std::int64_t> seconds = scanner.instant(*this);
+  return seconds ? std::optional(Int128{*seconds} * kNanosPerSecond + nanos) : std::nullopt;
 }
 
 }  // namespace jaldi

@@ -36,6 +36,8 @@ struct DatePattern {
   std::string_view format(Int128 instant);
   /// Seconds since 1970. SimpleDateFormat reads a year of two digits as near `this_year`.
   [[nodiscard]] std::optional<std::int64_t> parse(std::string_view text, int this_year) const;
+  /// The same in nanoseconds, for a style of DateTimeFormatter.
+  [[nodiscard]] std::optional<Int128> parse_nanos(std::string_view text) const;
   /// Before 1900, SimpleDateFormat uses today's standard time in place of the zone's history.
   [[nodiscard]] std::optional<int> early_offset(std::int64_t seconds) const;
 
