@@ -51,7 +51,7 @@ Plan with_partitions(plan::Scan scan, const Expr& condition) {
 
 Plan prune(const Plan& plan, const Expr& condition) {
   const auto* scan = plan.as<plan::Scan>();
-  if (scan && !scan->table->partition_columns.empty()) return with_partitions(*scan, condition);
+  if (scan && scan->list_partitions) return with_partitions(*scan, condition);
   const auto* filter = plan.as<plan::Filter>();
   const Expr known = filter ? make_and({condition, filter->condition}) : Expr::boolean(true);
   return map_inputs(plan, [&](const Plan& input) { return prune(input, known); });

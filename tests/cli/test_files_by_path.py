@@ -117,6 +117,7 @@ class Csv(PathCase):
             "land,2019,2020\nx,1,2\n": ["land string", "2019 bigint", "2020 bigint"],
             ",a,b\nx,p,q\ny,r,s\n": ["_c0 string", "a string", "b string"],
             "a,,c\nx,y,z\np,q,r\n": ["a string", "_c1 string", "c string"],
+            "01234,Ann\n04321,Bob\n": ["_c0 string", "_c1 string"],
             "a,b\n": ["a string", "b string"],
             "id,big,phone,odd\n1,123456789012345678901,+4930123456,n/a\n2,1,+4930654321,5\n": [
                 "id bigint",
@@ -185,6 +186,10 @@ class Csv(PathCase):
         self.assertEqual(self.lines("SELECT * FROM csv.`./d` ORDER BY id"), ["1|x|NULL|1", "2|y|1.5|2"])
         self.assertEqual(self.lines("SELECT * FROM csv.`d/*/*.csv`"), ["1|x|1"])
         self.assertEqual(self.lines("SELECT count(*), max(name) FROM csv.`d/y=2/{b,c}.*`"), ["1|y"])
+        for name in ["g/a1.csv", "g/a2.csv", "g/b.csv"]:
+            self.put(name, f"name,n\n{name},1\n")
+        self.assertEqual(self.lines("SELECT max(name), count(*) FROM csv.`g/a?.csv`"), ["g/a2.csv|2"])
+        self.assertEqual(self.lines("SELECT name FROM csv.`g/[b-z].*` WHERE n = 1 AND 1 < 2"), ["g/b.csv"])
         self.assertIn("no data files", self.failure("SELECT * FROM csv.`d/*.none`"))
         self.assertIn(
             "which the sample did not have",

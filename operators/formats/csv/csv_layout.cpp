@@ -180,7 +180,7 @@ class HeaderFinder {
   static bool is_typed(std::string_view cell) {
     TypeEvidence evidence;
     evidence.add(cell);
-    return evidence.is_typed();
+    return evidence.is_typed() || (!cell.empty() && std::ranges::all_of(cell, is_digit));
   }
 
   static bool are_years(std::span<const std::string_view> cells) {
