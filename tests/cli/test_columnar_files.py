@@ -146,6 +146,12 @@ class WrittenFiles(FileCase):
             ]
             self.assertEqual(excluded, [False] * len(present) + [column != "big"])
 
+    def test_our_old_orc_dates_outlast_a_change_of_the_default_calendar(self):
+        self.sql("CREATE TABLE t STORED AS ORC AS SELECT DATE '1012-02-21' AS d")
+        self.assertEqual(
+            self.rows("SET orc.proleptic.gregorian.default=true; SELECT d FROM t"), ["1012-02-21"]
+        )
+
     def test_orc_properties(self):
         self.declare_source(all_types(300, (9000, 300)))
         properties = {"orc.stripe.size": 1000, "orc.row.index.stride": 1000, "orc.compress.size": 4096}
@@ -280,6 +286,7 @@ class Evolution(ColumnarCase):
             ("orc", 5_000_000_000, "timestamp", "2128-06-11 08:53:20"),
             ("parquet", 5_000_000_000, "int", "NULL"),
             ("parquet", -(2**31), "int", "-2147483648"),
+            ("parquet", moment, "bigint", "1577934245678000"),
             ("parquet", 300, "decimal(5,2)", "300.00"),
             ("parquet", True, "string", "true"),
             ("parquet", b"ab", "string", "ab"),

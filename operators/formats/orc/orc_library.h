@@ -32,6 +32,9 @@ class OrcMemory final : public orc::MemoryPool {
 /// kFile.
 void call_orc(const std::string& context, const std::function<void()>& action);
 
+/// A key of the user metadata in the files that jaldi writes.
+inline constexpr char kOrcJulianNote[] = "jaldi.dates.julian";
+
 /// The scale at which to read Hive 0.11's decimals, which had none of their own.
 inline constexpr int kUnscaledDecimalScale = 18;
 

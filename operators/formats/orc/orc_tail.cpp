@@ -81,8 +81,9 @@ OrcTail::OrcTail(std::unique_ptr<InputFile> file, const FormatProperties& proper
   call_orc(error_context, [&] {
     refuse_acid(column_names());
     stripes = list_stripes(*reader);
-    hybrid_calendar = !has_proleptic_calendar(
-        *reader, boolean_property(properties, "orc.proleptic.gregorian.default", false));
+    hybrid_calendar = reader->hasMetadataValue(kOrcJulianNote) ||
+                      !has_proleptic_calendar(
+                          *reader, boolean_property(properties, "orc.proleptic.gregorian.default", false));
     const bool is_forced = boolean_property(properties, "orc.force.positional.evolution", true);
     matches_by_position = is_forced || std::ranges::all_of(column_names(), is_placeholder);
     is_case_sensitive = boolean_property(properties, "orc.schema.evolution.case.sensitive", true);

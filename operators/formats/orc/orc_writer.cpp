@@ -208,6 +208,8 @@ class OrcWriter final : public FormatWriter {
       type_ = to_orc(Type::structure(schema));
       writer_ =
           orc::createWriter(*type_, stream_.get(), options_of(*type_, with_orc_names(properties), memory_));
+      // The library cannot state the calendar in the footer, and a reader's default may be another.
+      writer_->addUserMetadata(kOrcJulianNote, "true");
       vectors_ = writer_->createRowBatch(1);
     });
   }

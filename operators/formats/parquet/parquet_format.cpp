@@ -56,6 +56,15 @@ bool has_one_spelling(const ValueLayout& layout) {
          !(layout.physical == PhysicalType::kByteArray && layout.type.kind() == TypeKind::kDecimal);
 }
 
+/// Hive reads an INT64 timestamp in a numeric column as the number that is stored.
+void take_timestamps_as_counts(FileColumn& column) {
+  if (!column.layout || column.layout->physical != PhysicalType::kInt64 || column.layout->type.is_numeric())
+    return;
+  column.layout->type = TypeKind::kBigInt;
+  column.layout->unit = 1;
+  column.has_instants = false;
+}
+
 class MissingColumnReader final : public ColumnReader {
  public:
   explicit MissingColumnReader(const Type& type) : null_(Column::constant(type, Value(), 1)) {}
@@ -77,6 +86,10 @@ class ParquetFile final : public FormatFile {
         clock_(description_, properties),
         by_position_(boolean_property(properties, "parquet.column.index.access", false)),
         matches_(match_columns(declared_, description_.columns, by_position_)) {
+    for (std::size_t column = 0; column < declared_.size(); ++column) {
+      if (matches_[column] && declared_[column].type.is_numeric())
+        take_timestamps_as_counts(description_.columns[matches_[column] - description_.columns.data()]);
+    }
     if (std::ranges::any_of(description_.columns, &FileColumn::has_instants)) zone_ = reader_zone(properties);
     for (FileColumn& column : description_.columns) {
       // In UTC an instant is its own wall clock, so its statistics hold for either type.
