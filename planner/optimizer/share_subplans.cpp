@@ -16,7 +16,7 @@ constexpr std::size_t kMostMergedFilters = 100;
 // Holding a table's rows for a consumer that comes later costs more than reading them again, and keeps the
 // filters that joins make at run time from its scan.
 bool is_reduced(const Plan& plan) {
-  if (plan.as<plan::Aggregate>() || plan.as<plan::Limit>()) return true;
+  if (plan.as<plan::Aggregate>() || plan.as<plan::Limit>() || plan.as<plan::Window>()) return true;
   return !plan.inputs().empty() && std::ranges::all_of(plan.inputs(), is_reduced);
 }
 

@@ -2,6 +2,8 @@
 
 #include "engine/dag_run.h"
 #include "operators/pipeline/pipeline.h"
+#include "runtime/commit/file_changes.h"
+#include "tests/support/temporary_folder.h"
 
 namespace jaldi::testing {
 namespace {
@@ -26,10 +28,18 @@ std::string DagFileFixture::render(const std::string& content, PlanFormat format
 
 Rows DagFileFixture::run(const std::string& content) const {
   std::vector<Batch> batches;
-  const PipelineHost host{functions, [&](const Batch& batch) { batches.push_back(batch); }};
+  const TemporaryFolder home;
+  Journal journal(*resources.files, home.path());
+  FileChanges changes(*resources.files, journal);
+  const PipelineHost host{.functions = functions,
+                          .on_result = [&](const Batch& batch) { batches.push_back(batch); },
+                          .file_changes = &changes};
   Registry registry;
   register_pipeline(registry, host);
   DagRun(lower_dag_file(load(content), functions, resources).dag, registry, resources).run();
+  changes.apply();
+  journal.mark_committed();
+  journal.settle();
   return rows_of(batches);
 }
 

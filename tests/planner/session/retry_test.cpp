@@ -26,8 +26,9 @@ struct FaultySession {
     has_failed = false;
     steps = 0;
     files->before = [=, this, planner = std::this_thread::get_id()](std::string_view action,
-                                                                    const std::string&) {
-      // The planner reads statistics, which is no task's work.
+                                                                    const std::string& path) {
+      // Reading statistics and keeping the commit's journal are no task's work.
+      if (path.find(".jaldi-journal") != std::string::npos) return;
       if (action == "read" && std::this_thread::get_id() == planner) return;
       if (action != failing_action || steps++ != number) return;
       has_failed = true;

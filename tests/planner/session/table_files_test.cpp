@@ -104,7 +104,8 @@ TEST_CASE_FIXTURE(SessionFixture, "a partition with its own LOCATION is read and
   CHECK(run("insert into t partition (p=1) values (2); select * from t order by a") == "1,1\n2,1\n");
   CHECK(run("insert overwrite table t partition (p=1) values (3); select * from t") == "3,1\n");
   CHECK_FALSE(exists("warehouse/t/p=1"));
-  CHECK(error_of("insert into t values (4, 1)").c_str() == Contains("has its own LOCATION"));
+  CHECK(run("insert into t values (4, 1); select * from t order by a") == "3,1\n4,1\n");
+  CHECK_FALSE(exists("warehouse/t/p=1"));
 }
 
 TEST_CASE_FIXTURE(SessionFixture, "files are queried by path, with partition types inferred") {
