@@ -48,6 +48,14 @@ bench: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/python
 	PYTHONPATH=tools $(BENCH_DIR)/peers/bin/python -m bench --jaldi $(BUILD)/jaldi --data $(BENCH_DIR) \
 	  --query-python $(BENCH_DIR)/queries/bin/python $(BENCH_ARGS)
 
+# bench-load runs tools/bench/load.py, and so on.
+bench-%: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/python
+	PYTHONPATH=tools $(BENCH_DIR)/peers/bin/python -m bench.$* --jaldi $(BUILD)/jaldi $(BENCH_INPUTS) $(BENCH_ARGS)
+
+BENCH_INPUTS = --data $(BENCH_DIR)
+bench-memory: BENCH_INPUTS += --query-python $(BENCH_DIR)/queries/bin/python
+bench-planning: BENCH_INPUTS =
+
 bench-engine: $(BUILD)/build.ninja $(BENCH_DIR)/peers/requirements.txt
 	cmake --build $(BUILD) --target jaldi engine_bench word_count zipf_text -j $(JOBS)
 	$(BUILD)/engine_bench

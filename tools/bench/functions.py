@@ -15,7 +15,7 @@ _MOST_TIMES_SLOWER = 1.5
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench.functions", description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="holds jaldi")
+    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
     parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
     parser.add_argument("--rows", type=int, default=10**7)
     parser.add_argument("--threads", type=int, default=2)
@@ -39,7 +39,7 @@ def _generate_rows(folder: Path, rows: int) -> Path:
 def _run_case(case: Case, file: Path, warehouse: str, arguments: argparse.Namespace) -> str | None:
     """Prints its times, and gives what is wrong with it. jaldi's time includes the start of its process."""
     view = f"CREATE VIEW IF NOT EXISTS t AS SELECT * FROM parquet.`{str(file).replace('`', '``')}`"
-    command: list[str | Path] = [arguments.build / "jaldi", "-S", "--warehouse", warehouse]
+    command: list[str | Path] = [arguments.jaldi, "-S", "--warehouse", warehouse]
     command += ["--threads", str(arguments.threads), "--hiveconf", "hive.local.time.zone=UTC", "-e"]
     measure_command([*command, view], runs=1)
     ours = measure_command([*command, case.jaldi], arguments.runs)

@@ -26,7 +26,7 @@ STRATEGIES = {
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench.joins", description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="holds jaldi")
+    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
     parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
     parser.add_argument("--scale", default="10")
     parser.add_argument("--threads", type=int, default=2)
@@ -55,7 +55,7 @@ def _bucketed_warehouse(jaldi: Path, dataset: Dataset) -> Path:
 
 def main() -> int:
     arguments = _parse_arguments()
-    jaldi = arguments.build.resolve() / "jaldi"
+    jaldi = arguments.jaldi.resolve()
     warehouse = _bucketed_warehouse(jaldi, Dataset(arguments.data, arguments.scale))
     files = {table: str(warehouse / table / "0*") for table in KEYS}
     command: list[str | Path] = [jaldi, "-S", "--warehouse", warehouse, "--threads", str(arguments.threads)]

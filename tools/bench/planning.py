@@ -61,7 +61,7 @@ KINDS: dict[str, tuple[Callable[[int], Case], int, int]] = {
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench.planning", description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="holds jaldi")
+    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
     parser.add_argument("--runs", type=int, default=3, help="a time is the median of this many")
     return parser.parse_args()
 
@@ -89,7 +89,7 @@ def _duckdb_seconds(case: Case) -> float:
 
 def main() -> int:
     arguments = _parse_arguments()
-    program = arguments.build.resolve() / "jaldi"
+    program = arguments.jaldi.resolve()
     print(f"| {'statement':<30} | seconds | DuckDB's time / this | {'larger':>9} | seconds |")
     print(f"| {'---':<30} | {'---:':>7} | {'---:':>20} | {'---:':>9} | {'---:':>7} |")
     for name, (make, size, factor) in KINDS.items():
