@@ -60,13 +60,14 @@ def random_call(rng):
             f"{order}, id {random_frame(rng, 'ROWS')}",
         ]
     )
-    default = rng.choice(["", f", {value}"])
+    offset = str(rng.randrange(1, 4)) + rng.choice(["", f", {value}"])
+    edge = rng.choice(["first_value", "last_value"])
     return rng.choice(
         [
             f"{rng.choice(['rank', 'dense_rank', 'percent_rank', 'cume_dist'])}() OVER ({order})",
             f"{rng.choice(['row_number()', 'ntile(3)', 'ntile(70)'])} OVER ({order}, id)",
-            f"{rng.choice(['lag', 'lead'])}({value}, {rng.randrange(1, 4)}{default}{nulls}) OVER ({order}, id)",
-            f"{rng.choice(['first_value', 'last_value'])}({value}{nulls}) OVER ({order}, id {random_frame(rng, 'ROWS')})",
+            f"{rng.choice(['lag', 'lead'])}({value}, {offset}{nulls}) OVER ({order}, id)",
+            f"{edge}({value}{nulls}) OVER ({order}, id {random_frame(rng, 'ROWS')})",
             f"{rng.choice(['min', 'max', 'count'])}({distinct}{value}) OVER ({any_window})",
             f"{rng.choice(['sum', 'avg', 'var_pop'])}({distinct}{number}) OVER ({any_window})",
             f"{rng.choice(['sum', 'avg'])}({number}) OVER ({any_window})",
