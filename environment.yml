@@ -32,6 +32,7 @@ dependencies:
   - pugixml
   - libedit
   - openssl
+  - libiconv
   - tzdata
   # Tests and checks
   - doctest

@@ -1,7 +1,7 @@
 #include "operators/pipeline/simple_stage.h"
 #include "operators/pipeline/stages.h"
 #include "operators/sort/sort_keys.h"
-#include "operators/window/window_functions.h"
+#include "operators/window/row_numbering.h"
 #include "operators/window/window_proto.h"
 #include "runtime/columns/column_builder.h"
 
@@ -17,7 +17,7 @@ struct TopRowsSpec {
   RowOrder order;
   std::size_t partition_keys;
   std::uint64_t rows;
-  RowStart counted;
+  RowNumbering numbering;
 };
 
 class TopRowsOperator final : public Operator {
@@ -53,8 +53,8 @@ class TopRowsOperator final : public Operator {
   Batch take_top_rows() {
     const Batch rows = buffer_.build();
     std::vector<RowId> order = spec_.order.sort(rows, SIZE_MAX);
-    const Column numbers = row_numbers(
-        StartFinder(spec_.partition_keys).find(take(spec_.order.keys_of(rows), order)), spec_.counted);
+    const Column numbers =
+        spec_.numbering.next(StartFinder(spec_.partition_keys).find(take(spec_.order.keys_of(rows), order)));
     std::size_t kept = 0;
     for (std::size_t i = 0; i < order.size(); ++i) {
       order[kept] = order[i];
@@ -76,7 +76,7 @@ std::unique_ptr<Stage> make_stage(const proto::TopRows& step, const StageContext
   const TopRowsSpec spec{
       RowOrder(column_sort_keys(window_order(step.partition_by(), step.order_by()).key(), context.input)),
       static_cast<std::size_t>(step.partition_by_size()), step.rows(),
-      step.with_ties() ? RowStart::kPeers : RowStart::kNothing};
+      *RowNumbering::of(step.with_ties() ? "rank" : "row_number")};
   return make_streaming_stage(context.input, [spec, &resources = context.vertex.resources] {
     return std::make_unique<TopRowsOperator>(spec, resources);
   });

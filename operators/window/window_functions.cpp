@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "operators/window/row_numbering.h"
 #include "runtime/columns/column_builder.h"
 #include "runtime/columns/tabulate.h"
 
@@ -9,13 +10,6 @@ namespace jaldi {
 namespace {
 
 using enum RowStart;
-
-Column dense_ranks(std::span<const RowStart> starts) {
-  std::int32_t rank = 0;
-  return tabulate_column<std::int32_t>(TypeKind::kInt, starts.size(), {}, [&](std::size_t row) {
-    return rank = starts[row] == kPartition ? 1 : rank + (starts[row] == kPeers);
-  });
-}
 
 Column relative_ranks(std::span<const RowStart> starts, bool is_cumulative) {
   const RowRanges partitions = ranges_between(starts, kPartition), peers = ranges_between(starts, kPeers);
@@ -96,14 +90,6 @@ Column edge_values(const WindowCall& window, const WindowRows& rows, const Colum
 
 }  // namespace
 
-Column row_numbers(std::span<const RowStart> starts, RowStart counted) {
-  std::size_t first = 0, number = 0;
-  return tabulate_column<std::int32_t>(TypeKind::kInt, starts.size(), {}, [&](std::size_t row) {
-    first = starts[row] == kPartition ? row : first;
-    return number = starts[row] >= counted ? row - first + 1 : number;
-  });
-}
-
 std::vector<RowId> count_values_before(std::span<const Column> columns, std::size_t rows) {
   std::vector<RowId> counts(rows + 1, 1);
   counts[0] = 0;
@@ -119,9 +105,7 @@ std::vector<RowId> count_values_before(std::span<const Column> columns, std::siz
 Column compute_window_call(const WindowCall& window, const WindowRows& rows,
                            std::span<const Column> arguments) {
   const std::string& name = window.call.function;
-  if (name == "row_number") return row_numbers(rows.starts, kNothing);
-  if (name == "rank") return row_numbers(rows.starts, kPeers);
-  if (name == "dense_rank") return dense_ranks(rows.starts);
+  if (auto numbering = RowNumbering::of(name)) return numbering->next(rows.starts);
   if (name == "percent_rank" || name == "cume_dist") return relative_ranks(rows.starts, name == "cume_dist");
   if (name == "ntile") return tiles(rows.starts, window.call.arguments[0].value().as<std::int64_t>());
   if (name == "lag" || name == "lead") return offset_values(window, rows, arguments);

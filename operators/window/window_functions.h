@@ -10,9 +10,6 @@ Column compute_window_call(const WindowCall& window, const WindowRows& rows,
                            std::span<const Column> arguments);
 Column aggregate_frames(const WindowCall& window, const WindowRows& rows, std::span<const Column> arguments);
 
-/// Counts from 1 in each partition. With `kPeers`, equal rows share the first one's number.
-Column row_numbers(std::span<const RowStart> starts, RowStart counted);
-
 /// For each row and the end, how many rows before it are not NULL in any of the columns.
 std::vector<RowId> count_values_before(std::span<const Column> columns, std::size_t rows);
 

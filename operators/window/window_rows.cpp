@@ -122,6 +122,11 @@ RowRanges WindowRows::frames(const WindowFrame& frame) const {
   return frames;
 }
 
+void check_partition_size(std::uint64_t rows) {
+  if (rows > INT32_MAX)
+    throw Error(ErrorCode::kLimit, "a window's partition has more than 2,147,483,647 rows");
+}
+
 Column take_or_null(const Column& flat, RowIds rows) {
   ColumnBuilder extended(flat.type(), flat.size() + 1);
   extended.append(flat);

@@ -43,6 +43,9 @@ struct WindowRows {
   [[nodiscard]] RowRanges frames(const WindowFrame& frame) const;
 };
 
+/// Throws kLimit if an INT cannot number that many rows.
+void check_partition_size(std::uint64_t rows);
+
 /// The given rows of a flat column, where the one after its last is NULL.
 Column take_or_null(const Column& flat, RowIds rows);
 

@@ -1,6 +1,7 @@
 #include "operators/window/window_stream.h"
 
 #include <ranges>
+#include <utility>
 
 #include "operators/window/window_functions.h"
 #include "runtime/setting_names.h"
@@ -36,11 +37,21 @@ WindowStream::WindowStream(const WindowSpec& spec, const VertexContext& vertex)
       inputs_(inputs_of(spec)),
       start_finder_(spec.partition_keys),
       row_memory_(*vertex.resources.memory),
-      input_memory_(*vertex.resources.memory) {}
+      input_memory_(*vertex.resources.memory) {
+  for (const WindowCall& window : spec.calls) {
+    if (const auto numbering = RowNumbering::of(window.call.function)) numberings_.push_back(*numbering);
+  }
+  if (numberings_.size() < spec.calls.size()) numberings_.clear();
+}
 
 void WindowStream::add(const Batch& rows) {
   const std::vector<RowStart> found = start_finder_.find({keys_.evaluate(rows), rows.rows});
   const std::span starts(found);
+  if (!numberings_.empty()) {
+    numbered_ = rows;
+    for (RowNumbering& numbering : numberings_) numbered_.columns.push_back(numbering.next(starts));
+    return;
+  }
   const auto backwards = starts | std::views::reverse;
   const auto last_start = std::ranges::find(backwards, RowStart::kPartition);
   if (last_start == backwards.end() ||
@@ -56,7 +67,7 @@ void WindowStream::add(const Batch& rows) {
 void WindowStream::end() { compute(); }
 
 Batch WindowStream::next() {
-  if (next_result_ == results_.rows) return {};
+  if (next_result_ == results_.rows) return std::exchange(numbered_, {});
   const auto* spilled = std::get_if<SpilledPage>(&held_.front());
   Batch rows = spilled ? spill_file_->read(*spilled) : std::get<Batch>(std::move(held_.front()));
   if (!spilled) row_memory_.resize(row_memory_.size() - std::min(row_memory_.size(), retained_bytes(rows)));
@@ -68,9 +79,7 @@ Batch WindowStream::next() {
 }
 
 void WindowStream::hold(const Batch& rows, std::span<const RowStart> starts) {
-  if (held_starts_.size() + rows.rows > INT32_MAX) {
-    throw Error(ErrorCode::kLimit, "a window's partition has more than 2,147,483,647 rows");
-  }
+  check_partition_size(held_starts_.size() + rows.rows);
   const bool is_large = held_starts_.size() > kBatchesAtOnce * vertex_.resources.batch_rows();
   held_inputs_.append({inputs_.evaluate(rows), rows.rows});
   held_starts_.insert(held_starts_.end(), starts.begin(), starts.end());

@@ -5,7 +5,7 @@
 
 #include "engine/processor.h"
 #include "operators/expression/evaluator.h"
-#include "operators/window/window_rows.h"
+#include "operators/window/row_numbering.h"
 #include "runtime/columns/column_builder.h"
 
 namespace jaldi {
@@ -18,8 +18,9 @@ struct WindowSpec {
   std::vector<WindowCall> calls;
 };
 
-/// Adds a column for each call to rows that arrive in the window's order. Rows wait for the end of their
-/// partition, on disk if memory is short; only the calls' arguments must then fit in memory.
+/// Adds a column for each call to rows that arrive in the window's order. Unless they are only numbered, rows
+/// wait for the end of their partition, on disk if memory is short; only the calls' arguments must then fit
+/// in memory.
 class WindowStream {
  public:
   WindowStream(const WindowSpec& spec, const VertexContext& vertex);
@@ -40,6 +41,9 @@ class WindowStream {
   Evaluator keys_;
   Evaluator inputs_;
   StartFinder start_finder_;
+  /// One for each call, or none.
+  std::vector<RowNumbering> numberings_;
+  Batch numbered_;
   std::unique_ptr<SpillFile> spill_file_;
   Reservation row_memory_;
   Reservation input_memory_;
