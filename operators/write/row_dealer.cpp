@@ -28,7 +28,7 @@ RowDealer::RowDealer(const FileLayout& layout, const Resources& resources, FindW
       reservation_(*resources.memory) {}
 
 void RowDealer::add(const Batch& batch) {
-  const std::span writer_of_row(find_writers(batch), batch.rows);
+  const std::vector<GroupId> writer_of_row = find_writers(batch);
   const auto stored_columns =
       std::span(batch.columns).first(batch.columns.size() - layout_.partition_columns.size());
   Batch stored{{stored_columns.begin(), stored_columns.end()}, batch.rows};
@@ -66,25 +66,31 @@ Column RowDealer::buckets_of(const Batch& batch) const {
   return Column::flat(TypeKind::kInt, batch.rows, {.values = std::move(buckets)});
 }
 
-const GroupId* RowDealer::find_writers(const Batch& batch) {
-  const Schema& partition_columns = layout_.partition_columns;
-  std::vector<Column> keys(batch.columns.end() - std::ssize(partition_columns), batch.columns.end());
-  const bool has_buckets = !layout_.bucket_columns.empty();
-  if (has_buckets) keys.push_back(buckets_of(batch));
+std::vector<GroupId> RowDealer::find_writers(const Batch& batch) {
+  constexpr GroupId kUnknown = UINT32_MAX;
+  std::vector<Column> keys(batch.columns.end() - std::ssize(layout_.partition_columns), batch.columns.end());
+  if (!layout_.bucket_columns.empty()) keys.push_back(buckets_of(batch));
   const GroupId* groups = groups_.find_or_add(keys, batch.rows);
-  if (writers_.size() == groups_.size()) return groups;
-
-  writers_.resize(groups_.size());
+  writer_of_group_.resize(groups_.size(), kUnknown);
+  std::vector<GroupId> writers(batch.rows);
   for (std::size_t row = 0; row < batch.rows; ++row) {
-    if (writers_[groups[row]] != nullptr) continue;
-    std::string folder;
-    for (std::size_t i = 0; i < partition_columns.size(); ++i) {
-      folder += (i == 0 ? "" : "/") + partition_folder(partition_columns[i], keys[i].value_at(row));
-    }
-    const auto bucket = has_buckets ? std::optional(keys.back().values<std::uint32_t>()[row]) : std::nullopt;
-    writers_[groups[row]] = &find_writer_(folder, bucket);
+    GroupId& writer = writer_of_group_[groups[row]];
+    if (writer == kUnknown) writer = find_writer(keys, row);
+    writers[row] = writer;
   }
-  return groups;
+  return writers;
+}
+
+GroupId RowDealer::find_writer(std::span<const Column> keys, std::size_t row) {
+  std::string folder;
+  for (std::size_t i = 0; i < layout_.partition_columns.size(); ++i) {
+    folder += (i == 0 ? "" : "/") + partition_folder(layout_.partition_columns[i], keys[i].value_at(row));
+  }
+  const auto bucket =
+      layout_.bucket_columns.empty() ? std::nullopt : std::optional(keys.back().values<std::uint32_t>()[row]);
+  const auto [entry, is_new] = writer_positions_.try_emplace(&find_writer_(folder, bucket), writers_.size());
+  if (is_new) writers_.push_back(entry->first);
+  return entry->second;
 }
 
 void RowDealer::deal(const Batch& stored, std::span<const GroupId> writer_of_row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 
 #include "operators/aggregate/groups/group_table.h"
 #include "operators/write/bucket_hash.h"
@@ -32,13 +33,16 @@ class RowDealer {
 
  private:
   Column buckets_of(const Batch& batch) const;
-  const GroupId* find_writers(const Batch& batch);
+  std::vector<GroupId> find_writers(const Batch& batch);
+  GroupId find_writer(std::span<const Column> keys, std::size_t row);
   void deal(const Batch& stored, std::span<const GroupId> writer_of_row);
 
   const FileLayout& layout_;
   FindWriter find_writer_;
   GroupTable groups_;
-  /// By group.
+  /// Positions in `writers_`. Several groups can have one folder, as NULL and the empty string do.
+  std::vector<GroupId> writer_of_group_;
+  std::unordered_map<FolderWriter*, GroupId> writer_positions_;
   std::vector<FolderWriter*> writers_;
   // Rows wait here until there are enough for each writer to get a run worth a call.
   BatchBuilder pending_;

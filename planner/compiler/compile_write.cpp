@@ -23,13 +23,9 @@ RowStream scatter_to_buckets(const RowStream& stream, const Table& table, Compil
   return buckets;
 }
 
-RowStream sort_buckets(RowStream stream, const InsertTarget& target, Compilation& compilation) {
-  const Table& table = *target.table;
+RowStream sort_buckets(RowStream stream, const Table& table, Compilation& compilation) {
   stream = scatter_to_buckets(stream, table, compilation);
   std::vector<plan::SortKey> keys;
-  for (const StreamColumn& column : std::span(stream.columns).last(target.dynamic_partition_columns)) {
-    keys.push_back({column.id});
-  }
   // Hive sorts buckets with NULL as the smallest value, whatever hive.default.nulls.last says.
   for (const auto& [name, descending] : table.bucketing->sorted_by) {
     keys.push_back({stored_column(stream, table, name).id, descending, !descending});
@@ -51,7 +47,7 @@ bool wants_file_for_each_task(const RowStream& stream, Compilation& compilation)
 void write_stream(RowStream stream, const InsertTarget& target, Compilation& compilation) {
   const Table& table = *target.table;
   const bool sorts_buckets = table.bucketing && !table.bucketing->sorted_by.empty();
-  if (sorts_buckets) stream = sort_buckets(std::move(stream), target, compilation);
+  if (sorts_buckets) stream = sort_buckets(std::move(stream), table, compilation);
   // Whoever exports sorted rows to a folder expects one file.
   if (!table.bucketing && !table.database.empty())
     stream = spread_sorted_ranges(std::move(stream), compilation);

@@ -184,7 +184,8 @@ TEST_CASE_FIXTURE(WriteFixture,
   write({rows}, 1500);
   CHECK(contents() == expected);
   CHECK(spilled_bytes > 0);
-  CHECK(files->most_open <= 2);
+  // With the journal.
+  CHECK(files->most_open <= 3);
 }
 
 TEST_CASE_FIXTURE(WriteFixture, "drivers that share a file lose no row") {

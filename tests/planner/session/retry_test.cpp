@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(FaultySession, "an insert gets over any one failed read or wri
     std::string partition;
     std::size_t entries;
   };
-  const std::vector<Target> targets{{"(n INT, k INT) STORED AS PARQUET", "", 1},
+  const std::vector<Target> targets{{"(n INT, k INT) STORED AS PARQUET", "", 3},
                                     {"(n INT, k INT) CLUSTERED BY (n) INTO 2 BUCKETS STORED AS ORC", "", 2},
                                     {"(n INT) PARTITIONED BY (k INT)", "PARTITION (k)", 2}};
   for (const Target& target : targets) {
