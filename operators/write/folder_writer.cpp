@@ -5,23 +5,18 @@
 namespace jaldi {
 namespace {
 
-constexpr std::size_t kMaxOpenFiles = 768;
+constexpr std::size_t kMaxOpenFiles = 384;
 /// An upload holds a buffer of several megabytes that no budget knows of.
 constexpr std::size_t kMaxOpenUploads = 32;
 /// Past this, all open files together, they write smaller row groups.
-constexpr std::size_t kMaxFileBytes = 1 << 30;
+constexpr std::size_t kMaxFileBytes = 768 << 20;
 /// Each open file gets at least this share of that.
 constexpr std::size_t kRoomForFile = 1 << 20;
-/// Past this, rows wait on disk even if the budget has room: the page cache does as well, and can be
-/// reclaimed.
-constexpr std::size_t kMaxHeldBytes = 512 << 20;
-/// Fewer rows are gathered before a writer gets them, as its cost is partly per call.
-constexpr std::size_t kPageRows = 1024;
+constexpr std::size_t kPageRows = HeldRows::kPageRows;
 /// So many rows may gather while other drivers have the files.
 constexpr std::size_t kMaxWaitingRows = 16 << 10;
 constexpr std::size_t kRowsPerExtraFile = 256 << 10;
-// However short memory is, spilled pages and row groups do not get smaller than these.
-constexpr std::size_t kMinSpillRows = 32;
+/// However short memory is, row groups do not get smaller.
 constexpr std::size_t kMinFlushRows = 8 << 10;
 
 }  // namespace
@@ -35,45 +30,37 @@ std::size_t max_open_files(const std::string& path) {
 }
 
 FolderWriter::FolderWriter(WriteTarget& target, std::string folder, std::optional<std::uint32_t> file_number)
-    : target_(target),
-      folder_(std::move(folder)),
-      file_number_(file_number),
-      held_(*target.resources.memory) {}
+    : target_(target), folder_(std::move(folder)), file_number_(file_number), held_(target) {}
 
 FolderWriter::~FolderWriter() {
   target_.open_files -= files_.size();
   for (const auto& file : files_) set_file_bytes(*file, 0);
-  set_held_bytes(0);
 }
 
 void FolderWriter::write(const Batch& batch) {
   std::unique_lock lock(mutex_);
-  if (gathered_.rows() == 0 && batch.rows >= kPageRows) {
+  if (held_.gathered().rows() == 0 && batch.rows >= kPageRows) {
+    if (files_.empty() && !held_.has_pages() && may_open_file()) open_file();
     if (Claim idle = claim_idle_file(); idle.file) return write_page(batch, std::move(idle), std::move(lock));
   }
-  gathered_.append(batch);
+  held_.gathered().append(batch);
   write_gathered_if_full(std::move(lock));
 }
 
 void FolderWriter::write(const Batch& batch, RowIds rows) {
   std::unique_lock lock(mutex_);
-  gathered_.append(batch, rows);
+  held_.gathered().append(batch, rows);
   write_gathered_if_full(std::move(lock));
 }
 
 void FolderWriter::write_gathered_if_full(std::unique_lock<std::mutex> lock) {
-  const bool is_full = gathered_.rows() >= kPageRows;
-  if (files_.empty() && (!is_full || holds_pages() || !may_open_file())) {
-    if (is_full) held_page_bytes_ += retained_bytes(held_pages_.emplace_back(gathered_.build()));
-    return account_for_held_rows();
-  }
+  const bool is_full = held_.gathered().rows() >= kPageRows;
+  if (files_.empty() && (!is_full || held_.has_pages() || !may_open_file())) return held_.keep_for_long();
   Claim claim = is_full ? claim_idle_file() : Claim();
-  if (!claim.file && (files_.empty() || gathered_.rows() >= kMaxWaitingRows)) claim.file = &choose_file();
-  if (!claim.file) return set_held_bytes(gathered_.allocated_bytes());
-  const Batch page = gathered_.build();
-  gathered_ = BatchBuilder(kPageRows + kPageRows / 4);
-  set_held_bytes(0);
-  write_page(page, std::move(claim), std::move(lock));
+  if (!claim.file && (files_.empty() || held_.gathered().rows() >= kMaxWaitingRows))
+    claim.file = &choose_file();
+  if (!claim.file) return held_.keep_briefly();
+  write_page(held_.take_gathered(), std::move(claim), std::move(lock));
 }
 
 void FolderWriter::write_page(const Batch& page, Claim claim, std::unique_lock<std::mutex> lock) {
@@ -146,50 +133,14 @@ FolderWriter::OpenFile& FolderWriter::open_file() {
   return *files_.emplace_back(std::move(file));
 }
 
-void FolderWriter::set_held_bytes(std::size_t bytes) {
-  target_.held_bytes += bytes - held_.size();
-  held_.resize(bytes);
-}
-
-void FolderWriter::account_for_held_rows() {
-  const std::size_t bytes = held_page_bytes_ + gathered_.allocated_bytes();
-  const std::size_t before = held_.size();
-  if (bytes == before) return;
-  if (target_.held_bytes < kMaxHeldBytes && held_.try_resize(bytes)) {
-    target_.held_bytes += bytes - before;
-  } else if (held_pages_.empty() && gathered_.rows() < kMinSpillRows) {
-    set_held_bytes(bytes);
-  } else {
-    spill_held_rows();
-  }
-}
-
-void FolderWriter::spill_held_rows() {
-  if (gathered_.rows() > 0) held_pages_.push_back(gathered_.build());
-  std::uint64_t bytes = 0;
-  for (const Batch& page : held_pages_)
-    bytes += spilled_pages_.emplace_back(target_.spill_file->write(page)).bytes;
-  target_.counters.add(kSpilledBytes, bytes);
-  held_pages_.clear();
-  held_page_bytes_ = 0;
-  set_held_bytes(0);
-}
-
 bool FolderWriter::close_some() {
-  if (gathered_.rows() > 0) held_pages_.push_back(gathered_.build());
-  if (holds_pages() && files_.empty()) open_file();
-  if (!spilled_pages_.empty()) {
-    write_to(*files_[0], target_.spill_file->read(spilled_pages_.front()));
-    spilled_pages_.pop_front();
-  } else if (!held_pages_.empty()) {
-    write_to(*files_[0], held_pages_.front());
-    held_pages_.pop_front();
+  if (const Batch page = held_.take_page(); page.rows > 0) {
+    write_to(files_.empty() ? open_file() : *files_[0], page);
   } else if (!files_.empty()) {
     files_.back()->writer->close();
     set_file_bytes(*files_.back(), 0);
     files_.pop_back();
     --target_.open_files;
-    set_held_bytes(0);
   }
   return !files_.empty();
 }

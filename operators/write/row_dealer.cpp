@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/write/partition_path.h"
+#include "runtime/columns/tabulate.h"
 
 namespace jaldi {
 namespace {
@@ -28,14 +29,21 @@ RowDealer::RowDealer(const FileLayout& layout, const Resources& resources, FindW
       reservation_(*resources.memory) {}
 
 void RowDealer::add(const Batch& batch) {
-  const std::vector<GroupId> writer_of_row = find_writers(batch);
-  const auto stored_columns =
-      std::span(batch.columns).first(batch.columns.size() - layout_.partition_columns.size());
-  Batch stored{{stored_columns.begin(), stored_columns.end()}, batch.rows};
+  const GroupId* groups = find_routes(batch);
+  std::vector<GroupId> writer_of_row(batch.rows);
+  Batch stored = batch;
+  stored.columns.resize(batch.columns.size() - layout_.partition_columns.size());
+  stored.columns.push_back(
+      tabulate_column<std::uint32_t>(TypeKind::kInt, batch.rows, {}, [&](std::size_t row) {
+        writer_of_row[row] = routes_[groups[row]].writer;
+        return routes_[groups[row]].member;
+      }));
   const std::size_t wanted_rows = writers_.size() * kRunRows;
   if (std::ranges::count(writer_of_row, writer_of_row[0]) == std::ssize(writer_of_row)) {
     flush();
-    writers_[writer_of_row[0]]->write(stored);
+    const auto& [sink, member] = writers_[writer_of_row[0]];
+    if (!member) stored.columns.pop_back();
+    sink->write(stored);
   } else if (pending_.rows() == 0 && batch.rows >= wanted_rows) {
     for (Column& column : stored.columns) column = column.flatten_keeping_width();
     deal(stored, writer_of_row);
@@ -66,45 +74,47 @@ Column RowDealer::buckets_of(const Batch& batch) const {
   return Column::flat(TypeKind::kInt, batch.rows, {.values = std::move(buckets)});
 }
 
-std::vector<GroupId> RowDealer::find_writers(const Batch& batch) {
-  constexpr GroupId kUnknown = UINT32_MAX;
+const GroupId* RowDealer::find_routes(const Batch& batch) {
   std::vector<Column> keys(batch.columns.end() - std::ssize(layout_.partition_columns), batch.columns.end());
   if (!layout_.bucket_columns.empty()) keys.push_back(buckets_of(batch));
   const GroupId* groups = groups_.find_or_add(keys, batch.rows);
-  writer_of_group_.resize(groups_.size(), kUnknown);
-  std::vector<GroupId> writers(batch.rows);
+  if (routes_.size() == groups_.size()) return groups;
+  routes_.resize(groups_.size());
   for (std::size_t row = 0; row < batch.rows; ++row) {
-    GroupId& writer = writer_of_group_[groups[row]];
-    if (writer == kUnknown) writer = find_writer(keys, row);
-    writers[row] = writer;
+    Route& route = routes_[groups[row]];
+    if (route.writer == Route().writer) route = find_route(keys, row);
   }
-  return writers;
+  return groups;
 }
 
-GroupId RowDealer::find_writer(std::span<const Column> keys, std::size_t row) {
+RowDealer::Route RowDealer::find_route(std::span<const Column> keys, std::size_t row) {
   std::string folder;
   for (std::size_t i = 0; i < layout_.partition_columns.size(); ++i) {
     folder += (i == 0 ? "" : "/") + partition_folder(layout_.partition_columns[i], keys[i].value_at(row));
   }
   const auto bucket =
       layout_.bucket_columns.empty() ? std::nullopt : std::optional(keys.back().values<std::uint32_t>()[row]);
-  const auto [entry, is_new] = writer_positions_.try_emplace(&find_writer_(folder, bucket), writers_.size());
-  if (is_new) writers_.push_back(entry->first);
-  return entry->second;
+  const FileRoute route = find_writer_(folder, bucket);
+  const auto [entry, is_new] = writer_positions_.try_emplace(route.sink, writers_.size());
+  if (is_new) writers_.push_back(route);
+  return {entry->second, route.member.value_or(0)};
 }
 
-void RowDealer::deal(const Batch& stored, std::span<const GroupId> writer_of_row) {
+void RowDealer::deal(const Batch& rows, std::span<const GroupId> writer_of_row) {
   // Not a counter for each writer, as a batch may meet few of very many.
   const auto [first, last] = std::ranges::minmax(writer_of_row);
-  std::vector<RowId> ends(last - first + 1), order(stored.rows);
+  std::vector<RowId> ends(last - first + 1), order(rows.rows);
   for (const GroupId writer : writer_of_row) ++ends[writer - first];
   RowId total = 0;
   for (RowId& end : ends) total += std::exchange(end, total);
-  for (RowId row = 0; row < stored.rows; ++row) order[ends[writer_of_row[row] - first]++] = row;
+  for (RowId row = 0; row < rows.rows; ++row) order[ends[writer_of_row[row] - first]++] = row;
 
+  const Batch without_members{{rows.columns.begin(), rows.columns.end() - 1}, rows.rows};
   RowId begin = 0;
   for (std::size_t i = 0; i < ends.size(); begin = ends[i++]) {
-    if (ends[i] > begin) writers_[first + i]->write(stored, std::span(order).subspan(begin, ends[i] - begin));
+    if (ends[i] == begin) continue;
+    const auto& [sink, member] = writers_[first + i];
+    sink->write(member ? rows : without_members, std::span(order).subspan(begin, ends[i] - begin));
   }
 }
 

@@ -5,7 +5,8 @@
 
 #include "operators/aggregate/groups/group_table.h"
 #include "operators/write/bucket_hash.h"
-#include "operators/write/folder_writer.h"
+#include "operators/write/write_target.h"
+#include "runtime/columns/column_builder.h"
 
 namespace jaldi {
 
@@ -19,12 +20,18 @@ struct FileLayout {
   BucketingVersion bucket_version = BucketingVersion::kMurmur;
 };
 
+/// Where the rows of one file go.
+struct FileRoute {
+  RowSink* sink = nullptr;
+  /// If the sink is a FolderBundle.
+  std::optional<std::uint32_t> member;
+};
+
 /// Deals one driver's rows out to the writers of their partitions and buckets, keeping each one's order.
 class RowDealer {
  public:
   /// Gets a folder such as "a=1/b=2", and the bucket if the layout has any.
-  using FindWriter =
-      std::function<FolderWriter&(const std::string& folder, std::optional<std::uint32_t> bucket)>;
+  using FindWriter = std::function<FileRoute(const std::string& folder, std::optional<std::uint32_t> bucket)>;
 
   RowDealer(const FileLayout& layout, const Resources& resources, FindWriter find_writer);
 
@@ -32,18 +39,24 @@ class RowDealer {
   void flush();
 
  private:
+  struct Route {
+    /// A position in `writers_`.
+    GroupId writer = UINT32_MAX;
+    std::uint32_t member = 0;
+  };
+
   Column buckets_of(const Batch& batch) const;
-  std::vector<GroupId> find_writers(const Batch& batch);
-  GroupId find_writer(std::span<const Column> keys, std::size_t row);
-  void deal(const Batch& stored, std::span<const GroupId> writer_of_row);
+  const GroupId* find_routes(const Batch& batch);
+  Route find_route(std::span<const Column> keys, std::size_t row);
+  void deal(const Batch& rows, std::span<const GroupId> writer_of_row);
 
   const FileLayout& layout_;
   FindWriter find_writer_;
   GroupTable groups_;
-  /// Positions in `writers_`. Several groups can have one folder, as NULL and the empty string do.
-  std::vector<GroupId> writer_of_group_;
-  std::unordered_map<FolderWriter*, GroupId> writer_positions_;
-  std::vector<FolderWriter*> writers_;
+  /// By group. Several can have one writer, as NULL and the empty string do.
+  std::vector<Route> routes_;
+  std::unordered_map<RowSink*, GroupId> writer_positions_;
+  std::vector<FileRoute> writers_;
   // Rows wait here until there are enough for each writer to get a run worth a call.
   BatchBuilder pending_;
   std::vector<GroupId> pending_writers_;

@@ -5,66 +5,22 @@
 
 #include "operators/operators.pb.h"
 #include "operators/pipeline/stages.h"
-#include "operators/write/row_dealer.h"
+#include "operators/write/folder_set.h"
 #include "runtime/io/paths.h"
-#include "runtime/setting_names.h"
-#include "runtime/text.h"
 
 namespace jaldi {
 namespace {
-
-/// The files that one task writes, or that all do if it does not matter which of them writes a row.
-/// Thread-safe.
-class FolderSet {
- public:
-  FolderSet(WriteTarget& target, std::string static_partition, std::optional<std::uint32_t> file_number)
-      : target_(target), static_partition_(std::move(static_partition)), file_number_(file_number) {}
-
-  FolderWriter& writer_for(const std::string& dynamic_partition, std::optional<std::uint32_t> bucket) {
-    const std::string folder =
-        static_partition_.empty() ? dynamic_partition : child_location(static_partition_, dynamic_partition);
-    const std::lock_guard lock(mutex_);
-    if (const auto found = writers_.find({folder, bucket}); found != writers_.end()) return *found->second;
-    const auto next = writers_.lower_bound({folder, std::nullopt});
-    if (next == writers_.end() || next->first.first != folder) count_partition();
-    auto writer = std::make_unique<FolderWriter>(target_, folder, bucket ? bucket : file_number_);
-    return *writers_.emplace(std::pair(folder, bucket), std::move(writer)).first->second;
-  }
-
-  /// Null once none is left.
-  std::unique_ptr<FolderWriter> take_any() {
-    const std::lock_guard lock(mutex_);
-    return writers_.empty() ? nullptr : std::move(writers_.extract(writers_.begin()).mapped());
-  }
-
- private:
-  void count_partition() {
-    const auto limit = target_.resources.settings.get(settings::kMaxDynamicPartitions);
-    if (++partitions_ <= std::max<std::int64_t>(limit, 1)) return;
-    throw Error(ErrorCode::kLimit, "the write makes more than " + count_of(limit, "partition"), {},
-                "check that the partition columns come last, or raise " +
-                    std::string(settings::kMaxDynamicPartitions.name));
-  }
-
-  WriteTarget& target_;
-  std::string static_partition_;
-  std::optional<std::uint32_t> file_number_;
-  std::mutex mutex_;
-  /// By folder and bucket.
-  std::map<std::pair<std::string, std::optional<std::uint32_t>>, std::unique_ptr<FolderWriter>> writers_;
-  std::int64_t partitions_ = 0;
-};
 
 class WriteOperator final : public Operator {
  public:
   WriteOperator(FolderSet& folders, const FileLayout& layout, const Resources& resources)
       : folders_(folders) {
     if (layout.partition_columns.empty() && layout.bucket_columns.empty()) return;
-    dealer_.emplace(layout, resources, std::bind_front(&FolderSet::writer_for, &folders));
+    dealer_.emplace(layout, resources, std::bind_front(&FolderSet::route_for, &folders));
   }
 
   Demand push(const Batch& input, Emitter& /*out*/) override {
-    dealer_ ? dealer_->add(input) : folders_.writer_for("", std::nullopt).write(input);
+    dealer_ ? dealer_->add(input) : folders_.route_for("", std::nullopt).sink->write(input);
     return Demand::kMore;
   }
 
@@ -91,7 +47,7 @@ class CloseOperator final : public Operator {
 
  private:
   FolderSet& folders_;
-  std::unique_ptr<FolderWriter> closing_;
+  std::unique_ptr<RowSink> closing_;
 };
 
 /// Tasks that write to the same files.

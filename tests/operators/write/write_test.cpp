@@ -177,7 +177,7 @@ TEST_CASE_FIXTURE(WriteFixture,
   Rows rows;
   Contents expected;
   for (int i = 0; i < 40'000; ++i) {
-    const auto partition = random() % 2 == 0 ? random() % 4 : random() % 200;
+    const auto partition = random() % 2 == 0 ? random() % 4 : random() % 1000;
     rows.push_back({Value::string("a row with the number " + std::to_string(i)), Value::integer(partition)});
     expected["t/p=" + std::to_string(partition) + "/000000_0"] += rows.back()[0].as_string() + "\n";
   }
