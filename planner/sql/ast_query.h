@@ -30,8 +30,8 @@ struct FilesByPath {
 struct TableSample {
   /// BUCKET `number` OUT OF `count`, from 1.
   struct Bucket {
-    std::uint64_t number = 0;
-    std::uint64_t count = 0;
+    std::uint64_t number;
+    std::uint64_t count;
     /// Empty for the table's bucket columns.
     std::vector<Expression> on;
   };

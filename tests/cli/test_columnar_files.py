@@ -279,6 +279,8 @@ class Evolution(ColumnarCase):
             ("orc", "12.7", "int", "NULL"),
             ("orc", "12.7", "decimal(4,0)", "13"),
             ("orc", True, "string", "TRUE"),
+            ("orc", decimal.Decimal("470.500"), "string", "470.5"),
+            ("orc", decimal.Decimal("470.000"), "string", "470"),
             ("orc", b"ab", "string", "61 62"),
             ("orc", pa.scalar(1.1, pa.float32()), "string", "1.100000023841858"),
             ("orc", moment, "bigint", "1577934245"),

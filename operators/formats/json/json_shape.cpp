@@ -34,6 +34,8 @@ bool is_field_name(std::string_view key) {
 
 }  // namespace
 
+JsonShape::JsonShape(bool is_row) : is_row_(is_row) {}
+
 void JsonShape::add(std::string_view json) {
   switch (json[0]) {
     case 'n': return;

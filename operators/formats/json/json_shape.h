@@ -12,7 +12,7 @@ class JsonShape {
   struct Member;
 
   /// `is_row` for the objects that are a file's rows, which are never taken for a MAP.
-  explicit JsonShape(bool is_row = false) : is_row_(is_row) {}
+  explicit JsonShape(bool is_row = false);
 
   /// `json` is text that a scanner has checked.
   void add(std::string_view json);
