@@ -1,6 +1,7 @@
 """ORC and Parquet files, against pyarrow and DuckDB."""
 
 import datetime
+import decimal
 import unittest
 
 import duckdb
