@@ -29,6 +29,7 @@ constexpr Rule kRules[] = {
     // From here on, estimates count only the files that will be read.
     {prune_partitions, true},
     {share_scans},
+    {split_large_sets},
     {order_joins},
     {aggregate_before_expanding},
     {aggregate_eagerly},

@@ -37,6 +37,8 @@ Plan order_limited_groups(const Plan& plan, RuleContext& context);
 
 /// Turns DISTINCT aggregates into two levels of plain ones.
 Plan split_distinct_aggregates(const Plan& plan, RuleContext& context);
+/// Finds collect_set's distinct values as DISTINCT does, so that all threads share a hot group's.
+Plan split_large_sets(const Plan& plan, RuleContext& context);
 
 /// Drops the columns, assignments and measures that nothing reads.
 Plan prune_columns(const Plan& plan, RuleContext& context);

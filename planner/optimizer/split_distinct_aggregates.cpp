@@ -95,7 +95,33 @@ class DistinctSplitter {
   plan::Aggregate upper_;
 };
 
+/// Whether a subquery has put the rows in an order that collect_set is to keep.
+bool has_chosen_order(const Plan& plan) {
+  return plan.as<plan::Sort>() || plan.as<plan::Distribute>() ||
+         std::ranges::any_of(plan.inputs(), has_chosen_order);
+}
+
 }  // namespace
+
+Plan split_large_sets(const Plan& plan, RuleContext& context) {
+  // Fewer rows are often read by one thread, and people count on their order then.
+  constexpr double kManyRows = 2e6;
+  return rewrite_bottom_up(plan, [&](const Plan& node) {
+    const auto* aggregate = node.as<plan::Aggregate>();
+    const auto is_same_set = [&](const plan::Measure& measure) {
+      return measure.call.function == "collect_set" && measure.call == aggregate->measures.front().call;
+    };
+    if (!aggregate || aggregate->measures.empty() || !std::ranges::all_of(aggregate->measures, is_same_set) ||
+        has_chosen_order(node.input()) || context.estimator.rows(node.input()) < kManyRows) {
+      return node;
+    }
+    plan::Aggregate lists = *aggregate;
+    for (plan::Measure& measure : lists.measures) {
+      measure = {measure.id, make_aggregate_call("collect_list", measure.call.arguments), true};
+    }
+    return DistinctSplitter(lists, context.columns).split(node.input());
+  });
+}
 
 Plan split_distinct_aggregates(const Plan& plan, RuleContext& context) {
   return rewrite_bottom_up(plan, [&](const Plan& node) {

@@ -118,6 +118,17 @@ class SkewTest(JaldiCase):
         self.assertEqual(self.output("-S", "-e", f"{check} {reduction}=0.5; {sql}"), "2\n")
         self.assertIn("half", self.error("-e", f"{reduction}=half; {sql}"))
 
+    def test_a_large_set_is_collected_by_all_tasks(self):
+        self.peer.sql(
+            "CREATE TABLE large AS SELECT if(i % 10 = 0, i % 7, 7) AS k, if(k = 3, NULL, i % 1009) AS v "
+            f"FROM range(2100000) t(i); COPY large TO '{self.folder}/large.parquet'"
+        )
+        query = "SELECT k, sort_array(collect_set(v)) FROM parquet.`large.parquet` GROUP BY k ORDER BY k"
+        self.assertIn("collect_list", self.output("-e", "EXPLAIN " + query))
+        sets = self.peer.sql("SELECT k, list(DISTINCT v) FROM large GROUP BY k ORDER BY k").fetchall()
+        expected = [f"{k}\t{sorted(set(values) - {None})}".replace(" ", "") for k, values in sets]
+        self.assertEqual(self.output("-e", query).splitlines(), expected)
+
 
 if __name__ == "__main__":
     unittest.main()
