@@ -119,7 +119,9 @@ void BatchPartitioner::flush() {
 
 void BatchPartitioner::stay_within(Reservation& memory, std::size_t share) {
   const std::size_t bytes = allocated_bytes();
-  if (bytes > kLeastHeldBytes && (bytes > share || !memory.try_resize(bytes))) flush();
+  // Under a tiny budget, the drivers' least amounts together must still fit.
+  const std::size_t least = std::clamp(share, kLeastHeldBytes / 4, kLeastHeldBytes);
+  if (bytes > least && (bytes > share || !memory.try_resize(bytes))) flush();
   memory.resize(allocated_bytes());
 }
 
