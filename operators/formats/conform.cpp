@@ -5,6 +5,7 @@
 
 #include "operators/expression/calendar.h"
 #include "operators/expression/cast.h"
+#include "operators/expression/value_text.h"
 #include "operators/formats/column_parts.h"
 #include "runtime/columns/column_builder.h"
 #include "runtime/text.h"
@@ -63,12 +64,6 @@ Value spaced_hex_digits(const Value& bytes) {
   return Value::string(text.empty() ? text : text.substr(1));
 }
 
-Value without_trailing_zeros(const Value& decimal) {
-  const std::string& text = decimal.as_string();
-  const std::size_t last = text.find_last_not_of('0');
-  return Value::string(text.substr(0, text[last] == '.' ? last : last + 1));
-}
-
 /// The column as a type from which the usual conversion gives what ORC's reader does.
 Column prepare_as_orc(const Column& column, const Type& declared) {
   const Type& stored = column.type();
@@ -76,8 +71,13 @@ Column prepare_as_orc(const Column& column, const Type& declared) {
   if (stored.kind() == TypeKind::kFloat) return cast_column(column, TypeKind::kDouble);
   if (stored.kind() == TypeKind::kBinary && declared.is_text())
     return convert_each(column, TypeKind::kString, spaced_hex_digits);
-  if (stored.kind() == TypeKind::kDecimal && stored.scale() > 0 && declared.is_text())
-    return convert_each(cast_column(column, TypeKind::kString), TypeKind::kString, without_trailing_zeros);
+  if (stored.kind() == TypeKind::kDecimal && stored.scale() > 0 && declared.is_text()) {
+    return convert_each(column, TypeKind::kString, [&](const Value& decimal) {
+      std::string text;
+      append_java_text(Column::constant(stored, decimal, 1), 0, text);
+      return Value::string(std::move(text));
+    });
+  }
   if (stored.is_text() && declared.is_integer()) {
     return convert_each(column, TypeKind::kString, [](const Value& text) {
       return text.as_string().find_first_not_of("+-0123456789") == std::string::npos ? text : Value();

@@ -48,12 +48,8 @@ std::string unescape_path_name(std::string_view name) {
 
 std::string partition_folder(const Field& column, const Value& value) {
   std::string text;
-  if (!value.is_null()) append_display_text(Column::constant(column.type, value, 1), 0, text);
-  if (column.type.scale() > 0 && !text.empty()) {
-    // A decimal is spelled without trailing zeros here, unlike anywhere else.
-    text.erase(text.find_last_not_of('0') + 1);
-    if (text.ends_with('.')) text.pop_back();
-  }
+  // As Java prints it, a decimal has no trailing zeros.
+  if (!value.is_null()) append_java_text(Column::constant(column.type, value, 1), 0, text);
   return escape_path_name(to_lower(column.name)) + "=" +
          (text.empty() ? std::string(kDefaultPartition) : escape_path_name(text));
 }

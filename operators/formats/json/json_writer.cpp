@@ -68,11 +68,9 @@ class JsonWriter final : public LineWriter {
       return text_ = absl::Base64Escape(flat.values<StringRef>()[row].view());
     }
     text_.clear();
-    append_display_text(flat, row, text_);
-    if (type.kind() == TypeKind::kDecimal && type.scale() > 0) {
-      text_.resize(text_.find_last_not_of('0') + 1);
-      if (text_.ends_with('.')) text_.pop_back();
-    }
+    // As Java prints it, a decimal has no trailing zeros.
+    const bool is_decimal = type.kind() == TypeKind::kDecimal && !flat.is_null(row);
+    (is_decimal ? append_java_text : append_display_text)(flat, row, text_);
     return text_;
   }
 
