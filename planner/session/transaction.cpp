@@ -73,10 +73,16 @@ void StatementTransaction::run(SessionState& session, StatementListener& listene
   while (true) {
     try {
       return work();
-    } catch (const RestartStatement&) {
-      transaction.end_changes();
-      transaction.catalog_revision_.reset();
+    } catch (const RestartStatement&) {  // NOLINT(bugprone-empty-catch)
+    } catch (const Error& error) {
+      // A check that failed before any lock may have met a rival's commit between two look-ups.
+      const std::optional<std::int64_t> seen = transaction.catalog_revision_;
+      const bool is_stale = error.code() == ErrorCode::kInvalid && transaction.may_restart_ && seen &&
+                            *seen != session.catalog().revision();
+      if (!is_stale) throw;
     }
+    transaction.end_changes();
+    transaction.catalog_revision_.reset();
   }
 }
 
