@@ -2,16 +2,17 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from .dataset import TABLES, Dataset
+from .peer import Source
 
 Rows = list[list[str]]
 
@@ -67,13 +68,16 @@ def measure_command(command: Sequence[str | Path], runs: int) -> Measurement:
 class Jaldi:
     """Each run is a new process, timed from its start to its exit."""
 
-    def __init__(self, program: Path, dataset: Dataset, scratch: Path, options: Sequence[str]) -> None:
+    def __init__(self, program: Path, scratch: Path, options: Sequence[str]) -> None:
         self._program = program
         self._dag_file = scratch / "query.dag"
         self._options = ["-S", "--warehouse", str(scratch / "warehouse"), *options]
-        _run([program, *self._options, "--hivevar", f"root={dataset.folder.resolve()}"], dataset.hive_ddl())
 
-    def measure(self, sql: str, runs: int, *, through_dag_file: bool) -> Measurement:
+    def prepare(self, script: str, root: Path) -> None:
+        """Runs statements that are not timed, with a folder in the variable `root`."""
+        _run([self._program, *self._options, "--hivevar", f"root={root.resolve()}"], script)
+
+    def measure(self, sql: str, runs: int, *, through_dag_file: bool = False) -> Measurement:
         command: list[str | Path] = [self._program, *self._options, "-e", sql]
         if through_dag_file:
             self._dag_file.write_text(_run([self._program, "plan", *self._options, "-e", sql]).output)
@@ -81,13 +85,8 @@ class Jaldi:
         return measure_command(command, runs)
 
 
-def measure_peer(peer: str, dataset: Dataset, sql: str, threads: int, runs: int) -> Measurement:
-    files = {table: str(dataset.parquet_file(table).resolve()) for table in TABLES}
-    return measure_peer_on_files(peer, files, sql, threads, runs)
-
-
 def measure_peer_on_files(
-    peer: str, files: dict[str, str], sql: str, threads: int, runs: int, *, last_rows: int = 0
+    peer: str, files: Mapping[str, str | Source], sql: str, threads: int, runs: int, *, last_rows: int = 0
 ) -> Measurement:
     """Only the query is timed: not the start of Python, the import or the declaration of the tables.
 
@@ -95,7 +94,11 @@ def measure_peer_on_files(
     """
     request = {
         "peer": peer,
-        "files": files,
+        "sources": {
+            table: asdict(file if isinstance(file, Source) else Source(file))
+            for table, file in files.items()
+            if re.search(rf"\b{table}\b", sql)
+        },
         "sql": sql,
         "threads": threads,
         "runs": runs,

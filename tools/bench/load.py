@@ -106,9 +106,7 @@ def _measure(arguments: argparse.Namespace, dataset: Dataset, layout: Layout, sc
     print(f"| {layout.name} | {' | '.join(cells)} |", flush=True)
 
     written = f"read_parquet({_literal(warehouse / 'loaded/*/*')}, hive_partitioning = true)"
-    source = (
-        f"(SELECT *, {layout.partition} AS part FROM {_literal(dataset.as_parquet.parquet_file('lineitem'))})"
-    )
+    source = f"(SELECT *, {layout.partition} AS part FROM {_literal(dataset.as_parquet.file('lineitem'))})"
     return _duckdb(CHECK.format(written), 2).rows == _duckdb(CHECK.format(source), 2).rows
 
 

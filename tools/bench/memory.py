@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .answers import first_difference
 from .dataset import Dataset, load_queries
-from .engines import Jaldi, Measurement, measure_peer
+from .engines import Jaldi, Measurement, measure_peer_on_files
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -41,12 +41,13 @@ def main() -> int:
     print(f"| query | seconds | in {arguments.memory} | ratio | peak MiB | in {arguments.memory} |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as scratch:
-        jaldi = Jaldi(arguments.jaldi, dataset, Path(scratch), ["--threads", str(arguments.threads)])
+        jaldi = Jaldi(arguments.jaldi, Path(scratch), ["--threads", str(arguments.threads)])
+        jaldi.prepare(dataset.hive_ddl(), dataset.folder)
         for query in arguments.queries:
-            expected = measure_peer("duckdb", dataset, queries[query], 2, 1)
+            expected = measure_peer_on_files("duckdb", dataset.files(), queries[query], 2, 1)
             for memory, runs in [("0", free), (arguments.memory, limited)]:
                 sql = f"SET jaldi.memory.limit={memory}; {strategy} {queries[query]}"
-                runs.append(jaldi.measure(sql, arguments.runs, through_dag_file=False))
+                runs.append(jaldi.measure(sql, arguments.runs))
                 if difference := first_difference(expected.rows, runs[-1].rows):
                     print(f"query {query}: jaldi's answer is not DuckDB's: {difference}", file=sys.stderr)
                     return 1

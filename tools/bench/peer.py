@@ -5,12 +5,34 @@ Each run gets a new connection, so that nothing decoded is kept between runs.
 
 import json
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-Files = dict[str, str]
+# A run that takes longer ends the process, and counts as a failure.
+RUN_LIMIT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table's file. Its suffix names the format: .orc, .json, .csv or .tbl, or else Parquet."""
+
+    path: str
+    # Of delimited text without a header. The peers infer the types.
+    column_names: list[str] | None = None
+    separator: str = ","
+
+    @property
+    def file_format(self) -> str:
+        formats = {".orc": "orc", ".json": "json", ".csv": "csv", ".tbl": "csv"}
+        return formats.get(Path(self.path).suffix, "parquet")
+
+
+Sources = dict[str, Source]
 # Turns some of a result's rows into Python's, which is not timed.
 ToRows = Callable[[slice], Sequence[Sequence[Any]]]
 Query = Callable[[str], ToRows]
@@ -24,41 +46,102 @@ def _frame_rows(frame: Any) -> ToRows:
     return lambda rows: frame[rows].rows()
 
 
-def _duckdb(files: Files, threads: int) -> Query:
+def _orc_dataset(source: Source, threads: int) -> Any:
+    """For the peers that have no ORC reader of their own."""
+    import pyarrow.dataset
+
+    pyarrow.set_cpu_count(threads)
+    return pyarrow.dataset.dataset(source.path, format="orc")
+
+
+def _duckdb(sources: Sources, threads: int) -> Query:
     import duckdb
 
-    connection = duckdb.connect(config={"threads": threads})
-    for table, path in files.items():
-        connection.read_parquet(path).create_view(table)
+    hive_null_order = "nulls_last_on_asc_first_on_desc"
+    connection = duckdb.connect(config={"threads": threads, "default_null_order": hive_null_order})
+    for table, source in sources.items():
+        match source.file_format:
+            case "parquet":
+                connection.read_parquet(source.path).create_view(table)
+            case "orc":
+                connection.register(table, _orc_dataset(source, threads))
+            case "json":
+                connection.read_json(source.path).create_view(table)
+            case _:
+                names: Any = source.column_names
+                text = connection.read_csv(source.path, sep=source.separator, header=not names, names=names)
+                text.create_view(table)
     return lambda sql: _arrow_rows(connection.sql(sql).to_arrow_table())
 
 
-def _polars(files: Files, threads: int) -> Query:
+def _polars(sources: Sources, threads: int) -> Query:
     os.environ["POLARS_MAX_THREADS"] = str(threads)
     import polars
 
-    context = polars.SQLContext({table: polars.scan_parquet(path) for table, path in files.items()})
+    def scan(source: Source) -> Any:
+        match source.file_format:
+            case "parquet":
+                return polars.scan_parquet(source.path)
+            case "orc":
+                return polars.scan_pyarrow_dataset(_orc_dataset(source, threads))
+            case "json":
+                return polars.scan_ndjson(source.path)
+        return polars.scan_csv(
+            source.path,
+            separator=source.separator,
+            has_header=not source.column_names,
+            new_columns=source.column_names,
+            try_parse_dates=True,
+        )
+
+    context = polars.SQLContext({table: scan(source) for table, source in sources.items()})
     return lambda sql: _frame_rows(context.execute(sql).collect(engine="streaming"))
 
 
-def _datafusion(files: Files, threads: int) -> Query:
+def _datafusion(sources: Sources, threads: int) -> Query:
     os.environ["TOKIO_WORKER_THREADS"] = str(threads)
     import datafusion
 
     context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
-    for table, path in files.items():
-        context.register_parquet(table, path)
+    for table, source in sources.items():
+        suffix = Path(source.path).suffix
+        match source.file_format:
+            case "parquet":
+                context.register_parquet(table, source.path)
+            case "orc":
+                context.register_dataset(table, _orc_dataset(source, threads))
+            case "json":
+                context.register_json(table, source.path, file_extension=suffix)
+            case _:
+                has_header = not source.column_names
+                frame = context.read_csv(
+                    source.path, has_header=has_header, delimiter=source.separator, file_extension=suffix
+                )
+                for given, name in zip(frame.schema().names, source.column_names or [], strict=False):
+                    frame = frame.with_column_renamed(given, name)
+                context.register_view(table, frame)
     return lambda sql: _arrow_rows(context.sql(sql).to_arrow_table())
 
 
-def _clickhouse(files: Files, threads: int) -> Query:
+def _clickhouse(sources: Sources, threads: int) -> Query:
     import chdb.session
+
+    def literal(text: str) -> str:
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
     session = chdb.session.Session()
     session.query(f"SET max_threads = {threads}, join_use_nulls = 1")
-    for table, path in files.items():
-        quoted = path.replace("\\", "\\\\").replace("'", "\\'")
-        session.query(f"CREATE OR REPLACE TABLE {table} ENGINE = File(Parquet, '{quoted}')")
+    for table, source in sources.items():
+        text_format = "CSV" if source.column_names else "CSVWithNames"
+        formats = {"parquet": "Parquet", "orc": "ORC", "json": "JSONEachRow", "csv": text_format}
+        session.query(f"SET format_csv_delimiter = {literal(source.separator)}")
+        engine = f"File({formats[source.file_format]}, {literal(source.path)})"
+        if names := source.column_names:
+            session.query(f"CREATE OR REPLACE TABLE {table}_fields ENGINE = {engine}")
+            named = ", ".join(f"c{position} AS {name}" for position, name in enumerate(names, start=1))
+            session.query(f"CREATE OR REPLACE VIEW {table} AS SELECT {named} FROM {table}_fields")
+        else:
+            session.query(f"CREATE OR REPLACE TABLE {table} ENGINE = {engine}")
     return lambda sql: _arrow_rows(session.query(sql, "ArrowTable"))
 
 
@@ -67,9 +150,11 @@ PEERS = {"polars": _polars, "duckdb": _duckdb, "datafusion": _datafusion, "click
 
 def main() -> None:
     request = json.load(sys.stdin)
+    sources = {table: Source(**fields) for table, fields in request["sources"].items()}
     seconds = []
     for _ in range(request["runs"]):
-        query = PEERS[request["peer"]](request["files"], request["threads"])
+        query = PEERS[request["peer"]](sources, request["threads"])
+        signal.alarm(RUN_LIMIT_SECONDS)
         start = time.perf_counter()
         to_rows = query(request["sql"])
         seconds.append(time.perf_counter() - start)

@@ -77,7 +77,7 @@ def _generate(dataset: Dataset, case: Case) -> Path:
         unfinished = path.with_name("_unfinished")
         duckdb.execute(
             f"COPY (FROM read_parquet($rows)) TO $file ({case.options})",
-            {"rows": str(dataset.parquet_file("lineitem")), "file": str(unfinished)},
+            {"rows": str(dataset.file("lineitem")), "file": str(unfinished)},
         )
         unfinished.rename(path)
     return path
