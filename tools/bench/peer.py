@@ -134,8 +134,8 @@ def _clickhouse(sources: Sources, threads: int) -> Query:
     for table, source in sources.items():
         text_format = "CSV" if source.column_names else "CSVWithNames"
         formats = {"parquet": "Parquet", "orc": "ORC", "json": "JSONEachRow", "csv": text_format}
-        session.query(f"SET format_csv_delimiter = {literal(source.separator)}")
         engine = f"File({formats[source.file_format]}, {literal(source.path)})"
+        engine += f" SETTINGS format_csv_delimiter = {literal(source.separator)}"
         if names := source.column_names:
             session.query(f"CREATE OR REPLACE TABLE {table}_fields ENGINE = {engine}")
             named = ", ".join(f"c{position} AS {name}" for position, name in enumerate(names, start=1))
