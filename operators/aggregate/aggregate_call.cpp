@@ -11,7 +11,8 @@ namespace {
 const AggregateFunctions& all_functions() {
   static const AggregateFunctions functions = [] {
     AggregateFunctions all;
-    for (const auto family : {sum_functions, extreme_functions, variance_functions, collect_functions}) {
+    for (const auto family : {sum_functions, extreme_functions, variance_functions, covariance_functions,
+                              collect_functions, percentile_functions, sketch_functions, ngram_functions}) {
       std::ranges::move(family(), std::back_inserter(all));
     }
     return all;
@@ -73,12 +74,28 @@ Type state_type(const AggregateCall& call) {
 
 Expr double_argument(std::string_view function, Expr argument) {
   const Type& type = argument.type();
-  if (!type.is_numeric() && !type.is_text() && type.kind() != TypeKind::kTimestamp) {
+  if (!type.is_numeric() && !type.is_text() && type.kind() != TypeKind::kTimestamp &&
+      type.kind() != TypeKind::kVoid) {
     throw Error(ErrorCode::kType,
                 std::string(function) + " takes a number or a string, not " + type.to_string());
   }
   return make_cast(std::move(argument), TypeKind::kDouble);
 }
+
+Expr count_argument(std::string_view function, Expr argument) {
+  if (!argument.type().is_integer()) {
+    throw Error(ErrorCode::kType,
+                std::string(function) + " takes an integer there, not " + argument.type().to_string());
+  }
+  return make_cast(std::move(argument), TypeKind::kInt);
+}
+
+Type bind_doubles(std::string_view name, std::vector<Expr>& arguments) {
+  for (Expr& argument : arguments) argument = double_argument(name, argument);
+  return TypeKind::kDouble;
+}
+
+Type bind_count(std::string_view /*name*/, std::vector<Expr>& /*arguments*/) { return TypeKind::kBigInt; }
 
 std::vector<Type> types_of(std::span<const Expr> expressions) {
   std::vector<Type> types;

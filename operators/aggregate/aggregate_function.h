@@ -22,6 +22,8 @@ struct AggregateFunction {
   Value result_of_no_rows;
   std::size_t min_arguments = 1;
   std::size_t max_arguments = 1;
+  /// Whether a state grows with its group although the result does not.
+  bool has_large_states = false;
 };
 
 using AggregateFunctions = std::vector<AggregateFunction>;
@@ -33,10 +35,21 @@ const AggregateFunction& aggregate_function(std::string_view name);
 AggregateFunctions sum_functions();
 AggregateFunctions extreme_functions();
 AggregateFunctions variance_functions();
+AggregateFunctions covariance_functions();
 AggregateFunctions collect_functions();
+AggregateFunctions percentile_functions();
+AggregateFunctions sketch_functions();
+AggregateFunctions ngram_functions();
 
 /// Casts an argument that Hive reads as a number to DOUBLE. Throws kType for any other.
 Expr double_argument(std::string_view function, Expr argument);
+/// Casts an integer to INT. Throws kType for any other argument.
+Expr count_argument(std::string_view function, Expr argument);
+
+/// For a DOUBLE that is computed from numbers.
+Type bind_doubles(std::string_view name, std::vector<Expr>& arguments);
+/// For a BIGINT that counts values of any type.
+Type bind_count(std::string_view name, std::vector<Expr>& arguments);
 
 std::vector<Type> types_of(std::span<const Expr> expressions);
 

@@ -10,9 +10,9 @@ namespace jaldi {
 
 class FunctionRegistry;
 
-/// A call of a table function, as a list to compute and explode.
+/// A call of a table function, as a list to explode or as values to compute.
 struct TableCall {
-  /// An ARRAY or a MAP, with an element for each row.
+  /// An ARRAY or a MAP with an element for each row, or an INT that counts them. None for one row.
   Expr list;
   /// Of its columns, unless the query gives others.
   std::vector<std::string> names;
@@ -20,6 +20,8 @@ struct TableCall {
   bool has_position = false;
   /// The elements are structs, and each field is a column.
   bool spreads_fields = false;
+  /// The columns, if they do not come from the list. They may repeat an argument.
+  std::vector<Expr> values;
 };
 
 bool is_table_function(std::string_view name);

@@ -9,6 +9,7 @@
 #include "operators/expression/logic.h"
 #include "operators/expression/text_parsing.h"
 #include "operators/functions/families.h"
+#include "operators/functions/java_random.h"
 
 namespace jaldi {
 namespace {
@@ -184,34 +185,24 @@ Kernel extreme_kernel(Comparison beats) {
   };
 }
 
-/// The generator that Java specifies for java.util.Random, so that a seed gives Hive's numbers.
+/// A seed gives Hive's numbers.
 class RandomKernel {
  public:
   Column operator()(const KernelInput& input) {
-    if (!state_) state_ = seed(input.arguments) ^ kMultiplier;
+    if (!random_) random_.emplace(seed(input.arguments));
     const Buffer values = Buffer::of<double>(input.rows);
-    std::generate_n(values.data<double>(), input.rows, [&] {
-      const std::uint64_t high = next_bits(26);
-      return static_cast<double>(high << 27 | next_bits(27)) * 0x1p-53;
-    });
+    std::generate_n(values.data<double>(), input.rows, [&] { return random_->next_double(); });
     return Column::flat(kDouble, input.rows, {.values = values});
   }
 
  private:
-  static constexpr std::uint64_t kMultiplier = 0x5DEECE66D, kIncrement = 11, kStateBits = 48;
-
   static std::uint64_t seed(std::span<const Column> arguments) {
     if (!arguments.empty()) return arguments[0].is_null(0) ? 0 : arguments[0].value_at(0).as<std::uint64_t>();
     std::random_device device;
     return std::uint64_t{device()} << 32 | device();
   }
 
-  std::uint64_t next_bits(int count) {
-    state_ = (*state_ * kMultiplier + kIncrement) % (1ULL << kStateBits);
-    return *state_ >> (kStateBits - count);
-  }
-
-  std::optional<std::uint64_t> state_;
+  std::optional<JavaRandom> random_;
 };
 
 }  // namespace

@@ -14,6 +14,38 @@ struct Description {
 
 constexpr Description kDescriptions[] = {
     {kAggregate, "any_value(x): one of the group's values."},
+    {kAggregate,
+     "approx_distinct(x): the number of distinct values; past 512, an estimate with a standard error of "
+     "1.6%."},
+    {kAggregate,
+     "context_ngrams(words, context, k[, precision]): the k most frequent ways to fill the NULLs of an array "
+     "of words."},
+    {kAggregate, "corr(y, x): Pearson's coefficient of correlation."},
+    {kAggregate, "covar_pop(y, x): the covariance of a population."},
+    {kAggregate, "covar_samp(y, x): the covariance of a sample."},
+    {kAggregate,
+     "histogram_numeric(x, n): up to n bins of uneven width, each with its centre x and its count y."},
+    {kAggregate,
+     "ngrams(words, n, k[, precision]): the k most frequent runs of n words, in an array or an array of "
+     "arrays. Counts are estimates past 2,000 runs, or twice k times the precision."},
+    {kAggregate,
+     "percentile(x, p): the exact percentile for a fraction p or an array of them, between neighbours if "
+     "need be."},
+    {kAggregate,
+     "percentile_approx(x, p[, bins]): the percentile by a histogram, of 10,000 bins by default."},
+    {kAggregate, "percentile_cont(p) WITHIN GROUP (ORDER BY x), percentile_cont(x, p): as percentile."},
+    {kAggregate,
+     "percentile_disc(p) WITHIN GROUP (ORDER BY x), percentile_disc(x, p): as percentile, but the later of "
+     "two neighbours."},
+    {kAggregate, "regr_avgx(y, x): the mean of x over the pairs without a NULL."},
+    {kAggregate, "regr_avgy(y, x): the mean of y over the pairs without a NULL."},
+    {kAggregate, "regr_count(y, x): the number of pairs without a NULL."},
+    {kAggregate, "regr_intercept(y, x): y of the least-squares line where x is 0."},
+    {kAggregate, "regr_r2(y, x): the share of y's variance that the least-squares line explains."},
+    {kAggregate, "regr_slope(y, x): the slope of the least-squares line."},
+    {kAggregate, "regr_sxx(y, x): the sum of x's squared distances from its mean."},
+    {kAggregate, "regr_sxy(y, x): the sum of the products of both distances from their means."},
+    {kAggregate, "regr_syy(y, x): the sum of y's squared distances from its mean."},
     {kAggregate, "avg(x): the mean."},
     {kAggregate, "collect_list(x): an array of the values that are not NULL."},
     {kAggregate, "collect_set(x): an array of the distinct values that are not NULL."},

@@ -26,6 +26,12 @@ void enforce_constraint(CallRow& row) {
   row.give_integer(1);
 }
 
+void replica_count(CallRow& row) {
+  if (row.integer(0) > INT32_MAX)
+    throw Error(ErrorCode::kLimit, "replicate_rows makes at most 2,147,483,647 copies of a row");
+  row.give_integer(std::max<std::int64_t>(row.integer(0), 0));
+}
+
 void inflate_gzip(CallRow& row) {
   constexpr std::size_t kTrailer = sizeof(std::uint32_t), kMostGrowth = 1032;
   const auto& inflater = row.prepared(0, 0, [] {
@@ -87,7 +93,8 @@ void register_special_functions(FunctionRegistry& registry) {
                       kBoolean,
                       enforce_constraint,
                       "enforce_constraint(condition): the condition, or an error if it is false."}});
-  add_row_functions(registry, {{"inflate_gzip", {kBinary}, kString, inflate_gzip}});
+  add_row_functions(registry, {{"inflate_gzip", {kBinary}, kString, inflate_gzip},
+                               {"replica_count", {kBigInt}, kInt, replica_count}});
   registry.add_rewrite("deserialize", rewrite_deserialize,
                        "deserialize(message, format): the text of a metastore message, which is in Base64 if "
                        "its format is 'gzip'.");

@@ -101,11 +101,40 @@ class StateMerger {
   std::span<const Type> types_;
 };
 
+Column finished(const AggregateCall& call, std::span<const Column> states) {
+  const auto finish = aggregate_function(call.function).finish;
+  return finish ? finish(states, call.type) : states.front();
+}
+
+/// A few frames at a time, since the states of all might take the square of the rows' room.
+Column results_of_large_states(const AggregateCall& call, const RowRanges& frames,
+                               std::span<const Column> arguments) {
+  constexpr std::size_t kRowsAtOnce = 1 << 16;
+  const std::vector<Type> types = types_of(call.arguments);
+  ColumnBuilder results(call.type);
+  while (results.size() < frames.begin.size()) {
+    std::vector<RowId> sources;
+    std::vector<GroupId> groups;
+    for (RowId frame = results.size(); frame < frames.begin.size() && sources.size() < kRowsAtOnce; ++frame) {
+      for (RowId row = frames.begin[frame]; row < frames.end[frame]; ++row) sources.push_back(row);
+      groups.resize(sources.size(), frame - results.size());
+    }
+    std::vector<Column> copies, states;
+    for (const Column& argument : arguments) copies.push_back(take(argument, sources));
+    for (const AccumulatorFactory make : aggregate_function(call.function).accumulators)
+      states.push_back(StateMerger(make, types).states_of_rows(copies, groups));
+    results.append(finished(call, states));
+  }
+  return results.build();
+}
+
 Column results_of(const AggregateCall& call, const DistinctFrames& frames, std::span<const Column> arguments,
                   std::size_t rows) {
   const AggregateFunction& function = aggregate_function(call.function);
   const std::vector<Type> types = types_of(call.arguments);
   const bool frames_tile = frames.tile(rows);
+  if (!frames_tile && function.has_large_states)
+    return results_of_large_states(call, frames.ranges, arguments);
   std::vector<GroupId> groups(rows);
   if (!frames_tile) std::iota(groups.begin(), groups.end(), 0);
   for (GroupId frame = 0; frames_tile && frame < frames.size(); ++frame) {
@@ -117,7 +146,7 @@ Column results_of(const AggregateCall& call, const DistinctFrames& frames, std::
     const Column own = merger.states_of_rows(arguments, groups);
     states.push_back(frames_tile ? own : merger.states_of_frames(own, frames.ranges));
   }
-  return function.finish ? function.finish(states, call.type) : states.front();
+  return finished(call, states);
 }
 
 }  // namespace

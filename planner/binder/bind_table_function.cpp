@@ -8,6 +8,7 @@ namespace {
 ColumnIds add_element_columns(const Type& list, ColumnTable& columns) {
   if (list.kind() == TypeKind::kArray) return {columns.add("element", list.element())};
   ColumnIds ids;
+  if (!list.is_nested()) return ids;
   for (const Field& field : list.element().fields()) ids.push_back(columns.add(field.name, field.type));
   return ids;
 }
@@ -51,25 +52,34 @@ std::vector<NamedColumn> ExpressionBinder::bind_table_call(const ast::Expression
     throw Error(ErrorCode::kInvalid, "expected a plain call of a table function, such as explode",
                 expression.span);
   const std::string& function = written->name.text;
+  std::vector<Expr> arguments = bind_operands(expression);
+  for (Expr& argument : arguments) argument = computed_once(argument, expression.span);
   const TableCall call = at_span(expression.span, [&] {
-    return with_names(make_table_call(function, bind_operands(expression), environment_.functions), names,
-                      function);
+    return with_names(make_table_call(function, arguments, environment_.functions), names, function);
   });
 
   ColumnTable& columns = environment_.statement.columns;
-  plan::Explode explode{.list = over_groups(call.list),
-                        .columns = add_element_columns(call.list.type(), columns),
-                        .outer = outer};
   ColumnIds ids;
-  if (call.has_position) ids.push_back(explode.position.emplace(columns.add("position", TypeKind::kInt)));
-  prerequisites_.push_back({explode, std::nullopt, expression.span});
-  if (call.spreads_fields) {
-    plan::Project fields = spread_fields(columns.reference(explode.columns.front()), columns);
-    for (const plan::Assignment& field : fields.columns) ids.push_back(field.id);
-    prerequisites_.push_back({std::move(fields), std::nullopt, expression.span});
-  } else {
-    std::ranges::copy(explode.columns, std::back_inserter(ids));
+  plan::Project computed;
+  for (const Expr& value : call.values)
+    computed.columns.push_back({columns.add("value", value.type()), over_groups(value)});
+  if (call.list) {
+    plan::Explode explode{.list = over_groups(call.list),
+                          .columns = add_element_columns(call.list.type(), columns),
+                          .outer = outer};
+    if (call.has_position || explode.columns.empty())
+      explode.position = columns.add("position", TypeKind::kInt);
+    if (call.has_position) ids.push_back(*explode.position);
+    if (call.spreads_fields) {
+      computed = spread_fields(columns.reference(explode.columns.front()), columns);
+    } else {
+      std::ranges::copy(explode.columns, std::back_inserter(ids));
+    }
+    prerequisites_.push_back({std::move(explode), std::nullopt, expression.span});
   }
+  for (const plan::Assignment& column : computed.columns) ids.push_back(column.id);
+  if (!computed.columns.empty())
+    prerequisites_.push_back({std::move(computed), std::nullopt, expression.span});
   std::vector<NamedColumn> named;
   for (const ColumnId id : ids) {
     named.push_back({call.names[named.size()], id});

@@ -4,7 +4,9 @@
 
 #include "operators/expression/logic.h"
 #include "operators/functions/function_registry.h"
+#include "planner/binder/hypothetical_rank.h"
 #include "planner/optimizer/strict_checks.h"
+#include "runtime/setting_names.h"
 
 namespace jaldi::binding {
 namespace {
@@ -107,7 +109,7 @@ std::optional<ast::Expression> ExpressionBinder::as_builtin_call(const ast::Expr
 
 Expr ExpressionBinder::bind_call(const ast::Call& call, const ast::Expression& expression) {
   const std::string& name = call.name.text;
-  if (is_aggregate_function(name)) return bind_aggregate(call, expression);
+  if (is_aggregate_function(name) || is_hypothetical_rank(name)) return bind_aggregate(call, expression);
   if (enclosing_window_ && (name == "lag" || name == "lead"))
     return bind_window(expression, *enclosing_window_);
   if (is_window_function(name)) throw Error(ErrorCode::kInvalid, "window function '" + name + "' needs OVER");
@@ -153,7 +155,7 @@ Expr ExpressionBinder::bind_aggregate(const ast::Call& call, const ast::Expressi
   ExpressionBinder* outer = environment_.outer;
   if (outer && (!clause_.grouping || outer->clause_.aliases) && names_only_outer_columns(expression)) {
     Expr measure = outer->bind_aggregate(call, expression);
-    outer_columns_.insert(measure.column_id());
+    for_each_column(measure, [&](const Expr& column) { outer_columns_.insert(column.column_id()); });
     return measure;
   }
   if (!clause_.grouping) {
@@ -161,12 +163,21 @@ Expr ExpressionBinder::bind_aggregate(const ast::Call& call, const ast::Expressi
                 "aggregate '" + call.name.text + "' is not allowed in " + std::string(clause_.name));
   }
   ExpressionBinder arguments(environment_, scope_, {.name = "another aggregate"});
-  AggregateCall bound = arguments.bind_aggregate_call(expression);
-  if (arguments.uses_.empty() && !arguments.outer_columns_.empty()) {
-    throw Error(ErrorCode::kUnsupported,
-                "an aggregate of only an enclosing query's columns is not supported");
-  }
-  return clause_.grouping->add_measure(std::move(bound), call.distinct, arguments.take_prerequisites());
+  const auto add_measure = [&](AggregateCall bound, bool distinct) {
+    if (arguments.uses_.empty() && !arguments.outer_columns_.empty()) {
+      throw Error(ErrorCode::kUnsupported,
+                  "an aggregate of only an enclosing query's columns is not supported");
+    }
+    return clause_.grouping->add_measure(std::move(bound), distinct, arguments.take_prerequisites());
+  };
+  if (!is_hypothetical_rank(call.name.text))
+    return add_measure(arguments.bind_aggregate_call(expression), call.distinct);
+  if (call.distinct || call.filtered)
+    throw Error(ErrorCode::kUnsupported, "DISTINCT and FILTER are not supported in " + call.name.text);
+  std::vector<Expr> operands = arguments.bind_operands(expression);
+  for (Expr& operand : operands) operand = arguments.computed_once(operand, expression.span);
+  return hypothetical_rank(call.name.text, operands, environment_.context->settings.get(settings::kNullsLast),
+                           add_measure);
 }
 
 Expr ExpressionBinder::bind_node(const ast::Cast& cast, const ast::Expression& expression) {

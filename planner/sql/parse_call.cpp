@@ -4,6 +4,7 @@
 
 #include "operators/expression/expr.h"
 #include "planner/sql/grammar.h"
+#include "planner/sql/within_group.h"
 
 namespace jaldi::grammar {
 namespace {
@@ -87,6 +88,38 @@ void apply_filter(TokenStream& in, Span start, std::vector<Expression>& operands
                 operands_of(std::move(condition), std::move(first), make_node(in, start, ast::Literal{})));
 }
 
+/// What follows "WITHIN GROUP (". It leaves the operands that ast::kWithinGroup describes.
+void apply_group_order(TokenStream& in, Span start, ast::Call& call, std::vector<Expression>& operands) {
+  in.expect("order by");
+  std::vector<ast::OrderItem> keys = in.list(order_item);
+  in.expect(")");
+  std::string& name = call.name.text;
+  const bool is_percentile = name == "percentile_cont" || name == "percentile_disc";
+  const bool is_rank =
+      name == "rank" || name == "dense_rank" || name == "percent_rank" || name == "cume_dist";
+  if (!is_percentile && !is_rank) {
+    throw Error(ErrorCode::kSyntax, "'" + name + "' takes no WITHIN GROUP", call.name.span,
+                "percentile_cont, percentile_disc, rank, dense_rank, percent_rank and cume_dist do");
+  }
+  if (keys.size() != operands.size() || (is_percentile && keys.size() > 1)) {
+    throw Error(ErrorCode::kSyntax,
+                name + (is_rank ? " takes a value for each key" : " takes one fraction and one key") +
+                    " of WITHIN GROUP",
+                in.span_from(start));
+  }
+  const auto flag = [&](std::optional<bool> value) {
+    return make_node(in, start, ast::Literal{value ? Value::boolean(*value) : Value(), TypeKind::kBoolean});
+  };
+  std::vector<Expression> values = std::exchange(operands, {});
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    operands.push_back(std::move(keys[i].value));
+    operands.push_back(std::move(values[i]));
+    operands.push_back(flag(keys[i].descending));
+    if (is_rank) operands.push_back(flag(keys[i].nulls_first));
+  }
+  if (is_rank) name += ast::kWithinGroup;
+}
+
 void null_treatment(TokenStream& in, ast::Call& call) {
   if (!in.accept("respect nulls")) call.ignore_nulls |= in.accept("ignore nulls");
 }
@@ -110,7 +143,7 @@ Expression function_call(TokenStream& in, Span start) {
   std::vector<Expression> operands = arguments(in, call);
   null_treatment(in, call);
   in.expect(")");
-  in.refuse({"within group"});
+  if (in.accept("within group (")) apply_group_order(in, start, call, operands);
   call.filtered = in.accept("filter (");
   if (call.filtered) apply_filter(in, start, operands);
   null_treatment(in, call);

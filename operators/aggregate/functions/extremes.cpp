@@ -4,8 +4,10 @@
 #include <limits>
 
 #include "operators/aggregate/aggregate_function.h"
+#include "operators/aggregate/functions/one_argument.h"
 #include "operators/aggregate/kernels.h"
 #include "runtime/columns/column_builder.h"
+#include "runtime/columns/padding.h"
 
 namespace jaldi {
 namespace {
@@ -157,7 +159,40 @@ class KeptNested final : public KeptValue {
   std::size_t value_bytes_ = 0;
 };
 
+/// No value is ever replaced, so all can share one column.
+class FirstNested final : public KeptValue {
+ public:
+  explicit FirstNested(const Type& type) : KeptValue(type, Keep::kAny), builder_(type) {}
+
+  void merge(const GroupedRows& rows, const Column& values) override {
+    places_.resize(rows.group_count, kPaddingRow);
+    std::vector<RowId> firsts;
+    for (RowId row = 0; row < rows.rows; ++row) {
+      RowId& place = places_[rows.groups[row]];
+      if (place != kPaddingRow || values.is_null(row)) continue;
+      place = builder_.size() + firsts.size();
+      firsts.push_back(row);
+    }
+    if (!firsts.empty()) builder_.append(values, firsts);
+  }
+
+  Column states(GroupRange range) override {
+    if (!values_) values_ = builder_.build();
+    return take_padded(values_, RowIds(places_).subspan(range.first, range.count)).flatten();
+  }
+
+  [[nodiscard]] std::size_t allocated_bytes() const override {
+    return bytes_of(places_) + builder_.allocated_bytes();
+  }
+
+ private:
+  ColumnBuilder builder_;
+  std::vector<RowId> places_;
+  Column values_;
+};
+
 std::unique_ptr<Accumulator> make_kept_value(const Type& type, Keep keep) {
+  if (type.is_nested() && keep == Keep::kAny) return std::make_unique<FirstNested>(type);
   if (type.is_nested()) return std::make_unique<KeptNested>(type, keep);
   return visit_primitive(type.storage(), [&]<typename T>() -> std::unique_ptr<Accumulator> {
     if constexpr (std::is_same_v<T, StringRef>) {
@@ -191,11 +226,15 @@ Type bind_ordered(std::string_view name, std::vector<Expr>& arguments) {
 
 }  // namespace
 
+std::unique_ptr<Accumulator> make_any_value(std::span<const Type> types) {
+  return make_keeping<Keep::kAny>(types);
+}
+
 AggregateFunctions extreme_functions() {
   return {
       {"min", bind_ordered, {make_keeping<Keep::kLeast>}},
       {"max", bind_ordered, {make_keeping<Keep::kGreatest>}},
-      {"any_value", bind_any, {make_keeping<Keep::kAny>}},
+      {"any_value", bind_any, {make_any_value}},
   };
 }
 

@@ -1,8 +1,9 @@
-// count, sum and avg.
+// Counts, sums and means.
 
 #include <algorithm>
 
 #include "operators/aggregate/aggregate_function.h"
+#include "operators/aggregate/functions/one_argument.h"
 #include "operators/aggregate/kernels.h"
 #include "operators/expression/decimal.h"
 #include "operators/expression/logic.h"
@@ -220,16 +221,16 @@ Type cast_addend(std::string_view name, Expr& argument) {
   return argument.type();
 }
 
-Type bind_count(std::string_view /*name*/, std::vector<Expr>& /*arguments*/) { return TypeKind::kBigInt; }
-
 Type bind_sum(std::string_view name, std::vector<Expr>& arguments) {
   const Type type = cast_addend(name, arguments[0]);
   if (type.kind() != TypeKind::kDecimal) return type.is_integer() ? TypeKind::kBigInt : TypeKind::kDouble;
   return Type::decimal(std::min(type.precision() + 10, Type::kMaxPrecision), type.scale());
 }
 
+template <std::size_t kAveraged>
 Type bind_avg(std::string_view name, std::vector<Expr>& arguments) {
-  const Type type = cast_addend(name, arguments[0]);
+  for (Expr& argument : arguments) cast_addend(name, argument);
+  const Type& type = arguments[kAveraged].type();
   if (type.kind() != TypeKind::kDecimal) return TypeKind::kDouble;
   const int whole_digits = type.precision() - type.scale();
   const int scale = std::min(type.scale() + 4, Type::kMaxPrecision - whole_digits);
@@ -291,7 +292,10 @@ AggregateFunctions sum_functions() {
   return {
       {"count", bind_count, {make_count}, nullptr, Value::integer(0), 0, AggregateFunction::kAnyNumber},
       {"sum", bind_sum, {make_sum}, finish_sum},
-      {"avg", bind_avg, {make_sum, make_count}, finish_avg},
+      {"avg", bind_avg<0>, {make_sum, make_count}, finish_avg},
+      {"regr_count", bind_count, {make_count}, nullptr, Value::integer(0), 2, 2},
+      {"regr_avgy", bind_avg<0>, {make_on_argument<0, make_sum>, make_count}, finish_avg, {}, 2, 2},
+      {"regr_avgx", bind_avg<1>, {make_on_argument<1, make_sum>, make_count}, finish_avg, {}, 2, 2},
   };
 }
 

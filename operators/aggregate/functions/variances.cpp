@@ -1,10 +1,10 @@
 // Variances and standard deviations.
 
-#include <array>
 #include <cmath>
 
 #include "operators/aggregate/aggregate_function.h"
-#include "operators/aggregate/kernels.h"
+#include "operators/aggregate/functions/double_states.h"
+#include "operators/aggregate/functions/one_argument.h"
 
 namespace jaldi {
 namespace {
@@ -25,56 +25,18 @@ struct Moments {
     sum += other.sum;
     squared_distances += other.squared_distances;
   }
-
-  /// Reads a row of a flat column of states.
-  static Moments at(const Column& states, std::size_t row) {
-    const auto field = [&](std::size_t index) { return states.child(index).values<double>()[row]; };
-    return {field(0), field(1), field(2)};
-  }
 };
 
-class MomentsAccumulator final : public Accumulator {
+class MomentsAccumulator final : public DoubleStates<Moments> {
  public:
-  [[nodiscard]] Type state_type() const override {
-    return Type::structure(
-        {{"count", TypeKind::kDouble}, {"sum", TypeKind::kDouble}, {"distances", TypeKind::kDouble}});
-  }
-
   void add(const GroupedRows& rows, std::span<const Column> arguments) override {
-    moments_.resize(rows.group_count);
-    fold_values<double>(rows, arguments[0], moments_.data(),
+    fold_values<double>(rows, arguments[0], make_room(rows),
                         [](Moments& moments, double value) { moments.merge({1, value, value - value}); });
   }
-
-  void merge(const GroupedRows& rows, const Column& states) override {
-    moments_.resize(rows.group_count);
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-      moments_[rows.groups[row]].merge(Moments::at(states.base(), states.base_row(row)));
-    }
-  }
-
-  Column states(GroupRange range) override {
-    const auto field = [&](double Moments::* member) {
-      return tabulate_column<double>(TypeKind::kDouble, range.count, {},
-                                     [&](std::size_t row) { return moments_[range.first + row].*member; });
-    };
-    return struct_of(state_type(), std::array{field(&Moments::count), field(&Moments::sum),
-                                              field(&Moments::squared_distances)});
-  }
-
-  [[nodiscard]] std::size_t allocated_bytes() const override { return bytes_of(moments_); }
-
- private:
-  std::vector<Moments> moments_;
 };
 
 std::unique_ptr<Accumulator> make_moments(std::span<const Type> /*types*/) {
   return std::make_unique<MomentsAccumulator>();
-}
-
-Type bind_double(std::string_view name, std::vector<Expr>& arguments) {
-  arguments[0] = double_argument(name, arguments[0]);
-  return TypeKind::kDouble;
 }
 
 // The degrees of freedom that estimating the mean uses up.
@@ -82,33 +44,37 @@ constexpr int kPopulation = 0;
 constexpr int kSample = 1;
 
 template <int kUsedUp>
-Column finish_variance(std::span<const Column> states, const Type& type) {
-  const std::size_t rows = states[0].size();
-  const auto is_defined = [&](std::size_t row) { return Moments::at(states[0], row).count > kUsedUp; };
-  return tabulate_column<double>(type, rows, validity_from(rows, is_defined), [&](std::size_t row) {
-    const Moments moments = Moments::at(states[0], row);
-    return moments.squared_distances / (moments.count - kUsedUp);
-  });
+std::optional<double> variance(const Moments& moments) {
+  if (moments.count <= kUsedUp) return std::nullopt;
+  return moments.squared_distances / (moments.count - kUsedUp);
 }
 
 template <int kUsedUp>
-Column finish_deviation(std::span<const Column> states, const Type& type) {
-  const Column variances = finish_variance<kUsedUp>(states, type);
-  return tabulate_column<double>(type, variances.size(), variances.parts().validity,
-                                 [&](std::size_t row) { return std::sqrt(variances.values<double>()[row]); });
+std::optional<double> deviation(const Moments& moments) {
+  const std::optional<double> square = variance<kUsedUp>(moments);
+  return square ? std::sqrt(*square) : square;
 }
+
+std::optional<double> squared_distances(const Moments& moments) {
+  return moments.count > 0 ? std::optional(moments.squared_distances) : std::nullopt;
+}
+
+template <std::optional<double> (*kResult)(const Moments&)>
+constexpr auto kFinish = MomentsAccumulator::finish<kResult>;
 
 }  // namespace
 
 AggregateFunctions variance_functions() {
   return {
-      {"variance", bind_double, {make_moments}, finish_variance<kPopulation>},
-      {"var_pop", bind_double, {make_moments}, finish_variance<kPopulation>},
-      {"var_samp", bind_double, {make_moments}, finish_variance<kSample>},
-      {"std", bind_double, {make_moments}, finish_deviation<kPopulation>},
-      {"stddev", bind_double, {make_moments}, finish_deviation<kPopulation>},
-      {"stddev_pop", bind_double, {make_moments}, finish_deviation<kPopulation>},
-      {"stddev_samp", bind_double, {make_moments}, finish_deviation<kSample>},
+      {"variance", bind_doubles, {make_moments}, kFinish<variance<kPopulation>>},
+      {"var_pop", bind_doubles, {make_moments}, kFinish<variance<kPopulation>>},
+      {"var_samp", bind_doubles, {make_moments}, kFinish<variance<kSample>>},
+      {"std", bind_doubles, {make_moments}, kFinish<deviation<kPopulation>>},
+      {"stddev", bind_doubles, {make_moments}, kFinish<deviation<kPopulation>>},
+      {"stddev_pop", bind_doubles, {make_moments}, kFinish<deviation<kPopulation>>},
+      {"stddev_samp", bind_doubles, {make_moments}, kFinish<deviation<kSample>>},
+      {"regr_syy", bind_doubles, {make_on_argument<0, make_moments>}, kFinish<squared_distances>, {}, 2, 2},
+      {"regr_sxx", bind_doubles, {make_on_argument<1, make_moments>}, kFinish<squared_distances>, {}, 2, 2},
   };
 }
 

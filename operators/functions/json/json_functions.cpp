@@ -11,6 +11,13 @@ using enum TypeKind;
 using Text = std::string_view;
 using Node = JsonDocument::Node;
 
+void give_node(const JsonDocument& json, Node node, CallRow& row) {
+  if (json.is_null(node)) return;
+  std::string& buffer = row.buffer();
+  const Text text = json.text_of(node, buffer);
+  buffer.empty() ? row.give_piece(text) : row.give_text(text);
+}
+
 /// A path of get_json_object, with Hive's own rules: what it cannot read in a step, it skips.
 class JsonPath {
  public:
@@ -45,13 +52,6 @@ class JsonPath {
     std::string key;
     std::vector<std::int64_t> indexes;
   };
-
-  static void give_node(const JsonDocument& json, Node node, CallRow& row) {
-    if (json.is_null(node)) return;
-    std::string& buffer = row.buffer();
-    const Text text = json.text_of(node, buffer);
-    buffer.empty() ? row.give_piece(text) : row.give_text(text);
-  }
 
   void give_from(const JsonDocument& json, Node start, std::span<const Step> steps, CallRow& row) {
     found_.clear();
@@ -171,9 +171,20 @@ const JsonToken* shared_tokens(const CallRow& row) {
   return range.size > 0 ? lists.child(0).values<JsonToken>() + range.offset : nullptr;
 }
 
+const JsonToken* tokens_of(CallRow& row) {
+  return row.argument_count() == 3 ? shared_tokens(row) : own_tokens(row);
+}
+
 void get_json_object(CallRow& row) {
-  if (const JsonToken* tokens = row.argument_count() == 3 ? shared_tokens(row) : own_tokens(row))
+  if (const JsonToken* tokens = tokens_of(row))
     row.prepared<JsonPath>(1).give({row.text(0).data(), tokens}, row);
+}
+
+void json_member(CallRow& row) {
+  const JsonToken* tokens = tokens_of(row);
+  const JsonDocument json(row.text(0).data(), tokens);
+  if (!tokens || !json.is_object(0)) return;
+  if (const auto member = json.member(0, row.text(1))) give_node(json, *member, row);
 }
 
 Value json_value(const JsonDocument& json, Node node, const Type& type);
@@ -235,14 +246,19 @@ std::optional<Type> resolve_json_read(Arguments& arguments) {
 }  // namespace
 
 void register_json_functions(FunctionRegistry& registry) {
+  const auto tokens =
+      std::make_shared<const ScalarFunction>(ScalarFunction{.name = "json_tokens", .kernel = tokenize});
+  const auto reading_tokens = [&](std::string name, RowFunction function) {
+    return ScalarFunction{.name = std::move(name),
+                          .parameters = {kString, kString},
+                          .result = kString,
+                          .kernel = row_by_row(function),
+                          .shared_work = tokens,
+                          .shared_type = Type::array(kBigInt)};
+  };
+  registry.add(reading_tokens("json_member", json_member));
   registry.add(
-      {.name = "get_json_object",
-       .parameters = {kString, kString},
-       .result = kString,
-       .kernel = row_by_row(get_json_object),
-       .shared_work =
-           std::make_shared<const ScalarFunction>(ScalarFunction{.name = "json_tokens", .kernel = tokenize}),
-       .shared_type = Type::array(kBigInt)},
+      reading_tokens("get_json_object", get_json_object),
       "get_json_object(json, path): what a path such as '$.a[0].b' or '$.a[*]' finds, as text; NULL if the "
       "JSON is malformed.");
   add_row_function(

@@ -32,14 +32,28 @@ bool read_authority(Text authority, Url& url) {
          (port.find('.') == Text::npos && parse_integer<std::int32_t>(port).value_or(-2) >= -1);
 }
 
-void parse_url(CallRow& row) {
-  const auto part = row.prepared(1, 1, [&] { return Url::part_named(row.text(1)); });
-  const bool has_key = row.argument_count() == 3;
+void give_part(CallRow& row, Url::Part Url::* part, Url::Part key) {
   const std::optional<Url> url =
-      part && (!has_key || part == &Url::query) ? Url::parse(row.text(0)) : std::nullopt;
+      part && (!key || part == &Url::query) ? Url::parse(row.text(0)) : std::nullopt;
   if (!url) return;
-  if (const Url::Part found = has_key ? url->query_value(row.text(2)) : (*url).*part)
+  if (const Url::Part found = key ? url->query_value(*key) : (*url).*part)
     part == &Url::protocol ? row.give_text(*found) : row.give_piece(*found);
+}
+
+auto part_asked_for(CallRow& row) {
+  return row.prepared(1, 1, [&] { return Url::part_named(row.text(1)); });
+}
+
+void parse_url(CallRow& row) {
+  give_part(row, part_asked_for(row), row.argument_count() == 3 ? Url::Part(row.text(2)) : std::nullopt);
+}
+
+/// A column of parse_url_tuple.
+void url_part(CallRow& row) {
+  constexpr Text kKeyPrefix = "QUERY:";
+  const Text name = row.text(1);
+  if (name.starts_with(kKeyPrefix)) return give_part(row, &Url::query, name.substr(kKeyPrefix.size()));
+  give_part(row, part_asked_for(row), std::nullopt);
 }
 
 }  // namespace
@@ -99,7 +113,8 @@ void register_url_functions(FunctionRegistry& registry) {
                       parse_url,
                       "parse_url(url, part[, key]): the 'HOST', 'PATH', 'QUERY', 'REF', 'PROTOCOL', 'FILE', "
                       "'AUTHORITY' or 'USERINFO', or a key's value in the query.",
-                      1}});
+                      1},
+                     {"url_part", {kString, kString}, kString, url_part}});
 }
 
 }  // namespace jaldi
