@@ -8,6 +8,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Each version loads only its own.
+set(JALDI_ARROW_MODULE libjaldi_arrow-${PROJECT_VERSION}.so)
+
+include(GNUInstallDirs)
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)

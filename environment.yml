@@ -17,6 +17,9 @@ dependencies:
   - zstd
   - libdeflate
   - snappy
+  - zlib
+  - bzip2
+  - brotli
   - libarrow=25
   - libparquet=25
   - orc=2.3

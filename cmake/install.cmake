@@ -1,9 +1,9 @@
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # Installed programs find the libraries that they were built with, so nothing needs activating.
 # They are linked that way from the start, or CMake would pad the path with entries that mean the current folder.
-set_target_properties(jaldi jaldi_api PROPERTIES INSTALL_RPATH "${CMAKE_BUILD_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(jaldi jaldi_api jaldi_arrow PROPERTIES
+  INSTALL_RPATH "${CMAKE_BUILD_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
 
 # A linker with a sysroot of its own does not follow that path.
 foreach(folder IN LISTS CMAKE_BUILD_RPATH)
@@ -12,6 +12,7 @@ endforeach()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/jaldi)
 install(TARGETS jaldi)
+install(TARGETS jaldi_arrow DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS jaldi_api EXPORT jaldi FILE_SET HEADERS)
 install(EXPORT jaldi NAMESPACE jaldi:: FILE jaldi-targets.cmake DESTINATION ${package_folder})
 

@@ -1,7 +1,8 @@
 jaldi_layer(operators)
 target_link_libraries(jaldi_operators
   PUBLIC jaldi_engine
-  PRIVATE Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${ICONV_LIBRARY} hwy::hwy hwy::hwy_contrib
+  PRIVATE ${ORC_LIBRARY} ${ICONV_LIBRARY} hwy::hwy hwy::hwy_contrib
+          ${SNAPPY_LIBRARY} ${BZIP2_LIBRARY} PkgConfig::zlib PkgConfig::brotli
           PkgConfig::lz4 PkgConfig::zstd PkgConfig::deflate PkgConfig::pcre2 PkgConfig::utf8proc
           simdjson::simdjson OpenSSL::Crypto pugixml::pugixml)
 

@@ -1,7 +1,10 @@
 jaldi_layer(runtime)
-target_link_libraries(jaldi_runtime PUBLIC Threads::Threads PRIVATE Arrow::arrow_shared PkgConfig::lz4 hwy::hwy hwy::hwy_contrib absl::time)
+target_link_libraries(jaldi_runtime PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS} PkgConfig::lz4 hwy::hwy hwy::hwy_contrib absl::time)
 if(NOT JALDI_SANITIZE)
   target_link_libraries(jaldi_runtime PRIVATE mimalloc)
 endif()
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(arrow_module.cpp PROPERTIES
+  COMPILE_DEFINITIONS "JALDI_ARROW_MODULE=\"${JALDI_ARROW_MODULE}\";JALDI_BIN_TO_LIB=\"${bin_to_lib}\"")
 # Asio has fences that ThreadSanitizer cannot see, beside the locks that it can.
 set_source_files_properties(thread_pool.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)

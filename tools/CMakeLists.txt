@@ -11,5 +11,8 @@ if(NOT JALDI_SANITIZE)
   target_link_libraries(jaldi PRIVATE mimalloc)
 endif()
 
+add_dependencies(jaldi jaldi_arrow)
+
+add_subdirectory(arrow_module)
 add_subdirectory(api)
 add_subdirectory(bench)

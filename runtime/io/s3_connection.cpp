@@ -1,6 +1,6 @@
+#include "runtime/io/s3_connection.h"
 #include "runtime/environment.h"
 #include "runtime/error.h"
-#include "runtime/io/s3_file_system.h"
 #include "runtime/io/uri.h"
 #include "runtime/setting_names.h"
 #include "runtime/text.h"

@@ -8,21 +8,19 @@
 #include "runtime/memory/allocator.h"
 
 namespace jaldi {
-namespace {
 
-struct Allocation {
+/// Not in an unnamed namespace: the Arrow module makes Buffers too, and its deleter must be the same type.
+struct BufferAllocation {
   std::size_t bytes;
   void operator()(std::byte* data) const { free_aligned(data); }
 };
-
-}  // namespace
 
 Buffer Buffer::allocate(std::size_t bytes) {
   // A whole number of lines, so that mimalloc's blocks are aligned without further slack.
   const std::size_t padded = (bytes + kPadding + kBufferAlignment - 1) / kBufferAlignment * kBufferAlignment;
   void* data = padded > bytes ? allocate_aligned(padded) : nullptr;
   if (data == nullptr) throw std::bad_alloc();
-  return {std::shared_ptr<std::byte>(static_cast<std::byte*>(data), Allocation{padded}), bytes};
+  return {std::shared_ptr<std::byte>(static_cast<std::byte*>(data), BufferAllocation{padded}), bytes};
 }
 
 Buffer Buffer::zeroed(std::size_t bytes) {
@@ -44,7 +42,9 @@ bool Buffer::is_unique() const {
   return true;
 }
 
-std::size_t Buffer::allocated_bytes() const { return data_ ? std::get_deleter<Allocation>(data_)->bytes : 0; }
+std::size_t Buffer::allocated_bytes() const {
+  return data_ ? std::get_deleter<BufferAllocation>(data_)->bytes : 0;
+}
 
 void Buffer::grow(std::size_t bytes, std::size_t keep) {
   if (data_ && bytes <= size_) return;

@@ -6,7 +6,8 @@ add_library(jaldi_api SHARED ${sources})
 add_library(jaldi::jaldi ALIAS jaldi_api)
 target_sources(jaldi_api PUBLIC FILE_SET HEADERS BASE_DIRS include FILES ${headers})
 target_compile_features(jaldi_api PUBLIC cxx_std_20)
-target_link_libraries(jaldi_api PRIVATE jaldi_planner Arrow::arrow_shared)
+target_link_libraries(jaldi_api PRIVATE jaldi_planner)
+add_dependencies(jaldi_api jaldi_arrow)
 target_link_options(jaldi_api PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 set_target_properties(jaldi_api PROPERTIES
   OUTPUT_NAME jaldi

@@ -1,23 +1,15 @@
 #include "operators/formats/avro/avro_codec.h"
 
-#include <arrow/result.h>
-#include <arrow/util/compression.h>
 #include <libdeflate.h>
 
-#include "operators/formats/arrow/arrow_bridge.h"
 #include "operators/formats/avro/avro_cursor.h"
+#include "operators/formats/codecs/compressor.h"
 
 namespace jaldi {
 namespace {
 
 constexpr std::size_t kMaxBlockBytes = 1 << 30;
 constexpr std::size_t kLeastRoom = 64 << 10;
-constexpr std::string_view kDamaged = "it is damaged";
-constexpr std::string_view kWriting = "cannot compress an Avro block";
-
-const std::uint8_t* bytes_of(std::string_view text) {
-  return reinterpret_cast<const std::uint8_t*>(text.data());
-}
 
 void make_room(Buffer& out, std::size_t filled, std::size_t more) {
   if (filled + more > kMaxBlockBytes) throw Error(ErrorCode::kLimit, "it has a block of more than 1 GiB");
@@ -28,6 +20,24 @@ void make_room(Buffer& out, std::size_t filled, std::size_t more) {
 std::string checksum_of(std::string_view block) {
   const std::uint32_t big_endian = __builtin_bswap32(libdeflate_crc32(0, block.data(), block.size()));
   return {reinterpret_cast<const char*>(&big_endian), sizeof big_endian};
+}
+
+std::size_t decompress_snappy(std::string_view block, Buffer& out, std::size_t filled) {
+  constexpr std::size_t kChecksumBytes = 4;
+  constexpr std::size_t kBestRatio = 32;
+  const std::string_view body = block.substr(0, block.size() - std::min(block.size(), kChecksumBytes));
+  // Snappy begins with the size, which is spelled as Avro spells numbers but for their sign.
+  const std::int64_t signed_size = AvroCursor(body.begin(), body.end()).read_long();
+  const auto size = static_cast<std::uint64_t>(signed_size << 1 ^ signed_size >> 63);
+  if (size > kBestRatio * body.size()) AvroCursor::damaged("a block does not inflate");
+  make_room(out, filled, size);
+  const CompressedBlock whole{{reinterpret_cast<const std::uint8_t*>(body.data()), body.size()},
+                              {out.data<std::uint8_t>() + filled, size}};
+  if (!make_decompressor(Codec::kSnappy)->inflate({&whole, 1}))
+    AvroCursor::damaged("a block does not inflate");
+  if (!block.ends_with(checksum_of({out.data<char>() + filled, size})))
+    AvroCursor::damaged("a block has the wrong checksum");
+  return filled + size;
 }
 
 }  // namespace
@@ -42,16 +52,13 @@ struct AvroCodec::Deflate {
 };
 
 AvroCodec::AvroCodec(std::string name) : name_(std::move(name)) {
-  for (const auto& [known, compression] : {std::pair("snappy", arrow::Compression::SNAPPY),
-                                           {"bzip2", arrow::Compression::BZ2},
-                                           {"zstandard", arrow::Compression::ZSTD}}) {
-    if (name_ == known) codec_ = value_or_throw(arrow::util::Codec::Create(compression), name_);
-  }
+  if (name_ == "bzip2") stream_codec_ = StreamCodec::kBzip2;
+  if (name_ == "zstandard") stream_codec_ = StreamCodec::kZstd;
   if (name_ == "deflate") {
     deflate_ = std::make_unique<Deflate>();
     if (!deflate_->decompressor || !deflate_->compressor) throw std::bad_alloc();
   }
-  if (codec_ || deflate_ || name_ == "null") return;
+  if (stream_codec_ || deflate_ || name_ == "snappy" || name_ == "null") return;
   throw Error(ErrorCode::kUnsupported,
               "the Avro codec '" + name_ +
                   "' is not supported; the codecs are null, deflate, snappy, bzip2 and zstandard");
@@ -61,8 +68,8 @@ AvroCodec::~AvroCodec() = default;
 
 std::size_t AvroCodec::decompress(std::string_view block, Buffer& out, std::size_t filled) {
   if (deflate_) return decompress_deflate(block, out, filled);
-  if (codec_)
-    return name_ == "snappy" ? decompress_snappy(block, out, filled) : decompress_stream(block, out, filled);
+  if (stream_codec_) return decompress_stream(block, out, filled);
+  if (name_ == "snappy") return decompress_snappy(block, out, filled);
   make_room(out, filled, block.size());
   return filled + block.copy(out.data<char>() + filled, block.size());
 }
@@ -79,71 +86,36 @@ std::size_t AvroCodec::decompress_deflate(std::string_view block, Buffer& out, s
   }
 }
 
-std::size_t AvroCodec::decompress_snappy(std::string_view block, Buffer& out, std::size_t filled) {
-  constexpr std::size_t kChecksumBytes = 4;
-  constexpr std::size_t kBestRatio = 32;
-  const std::string_view body = block.substr(0, block.size() - std::min(block.size(), kChecksumBytes));
-  // Snappy begins with the size, which is spelled as Avro spells numbers but for their sign.
-  const std::int64_t signed_size = AvroCursor(body.begin(), body.end()).read_long();
-  const auto size = static_cast<std::uint64_t>(signed_size << 1 ^ signed_size >> 63);
-  if (size > kBestRatio * body.size()) AvroCursor::damaged("a block does not inflate");
-  make_room(out, filled, size);
-  value_or_throw(codec_->Decompress(std::ssize(body), bytes_of(body), static_cast<std::int64_t>(size),
-                                    out.data<std::uint8_t>() + filled),
-                 kDamaged);
-  if (!block.ends_with(checksum_of({out.data<char>() + filled, size})))
-    AvroCursor::damaged("a block has the wrong checksum");
-  return filled + size;
-}
-
 std::size_t AvroCodec::decompress_stream(std::string_view block, Buffer& out, std::size_t filled) {
-  const auto stream = value_or_throw(codec_->MakeDecompressor(), kDamaged);
-  while (!stream->IsFinished() || !block.empty()) {
-    if (stream->IsFinished()) throw_if_failed(stream->Reset(), kDamaged);
+  using enum StreamInflater::State;
+  if (!inflater_) inflater_ = make_stream_inflater(*stream_codec_);
+  for (auto state = kWithinMember; state == kWithinMember || !block.empty();) {
     make_room(out, filled, kLeastRoom);
-    const auto step = value_or_throw(
-        stream->Decompress(std::ssize(block), bytes_of(block), kLeastRoom, out.data<std::uint8_t>() + filled),
-        kDamaged);
-    if (step.bytes_read == 0 && step.bytes_written == 0)
+    std::span<char> room(out.data<char>() + filled, kLeastRoom);
+    const bool has_input = !block.empty();
+    state = inflater_->inflate(block, room);
+    if (state == kDamaged) AvroCursor::damaged("a block does not inflate");
+    if (!has_input && state == kWithinMember && room.size() == kLeastRoom)
       AvroCursor::damaged("a compressed block is cut short");
-    block.remove_prefix(step.bytes_read);
-    filled += step.bytes_written;
+    filled += kLeastRoom - room.size();
   }
   return filled;
 }
 
 std::string AvroCodec::compress(std::string_view block) {
-  if (codec_ && name_ != "snappy") return compress_stream(block);
+  if (name_ == "null") return std::string(block);
   std::string out;
-  if (deflate_) {
+  if (stream_codec_) {
+    make_stream_deflater(*stream_codec_)->write(block, true, [&](std::string_view ready) { out += ready; });
+  } else if (deflate_) {
     out.resize(libdeflate_deflate_compress_bound(deflate_->compressor.get(), block.size()));
     out.resize(libdeflate_deflate_compress(deflate_->compressor.get(), block.data(), block.size(), out.data(),
                                            out.size()));
-    return out;
-  }
-  if (!codec_) return std::string(block);
-  out.resize(codec_->MaxCompressedLen(std::ssize(block), bytes_of(block)));
-  out.resize(value_or_throw(codec_->Compress(std::ssize(block), bytes_of(block), std::ssize(out),
-                                             reinterpret_cast<std::uint8_t*>(out.data())),
-                            kWriting));
-  return out + checksum_of(block);
-}
-
-std::string AvroCodec::compress_stream(std::string_view block) {
-  const auto stream = value_or_throw(codec_->MakeCompressor(), kWriting);
-  std::string out;
-  const Buffer room = Buffer::allocate(kLeastRoom);
-  while (!block.empty()) {
-    const auto step = value_or_throw(
-        stream->Compress(std::ssize(block), bytes_of(block), kLeastRoom, room.data<std::uint8_t>()),
-        kWriting);
-    out.append(room.data<char>(), step.bytes_written);
-    block.remove_prefix(step.bytes_read);
-  }
-  for (bool more = true; more;) {
-    const auto step = value_or_throw(stream->End(kLeastRoom, room.data<std::uint8_t>()), kWriting);
-    out.append(room.data<char>(), step.bytes_written);
-    more = step.should_retry;
+  } else {
+    const auto snappy = make_compressor(Codec::kSnappy);
+    out.resize(snappy->bound(block.size()));
+    out.resize(snappy->compress(block, out.data()));
+    out += checksum_of(block);
   }
   return out;
 }

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "operators/formats/codecs/stream_codec.h"
 #include "runtime/memory/buffer.h"
-
-namespace arrow::util {
-class Codec;
-}
 
 namespace jaldi {
 
@@ -27,12 +25,11 @@ class AvroCodec {
   struct Deflate;
 
   std::size_t decompress_deflate(std::string_view block, Buffer& out, std::size_t filled);
-  std::size_t decompress_snappy(std::string_view block, Buffer& out, std::size_t filled);
   std::size_t decompress_stream(std::string_view block, Buffer& out, std::size_t filled);
-  std::string compress_stream(std::string_view block);
 
   std::string name_;
-  std::unique_ptr<arrow::util::Codec> codec_;
+  std::optional<StreamCodec> stream_codec_;
+  std::unique_ptr<StreamInflater> inflater_;
   std::unique_ptr<Deflate> deflate_;
 };
 

@@ -1,5 +1,6 @@
 #include "operators/formats/codecs/decompressor.h"
 
+#include <brotli/decode.h>
 #include <libdeflate.h>
 #include <lz4.h>
 #include <zstd.h>
@@ -58,6 +59,15 @@ class Zstd final : public BlockByBlock {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{allocated(ZSTD_createDCtx()), ZSTD_freeDCtx};
 };
 
+class Brotli final : public BlockByBlock {
+  bool inflate_block(CompressedBlock block) override {
+    std::size_t size = block.output.size();
+    return BrotliDecoderDecompress(block.input.size(), block.input.data(), &size, block.output.data()) ==
+               BROTLI_DECODER_RESULT_SUCCESS &&
+           size == block.output.size();
+  }
+};
+
 /// The number of bytes written, or a negative one for damage.
 std::ptrdiff_t inflate_lz4(CompressedBlock block) {
   if (block.input.size() > INT_MAX || block.output.size() > INT_MAX) return -1;
@@ -112,6 +122,7 @@ std::unique_ptr<Decompressor> make_decompressor(Codec codec) {
     case Codec::kSnappy: return make_snappy_decompressor();
     case Codec::kGzip: return std::make_unique<Gzip>();
     case Codec::kZstd: return std::make_unique<Zstd>();
+    case Codec::kBrotli: return std::make_unique<Brotli>();
     case Codec::kLz4: return std::make_unique<Lz4>();
     case Codec::kHadoopLz4: return std::make_unique<HadoopLz4>();
   }

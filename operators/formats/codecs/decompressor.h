@@ -10,6 +10,7 @@ enum class Codec : std::uint8_t {
   kSnappy,
   kGzip,
   kZstd,
+  kBrotli,
   kLz4,
   kHadoopLz4,  ///< LZ4 in Hadoop's frames, or bare, since writers have put both under one name.
 };

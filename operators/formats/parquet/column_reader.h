@@ -3,11 +3,12 @@
 #include <functional>
 #include <memory>
 
-#include "operators/formats/parquet/value_layout.h"
+#include "operators/formats/parquet/file_description.h"
+#include "operators/formats/parquet/page_reader.h"
 
 namespace jaldi {
 
-/// Goes forward through one column of a row group. Throws Damage, or whatever the library does.
+/// Goes forward through one column of a row group. Throws Damage.
 class ColumnReader {
  public:
   virtual ~ColumnReader() = default;
@@ -18,11 +19,14 @@ class ColumnReader {
 /// Turns a file's values into the table's.
 using ValueAdapter = std::function<Column(const Column&)>;
 
-/// Whether make_flat_reader() knows the chunk's codec and encodings.
-bool is_flat_readable(const ChunkMetadata& chunk, const ValueLayout& layout);
+/// Gives the chunk of a leaf in the row group that is read.
+using ChunkFinder = std::function<ChunkSource(std::size_t leaf)>;
 
-std::unique_ptr<ColumnReader> make_flat_reader(const InputFile& file, const ChunkMetadata& chunk,
-                                               std::uint64_t rows, const ValueLayout& layout,
+std::unique_ptr<ColumnReader> make_flat_reader(const ChunkSource& chunk, const ValueLayout& layout,
                                                ValueAdapter adapt);
+
+/// `column` must outlive it.
+std::unique_ptr<ColumnReader> make_nested_reader(const ChunkFinder& find_chunk, const StoredField& column,
+                                                 ValueAdapter adapt);
 
 }  // namespace jaldi

@@ -33,11 +33,11 @@ HybridDecoder::HybridDecoder(Buffer bytes, std::uint32_t width) : bytes_(std::mo
   run_.width = width;
 }
 
-HybridDecoder HybridDecoder::of_bare_bits(Buffer bytes) {
-  HybridDecoder decoder(std::move(bytes), 1);
+HybridDecoder HybridDecoder::of_bare_bits(Buffer bytes, std::uint32_t width) {
+  HybridDecoder decoder(std::move(bytes), width);
   decoder.next_header_ = decoder.bytes_.size();
   decoder.run_.bytes = decoder.bytes_.data<std::uint8_t>();
-  decoder.run_.count = std::min(decoder.bytes_.size() * 8, kLongestRun);
+  decoder.run_.count = std::min(decoder.bytes_.size() * 8 / width, kLongestRun);
   return decoder;
 }
 

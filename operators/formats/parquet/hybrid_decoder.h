@@ -11,8 +11,8 @@ class HybridDecoder {
  public:
   HybridDecoder() = default;
   HybridDecoder(Buffer bytes, std::uint32_t width);
-  /// Over bits that have no run header, as PLAIN booleans.
-  static HybridDecoder of_bare_bits(Buffer bytes);
+  /// Over packed numbers that have no run header, as PLAIN booleans.
+  static HybridDecoder of_bare_bits(Buffer bytes, std::uint32_t width);
 
   /// `positions` come after all that were read before. `out` is padded as a Buffer is.
   void read(const Positions& positions, std::uint32_t* out);

@@ -1,7 +1,6 @@
 #include "operators/formats/parquet/metadata.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "operators/formats/parquet/thrift_reader.h"
@@ -84,9 +83,6 @@ void read_column_metadata(ThriftReader& reader, ChunkMetadata& chunk) {
   std::uint64_t dictionary_offset = 0;
   reader.read_struct([&](int field) {
     switch (field) {
-      case 2:
-        reader.read_list([&] { chunk.encodings |= encoding_set(read_enum<PageEncoding>(reader)); });
-        break;
       case 4: chunk.codec = read_enum<PageCodec>(reader); break;
       case 5: chunk.values = reader.read_size(); break;
       case 6: chunk.inflated_size = reader.read_size(); break;
@@ -107,7 +103,8 @@ void read_data_header(ThriftReader& reader, PageHeader& header) {
   reader.read_struct([&](int field) {
     if (field == 1) header.values = read_int32_size(reader);
     if (field == 2) header.encoding = read_enum<PageEncoding>(reader);
-    if (field == 3) header.level_encoding = read_enum<PageEncoding>(reader);
+    if (field == 3) header.definition_encoding = read_enum<PageEncoding>(reader);
+    if (field == 4) header.repetition_encoding = read_enum<PageEncoding>(reader);
   });
 }
 
@@ -128,33 +125,21 @@ void read_data_v2_header(ThriftReader& reader, PageHeader& header) {
   });
 }
 
-/// Presto and Athena have written maps whose keys are optional, which the library refuses. It does read them
-/// once they are marked as lists of their entries, and that takes one byte in each annotation.
-void mark_loose_maps_as_lists(ThriftReader& reader) {
-  constexpr int kOptional = 1;
-  constexpr char kConvertedMap = 2, kConvertedList = 6;    // As zigzag numbers.
-  constexpr char kLogicalMap = 0x2C, kLogicalList = 0x3C;  // As headers of a union's field.
-  struct MapMarks {
-    char* converted = nullptr;
-    char* logical = nullptr;
-  };
-  // A map's key comes two elements after the map.
-  std::array<MapMarks, 3> recent;
-  reader.read_list([&] {
-    recent = {recent[1], recent[2], {}};
-    bool is_optional = false;
-    reader.read_struct([&](int field) {
-      char* value = const_cast<char*>(reader.position());
-      if (field == 3) is_optional = reader.read_integer() == kOptional;
-      if (field == 6 && *value == kConvertedMap) recent[2].converted = value;
-      if (field == 10 && *value == kLogicalMap) recent[2].logical = value;
-    });
-    if (is_optional && recent[0].converted) *recent[0].converted = kConvertedList;
-    if (is_optional && recent[0].logical) *recent[0].logical = kLogicalList;
-  });
-}
-
 }  // namespace
+
+std::optional<Codec> codec_of(PageCodec codec) {
+  switch (codec) {
+    case PageCodec::kNone: return std::nullopt;
+    case PageCodec::kSnappy: return Codec::kSnappy;
+    case PageCodec::kGzip: return Codec::kGzip;
+    case PageCodec::kBrotli: return Codec::kBrotli;
+    case PageCodec::kHadoopLz4: return Codec::kHadoopLz4;
+    case PageCodec::kZstd: return Codec::kZstd;
+    case PageCodec::kLz4: return Codec::kLz4;
+    case PageCodec::kLzo: throw Error(ErrorCode::kUnsupported, "the codec LZO is not supported");
+  }
+  throw Error(ErrorCode::kUnsupported, "its codec is unknown");
+}
 
 Footer::Footer(const InputFile& file) : bytes_(read_footer_bytes(file)) {
   const std::string_view bytes(bytes_.data<char>(), bytes_.size());
@@ -162,15 +147,12 @@ Footer::Footer(const InputFile& file) : bytes_(read_footer_bytes(file)) {
   const auto read_row_group = [&] {
     RowGroup& group = row_groups_.emplace_back();
     group.chunks.reserve(row_groups_.front().chunks.size());
-    const char* begin = reader.position();
     reader.read_struct([&](int field) {
       if (field == 1) reader.read_list([&] { group.chunks.push_back(reader.skip_struct()); });
       if (field == 3) group.rows = reader.read_size();
     });
-    group.bytes = {begin, reader.position()};
   };
   reader.read_struct([&](int field) {
-    if (field == 2) mark_loose_maps_as_lists(reader);
     if (field != 4) return;
     before_row_groups_ = {bytes.begin(), reader.position()};
     reader.read_list(read_row_group);
@@ -196,13 +178,9 @@ ChunkMetadata Footer::chunk(std::size_t row_group, std::size_t leaf) const {
   return chunk;
 }
 
-std::string Footer::excerpt(std::optional<std::size_t> row_group) const {
+std::string Footer::without_row_groups() const {
   constexpr char kListOfNoStructs = 0x0C;
-  constexpr char kListOfOneStruct = 0x1C;
-  std::string bytes(before_row_groups_);
-  bytes += row_group ? kListOfOneStruct : kListOfNoStructs;
-  if (row_group) bytes += row_groups_[*row_group].bytes;
-  return bytes += after_row_groups_;
+  return (std::string(before_row_groups_) += kListOfNoStructs) += after_row_groups_;
 }
 
 std::optional<PageHeader> parse_page_header(std::string_view bytes) {

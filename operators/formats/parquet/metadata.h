@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "operators/formats/codecs/decompressor.h"
 #include "runtime/io/file_system.h"
 #include "runtime/memory/buffer.h"
 
-// The parts of parquet.thrift that come once for each row group or page. The Parquet library would build
-// objects for all of them whenever a file is opened; here they are parsed when they are needed.
+// The parts of parquet.thrift that come once for each row group or page, parsed when they are needed.
 // Enumerators have the format's numbers. Everything throws Damage.
 
 namespace jaldi {
@@ -22,16 +22,23 @@ inline constexpr std::int32_t kJulianDayOf1970 = 2'440'588;
 enum class PhysicalType { kBoolean, kInt32, kInt64, kInt96, kFloat, kDouble, kByteArray, kFixedByteArray };
 enum class PageCodec { kNone, kSnappy, kGzip, kLzo, kBrotli, kHadoopLz4, kZstd, kLz4 };
 enum class PageKind { kData, kIndex, kDictionary, kDataV2 };
-enum class PageEncoding { kPlain, kPlainDictionary = 2, kRle, kBitPacked, kRleDictionary = 8 };
+enum class PageEncoding {
+  kPlain,
+  kPlainDictionary = 2,
+  kRle,
+  kBitPacked,
+  kDeltaBinaryPacked,
+  kDeltaLengthByteArray,
+  kDeltaByteArray,
+  kRleDictionary,
+  kByteStreamSplit
+};
+
+/// Nothing for kNone. Throws kUnsupported for LZO, and for numbers that the format does not define yet.
+std::optional<Codec> codec_of(PageCodec codec);
 
 constexpr bool is_dictionary(PageEncoding encoding) {
   return encoding == PageEncoding::kPlainDictionary || encoding == PageEncoding::kRleDictionary;
-}
-
-/// A set of encodings, with a bit for each.
-template <typename... Encodings>
-constexpr std::uint64_t encoding_set(Encodings... encodings) {
-  return ((1ULL << static_cast<int>(encodings)) | ...);
 }
 
 /// Some of a file's bytes; none if `size` is 0.
@@ -57,7 +64,6 @@ struct ChunkStatistics {
 /// One leaf column of one row group. It borrows from the Footer.
 struct ChunkMetadata {
   PageCodec codec = PageCodec::kNone;
-  std::uint64_t encodings = 0;
   /// NULLs included.
   std::uint64_t values = 0;
   /// Where its first page begins, and the size of all pages with their headers.
@@ -85,12 +91,11 @@ class Footer {
   [[nodiscard]] std::uint64_t rows(std::size_t row_group) const { return row_groups_[row_group].rows; }
   [[nodiscard]] ChunkMetadata chunk(std::size_t row_group, std::size_t leaf) const;
 
-  /// The serialised footer of a file with just this row group, or with none: what the library is given.
-  [[nodiscard]] std::string excerpt(std::optional<std::size_t> row_group) const;
+  /// The serialised footer as if the file had no row groups.
+  [[nodiscard]] std::string without_row_groups() const;
 
  private:
   struct RowGroup {
-    std::string_view bytes;
     std::uint64_t rows = 0;
     std::vector<std::string_view> chunks;
   };
@@ -110,7 +115,8 @@ struct PageHeader {
   /// NULLs included.
   std::uint32_t values = 0;
   PageEncoding encoding = PageEncoding::kPlain;
-  PageEncoding level_encoding = PageEncoding::kRle;
+  PageEncoding definition_encoding = PageEncoding::kRle;
+  PageEncoding repetition_encoding = PageEncoding::kRle;
   /// In a version 2 page the levels come first, and are never compressed.
   std::size_t repetition_size = 0;
   std::size_t definition_size = 0;

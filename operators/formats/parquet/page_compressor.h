@@ -2,13 +2,10 @@
 
 #include <memory>
 
+#include "operators/formats/codecs/compressor.h"
 #include "operators/formats/format.h"
 #include "operators/formats/parquet/byte_buffer.h"
 #include "operators/formats/parquet/metadata.h"
-
-namespace arrow::util {
-class Codec;
-}
 
 namespace jaldi {
 
@@ -17,7 +14,6 @@ class PageCompressor {
  public:
   /// Throws kUnsupported for an unknown codec.
   explicit PageCompressor(const FormatProperties& properties);
-  ~PageCompressor();
 
   [[nodiscard]] PageCodec codec() const { return codec_; }
   /// The result lies in `scratch`, or is `page` itself.
@@ -25,7 +21,7 @@ class PageCompressor {
 
  private:
   PageCodec codec_ = PageCodec::kNone;
-  std::unique_ptr<arrow::util::Codec> library_;
+  std::unique_ptr<Compressor> compressor_;
 };
 
 }  // namespace jaldi

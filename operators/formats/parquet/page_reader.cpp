@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "operators/formats/parquet/damage.h"
+#include "runtime/columns/bitmap.h"
+#include "runtime/error.h"
 
 namespace jaldi {
 namespace {
@@ -14,17 +17,6 @@ constexpr std::size_t kUsualHeaderSize = 512;
 constexpr std::size_t kMostPagesAtOnce = 4;
 constexpr std::size_t kEnoughBytesAtOnce = 384 * 1024;
 
-std::optional<Codec> codec_of(PageCodec codec) {
-  switch (codec) {
-    case PageCodec::kSnappy: return Codec::kSnappy;
-    case PageCodec::kGzip: return Codec::kGzip;
-    case PageCodec::kHadoopLz4: return Codec::kHadoopLz4;
-    case PageCodec::kZstd: return Codec::kZstd;
-    case PageCodec::kLz4: return Codec::kLz4;
-    default: return std::nullopt;
-  }
-}
-
 std::size_t level_size(const PageHeader& header) { return header.repetition_size + header.definition_size; }
 
 /// The size of the levels of a version 1 page without NULLs: their length, then one run.
@@ -32,29 +24,66 @@ std::size_t single_run_size(std::uint32_t values) {
   return sizeof(std::uint32_t) + (std::bit_width(2ULL * values) + 6) / 7 + 1;
 }
 
+Buffer take_front(Buffer& body, std::size_t bytes) {
+  if (bytes > body.size()) throw Damage("a page's levels overrun it");
+  return std::exchange(body, body.slice(bytes, body.size() - bytes)).slice(0, bytes);
+}
+
+/// The oldest writers packed levels from the highest bit down.
+Buffer repack_old_levels(const Buffer& old, std::uint32_t width, std::size_t count) {
+  Buffer packed = Buffer::zeroed(old.size());
+  for (std::size_t bit = 0; bit < count * width; ++bit) {
+    if (old.data<std::uint8_t>()[bit / 8] >> (7 - bit % 8) & 1)
+      set_bit(packed.data<std::uint64_t>(), bit - bit % width + (width - 1 - bit % width));
+  }
+  return packed;
+}
+
+/// Takes one kind of levels from the front of a version 1 page.
+HybridDecoder take_levels(Buffer& body, PageEncoding encoding, std::uint8_t highest, std::size_t count) {
+  const std::uint32_t width = std::bit_width(highest);
+  if (width == 0) return {};
+  if (encoding == PageEncoding::kBitPacked) {
+    return HybridDecoder::of_bare_bits(
+        repack_old_levels(take_front(body, (count * width + 7) / 8), width, count), width);
+  }
+  if (encoding != PageEncoding::kRle) throw Damage("a page's levels have an unknown encoding");
+  std::uint32_t length = 0;
+  std::memcpy(&length, take_front(body, sizeof length).data(), sizeof length);
+  return {take_front(body, length), width};
+}
+
 }  // namespace
 
-bool PageReader::can_inflate(PageCodec codec) { return codec == PageCodec::kNone || codec_of(codec); }
-
-PageReader::PageReader(const InputFile& file, const ChunkMetadata& chunk, std::uint64_t rows,
-                       bool is_optional)
-    : file_(file),
-      rows_(rows),
-      is_optional_(is_optional),
-      codec_(chunk.codec),
-      next_offset_(chunk.offset),
-      end_offset_(chunk.offset + chunk.size) {
-  if (end_offset_ > file.size()) throw Damage("its pages lie past the end of the file");
+PageReader::PageReader(const ChunkSource& chunk, LevelLimits limits)
+    : file_(chunk.file),
+      slots_(limits.repetition > 0 ? chunk.metadata.values : chunk.rows),
+      limits_(limits),
+      marks_(limits.repetition > 0 ? nullptr : chunk.marks),
+      codec_(chunk.metadata.codec),
+      next_offset_(chunk.metadata.offset),
+      end_offset_(next_offset_ + chunk.metadata.size) {
+  if (chunk.metadata.is_encrypted)
+    throw Error(ErrorCode::kUnsupported, "encrypted columns are not supported");
+  if (chunk.metadata.is_in_other_file) throw Error(ErrorCode::kUnsupported, "its pages are in another file");
+  if (end_offset_ > file_.size()) throw Damage("its pages lie past the end of the file");
   if (const auto codec = codec_of(codec_)) decompressor_ = make_decompressor(*codec);
 }
 
-ParquetPage PageReader::page_of(std::uint64_t row) {
-  while (!inflated_.empty() && inflated_.front().end_row() <= row) inflated_.pop_front();
+void PageReader::jump_to(const PageMark& mark) {
+  next_data_page();  // The dictionary comes before it.
+  next_offset_ = mark.offset;
+  next_slot_ = mark.slots_before;
+}
+
+ParquetPage PageReader::page_of(std::uint64_t slot) {
+  if (const auto mark = marks_ && next_slot_ == 0 ? marks_->before(slot) : std::nullopt) jump_to(*mark);
+  while (!inflated_.empty() && inflated_.front().end_slot() <= slot) inflated_.pop_front();
   if (inflated_.empty()) {
     std::vector<ParquetPage> pages{next_data_page()};
     // A reader that needs two pages in a row is likely to need the next ones too.
-    const bool is_steady = pages[0].first_row > 0 && pages[0].end_row() > row;
-    while (pages[0].end_row() <= row) pages[0] = next_data_page();
+    const bool is_steady = pages[0].first_slot > 0 && pages[0].end_slot() > slot;
+    while (pages[0].end_slot() <= slot) pages[0] = next_data_page();
     if (is_steady) read_ahead(pages);
     inflate(pages);
     inflated_.assign(std::move_iterator(pages.begin()), std::move_iterator(pages.end()));
@@ -85,16 +114,18 @@ PageHeader PageReader::read_header() {
 
 ParquetPage PageReader::next_data_page() {
   while (true) {
-    ParquetPage page{.header = read_header(), .first_row = next_row_};
+    ParquetPage page{.header = read_header(), .first_slot = next_slot_};
     page.offset = next_offset_ + page.header.header_size;
     next_offset_ = page.offset + page.header.stored_size;
     if (page.header.kind == PageKind::kDictionary) {
       if (dictionary_) throw Damage("it has two dictionaries");
       dictionary_ = page;
     } else if (page.header.kind == PageKind::kData || page.header.kind == PageKind::kDataV2) {
-      next_row_ = page.end_row();
-      if (next_row_ > rows_) throw Damage("it has more values than its row group has rows");
-      if (page.header.values > 0) return page;
+      next_slot_ = page.end_slot();
+      if (next_slot_ > slots_) throw Damage("it has more values than its footer says");
+      if (page.header.values == 0) continue;
+      if (marks_) marks_->add(page.mark(page.first_slot));
+      return page;
     }
   }
 }
@@ -111,7 +142,7 @@ void PageReader::read_ahead(std::vector<ParquetPage>& pages) {
   std::size_t bytes = pages[0].header.inflated_size;
   const bool is_mostly_literals = pages[0].header.stored_size > bytes - bytes / 16;
   if (codec_ != PageCodec::kSnappy || is_mostly_literals) return;
-  while (pages.size() < kMostPagesAtOnce && bytes < kEnoughBytesAtOnce && next_row_ < rows_) {
+  while (pages.size() < kMostPagesAtOnce && bytes < kEnoughBytesAtOnce && next_slot_ < slots_) {
     pages.push_back(next_data_page());
     bytes += pages.back().header.inflated_size;
   }
@@ -140,30 +171,28 @@ void PageReader::inflate(std::span<ParquetPage> pages) {
         {{input + levels, input + header.stored_size}, {body + levels, body + header.inflated_size}});
   }
   if (!blocks.empty() && !decompressor_->inflate(blocks)) throw Damage("a page cannot be decompressed");
-  for (std::size_t i = 0; i < pages.size(); ++i) split_body(pages[i], bodies[i]);
+  for (std::size_t i = 0; i < pages.size(); ++i) split_body(pages[i], std::move(bodies[i]));
 }
 
 /// Placed so that the values are aligned, and can be used where they lie, at least if there are no NULLs.
 Buffer PageReader::allocate_body(const PageHeader& header) const {
-  const bool has_inline_levels = is_optional_ && header.kind == PageKind::kData;
+  const bool has_inline_levels = limits_.definition > 0 && header.kind == PageKind::kData;
   const std::size_t shift = -(has_inline_levels ? single_run_size(header.values) : level_size(header)) % 64;
   return Buffer::allocate(shift + header.inflated_size).slice(shift, header.inflated_size);
 }
 
-void PageReader::split_body(ParquetPage& page, const Buffer& body) const {
-  std::size_t begin = page.header.repetition_size;
-  std::size_t size = page.header.definition_size;
-  if (is_optional_ && page.header.kind == PageKind::kData) {
-    if (page.header.level_encoding != PageEncoding::kRle)
-      throw Damage("a page's levels have an unlisted encoding");
-    std::uint32_t length = 0;
-    std::memcpy(&length, body.data(), sizeof length);
-    begin = sizeof length;
-    size = length;
-    if (begin + size > body.size()) throw Damage("a page's levels overrun it");
+void PageReader::split_body(ParquetPage& page, Buffer body) const {
+  const PageHeader& header = page.header;
+  if (header.kind == PageKind::kData) {
+    page.repetition_levels = take_levels(body, header.repetition_encoding, limits_.repetition, header.values);
+    page.definition_levels = take_levels(body, header.definition_encoding, limits_.definition, header.values);
+  } else {
+    page.repetition_levels =
+        HybridDecoder(take_front(body, header.repetition_size), std::bit_width(limits_.repetition));
+    page.definition_levels =
+        HybridDecoder(take_front(body, header.definition_size), std::bit_width(limits_.definition));
   }
-  page.definition_levels = body.slice(begin, size);
-  page.values = body.slice(begin + size, body.size() - begin - size);
+  page.values = std::move(body);
 }
 
 }  // namespace jaldi

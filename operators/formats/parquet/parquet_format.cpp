@@ -3,8 +3,9 @@
 #include "operators/formats/conform.h"
 #include "operators/formats/format.h"
 #include "operators/formats/parquet/bloom_filter.h"
+#include "operators/formats/parquet/column_reader.h"
 #include "operators/formats/parquet/damage.h"
-#include "operators/formats/parquet/library.h"
+#include "operators/formats/parquet/file_description.h"
 #include "operators/formats/parquet/page_index.h"
 #include "operators/formats/parquet/parquet_writer.h"
 #include "operators/formats/parquet/statistics.h"
@@ -51,9 +52,14 @@ std::vector<const FileColumn*> match_columns(const Schema& declared, const std::
 
 /// Whether plain_bytes_of() gives the only bytes that a file may store for a value.
 bool has_one_spelling(const ValueLayout& layout) {
-  return layout.physical != PhysicalType::kBoolean && layout.physical != PhysicalType::kInt96 &&
-         layout.unit == 1 &&
-         !(layout.physical == PhysicalType::kByteArray && layout.type.kind() == TypeKind::kDecimal);
+  const bool is_decimal = layout.type.kind() == TypeKind::kDecimal;
+  switch (layout.physical) {
+    case PhysicalType::kBoolean:
+    case PhysicalType::kInt96: return false;
+    case PhysicalType::kByteArray: return !is_decimal;
+    case PhysicalType::kFixedByteArray: return is_decimal && layout.width <= sizeof(Int128);
+    default: return layout.unit == 1;
+  }
 }
 
 /// Hive reads an INT64 timestamp in a numeric column as the number that is stored.
@@ -202,18 +208,17 @@ class ParquetFile final : public FormatFile {
   [[nodiscard]] std::unique_ptr<ColumnReader> make_reader(std::size_t row_group, std::size_t column) const {
     const Type& declared = declared_[column].type;
     const FileColumn* match = matches_[column];
-    if (match == nullptr) return std::make_unique<MissingColumnReader>(declared);
-    const ChunkMetadata chunk = footer_.chunk(row_group, match->first_leaf);
-    if (chunk.is_encrypted) throw Error(ErrorCode::kUnsupported, "encrypted columns are not supported");
-    if (chunk.is_in_other_file) throw Error(ErrorCode::kUnsupported, "its pages are in another file");
+    if (match == nullptr || match->type().kind() == TypeKind::kVoid)
+      return std::make_unique<MissingColumnReader>(declared);
+    const auto find_chunk = [&](std::size_t leaf) {
+      return ChunkSource{*file_, footer_.chunk(row_group, leaf), footer_.rows(row_group)};
+    };
     ValueAdapter adapt = [this, match, &declared](const Column& values) {
       return conform(clock_.adjust(values, match->has_int96), declared,
                      {.positional_levels = by_position_ ? INT32_MAX : 0, .zone = &zone_});
     };
-    if (match->layout && is_flat_readable(chunk, *match->layout)) {
-      return make_flat_reader(*file_, chunk, footer_.rows(row_group), *match->layout, std::move(adapt));
-    }
-    return make_library_reader(*file_, footer_, row_group, *match, std::move(adapt));
+    return match->layout ? make_flat_reader(find_chunk(match->first_leaf), *match->layout, std::move(adapt))
+                         : make_nested_reader(find_chunk, *match->nested, std::move(adapt));
   }
 
   std::shared_ptr<InputFile> file_;
@@ -237,7 +242,11 @@ class ParquetFormat final : public Format {
   }
 
   [[nodiscard]] Schema infer_schema(std::unique_ptr<InputFile> file) const override {
-    return naming_file(*file, {}, [&] { return schema_of_file(Footer(*file), file->path()); });
+    const FileDescription description = naming_file(*file, {}, [&] { return describe_file(Footer(*file)); });
+    Schema schema;
+    for (const FileColumn& column : description.columns)
+      schema.push_back({column.name, naming_file(*file, column.name, [&] { return column.type(); })});
+    return schema;
   }
 
   [[nodiscard]] std::unique_ptr<FormatWriter> create(std::unique_ptr<OutputFile> file, const Schema& schema,

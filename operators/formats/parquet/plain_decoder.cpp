@@ -9,17 +9,19 @@ namespace {
 
 [[noreturn]] void throw_overrun() { throw Damage("a page has fewer values than its header says"); }
 
-/// Moves kBytes for each value. That may be more than its width, since both sides are padded.
+/// Moves kBytes for each value, or its width if that is 0. That may be more, since both sides are padded.
 template <std::size_t kBytes>
 void gather(const std::byte* values, std::size_t width, Positions positions, std::byte* out) {
   for (std::size_t i = 0; i < positions.count; ++i) {
-    std::memcpy(out + i * width, values + (positions.base + positions.offsets[i]) * width, kBytes);
+    std::memcpy(out + i * width, values + (positions.base + positions.offsets[i]) * width,
+                kBytes > 0 ? kBytes : width);
   }
 }
 
 }  // namespace
 
 Column PlainDecoder::read(const ValueLayout& layout, const Positions& positions) {
+  if (text_) return to_column(layout, read_fixed(sizeof(StringRef), positions), positions.count, text_);
   const bool has_lengths = layout.physical == PhysicalType::kByteArray;
   Buffer values = has_lengths ? read_strings(positions) : read_fixed(layout.width, positions);
   return to_column(layout, std::move(values), positions.count, page_);
@@ -30,9 +32,10 @@ Buffer PlainDecoder::read_fixed(std::size_t width, const Positions& positions) c
   if ((positions[positions.count - 1] + 1ULL) * width > page_.size()) throw_overrun();
   if (positions.is_range()) return page_.slice(positions.base * width, positions.count * width);
   Buffer values = Buffer::allocate(positions.count * width);
-  (width <= 4   ? gather<4>
-   : width <= 8 ? gather<8>
-                : gather<16>)(page_.data(), width, positions, values.data());
+  (width <= 4    ? gather<4>
+   : width <= 8  ? gather<8>
+   : width <= 16 ? gather<16>
+                 : gather<0>)(page_.data(), width, positions, values.data());
   return values;
 }
 

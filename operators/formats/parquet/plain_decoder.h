@@ -10,6 +10,8 @@ class PlainDecoder {
  public:
   PlainDecoder() = default;
   explicit PlainDecoder(Buffer page) : page_(std::move(page)) {}
+  /// Over byte arrays that have been made StringRefs into `text` already.
+  PlainDecoder(Buffer strings, Buffer text) : page_(std::move(strings)), text_(std::move(text)) {}
 
   /// `positions` come after all that were read before. The column shares the page where it can.
   Column read(const ValueLayout& layout, const Positions& positions);
@@ -19,6 +21,7 @@ class PlainDecoder {
   Buffer read_strings(const Positions& positions);
 
   Buffer page_;
+  Buffer text_;
   /// The string after the last that was read.
   std::uint32_t next_position_ = 0;
   std::size_t next_offset_ = 0;

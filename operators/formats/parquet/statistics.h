@@ -1,7 +1,7 @@
 #pragma once
 
 #include "operators/formats/format.h"
-#include "operators/formats/parquet/library.h"
+#include "operators/formats/parquet/file_description.h"
 
 namespace jaldi {
 

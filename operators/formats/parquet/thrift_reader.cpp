@@ -2,9 +2,6 @@
 
 namespace jaldi {
 
-void ThriftReader::throw_malformed() { throw Damage("its metadata is malformed"); }
-void ThriftReader::throw_truncated() { throw Truncated(); }
-
 ThriftReader::ListHeader ThriftReader::read_list_header() {
   const std::uint8_t header = read_byte();
   return {static_cast<std::uint8_t>(header & 15), header >> 4 == 15 ? read_varint() : header >> 4U};

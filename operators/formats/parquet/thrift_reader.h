@@ -3,22 +3,15 @@
 #include <cstdint>
 #include <string_view>
 
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/parquet/byte_cursor.h"
 #include "operators/formats/parquet/thrift_type.h"
 
 namespace jaldi {
 
 /// Walks over Thrift's compact encoding without building objects. Throws Damage.
-class ThriftReader : ThriftTypes {
+class ThriftReader : public ByteCursor, ThriftTypes {
  public:
-  /// Thrown when the bytes end too soon, which more of them might cure.
-  struct Truncated : Damage {
-    Truncated() : Damage("its metadata ends too soon") {}
-  };
-
-  explicit ThriftReader(std::string_view bytes) : next_(bytes.data()), end_(bytes.data() + bytes.size()) {}
-
-  [[nodiscard]] const char* position() const { return next_; }
+  explicit ThriftReader(std::string_view bytes) : ByteCursor(bytes, "its metadata") {}
 
   /// Calls `on_field(id)` for each field of a struct. It reads the value, or does nothing to have it skipped.
   template <typename OnField>
@@ -26,11 +19,11 @@ class ThriftReader : ThriftTypes {
     expect(type_ == kStruct);
     int id = 0;
     for (std::uint8_t header = read_byte(); header != 0; header = read_byte()) {
-      id = header >> 4 ? id + (header >> 4) : static_cast<std::int16_t>(unzigzag(read_varint()));
+      id = header >> 4 ? id + (header >> 4) : static_cast<std::int16_t>(read_zigzag());
       const std::uint8_t type = type_ = header & 15;
-      const char* value = next_;
+      const char* value = position();
       on_field(id);
-      if (next_ == value) skip(type, 0);
+      if (position() == value) skip(type, 0);
     }
   }
 
@@ -50,7 +43,7 @@ class ThriftReader : ThriftTypes {
   bool read_bool_element() { return read_byte() == kTrue; }
   std::int64_t read_integer() {
     expect(type_ >= kInt16 && type_ <= kInt64);
-    return unzigzag(read_varint());
+    return read_zigzag();
   }
   /// An integer that may not be negative.
   std::uint64_t read_size() {
@@ -65,9 +58,9 @@ class ThriftReader : ThriftTypes {
   /// Skips a struct, and returns its bytes for another reader.
   std::string_view skip_struct() {
     expect(type_ == kStruct);
-    const char* begin = next_;
+    const char* begin = position();
     skip_fields(0);
-    return {begin, next_};
+    return {begin, position()};
   }
 
  private:
@@ -78,40 +71,11 @@ class ThriftReader : ThriftTypes {
     std::uint64_t size;
   };
 
-  static void expect(bool condition) {
-    if (!condition) throw_malformed();
-  }
-  [[noreturn]] static void throw_malformed();
-  [[noreturn]] static void throw_truncated();
-  static std::int64_t unzigzag(std::uint64_t value) {
-    return static_cast<std::int64_t>((value >> 1) ^ -(value & 1));
-  }
-
-  std::uint8_t read_byte() {
-    if (next_ == end_) throw_truncated();
-    return *next_++;
-  }
-  std::uint64_t read_varint() {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const std::uint8_t byte = read_byte();
-      value |= std::uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value;
-    }
-    throw_malformed();
-  }
-  std::string_view take(std::uint64_t bytes) {
-    if (bytes > static_cast<std::uint64_t>(end_ - next_)) throw_truncated();
-    next_ += bytes;
-    return {next_ - bytes, bytes};
-  }
   ListHeader read_list_header();
   void skip(std::uint8_t type, int depth);
   void skip_element(std::uint8_t type, int depth);
   void skip_fields(int depth);
 
-  const char* next_;
-  const char* end_;
   /// Of the value that comes next.
   std::uint8_t type_ = kStruct;
 };

@@ -71,6 +71,11 @@ Column from_int32(const ValueLayout& layout, Buffer values, std::size_t count) {
 }
 
 Column from_int64(const ValueLayout& layout, Buffer values, std::size_t count) {
+  if (layout.is_unsigned) {
+    return fill_long_column(layout.type, count, [bytes = values.data<char>()](std::size_t i) {
+      return load<std::uint64_t>(bytes + 8 * i);
+    });
+  }
   if (layout.unit == 1) return in_place(layout.type, std::move(values), count, 8);
   return fill_long_column(layout.type, count,
                           [bytes = values.data<char>(), unit = layout.unit](std::size_t i) {
@@ -110,22 +115,39 @@ Column from_byte_arrays(const Type& type, Buffer values, std::size_t count, cons
   });
 }
 
+float from_half_float(const char* bytes) { return static_cast<float>(load<_Float16>(bytes)); }
+
+Column from_fixed_bytes(const ValueLayout& layout, const Buffer& values, std::size_t count) {
+  const char* bytes = values.data<char>();
+  const std::size_t width = layout.width;
+  if (layout.type.kind() == TypeKind::kFloat)
+    return tabulate_column<float>(layout.type, count, {},
+                                  [=](std::size_t i) { return from_half_float(bytes + 2 * i); });
+  if (layout.type.kind() == TypeKind::kDecimal && width <= sizeof(Int128))
+    return from_fixed_decimals(layout.type, bytes, width, count);
+  Buffer strings = Buffer::of<StringRef>(count);
+  for (std::size_t i = 0; i < count; ++i)
+    strings.data<StringRef>()[i] = StringRef::from_padded(bytes + i * width, width);
+  return from_byte_arrays(layout.type, std::move(strings), count, values);
+}
+
 }  // namespace
 
 Column to_column(const ValueLayout& layout, Buffer values, std::size_t count, const Buffer& page) {
+  if (layout.type.kind() == TypeKind::kVoid) return Column::constant(layout.type, Value(), count).flatten();
   switch (layout.physical) {
     case PhysicalType::kBoolean:
     case PhysicalType::kInt32: return from_int32(layout, std::move(values), count);
     case PhysicalType::kInt64: return from_int64(layout, std::move(values), count);
     case PhysicalType::kInt96: return from_int96(layout.type, values.data<char>(), count);
     case PhysicalType::kByteArray: return from_byte_arrays(layout.type, std::move(values), count, page);
-    case PhysicalType::kFixedByteArray:
-      return from_fixed_decimals(layout.type, values.data<char>(), layout.width, count);
+    case PhysicalType::kFixedByteArray: return from_fixed_bytes(layout, values, count);
     default: return in_place(layout.type, std::move(values), count, layout.width);
   }
 }
 
 Value decode_bound(const ValueLayout& layout, std::string_view bytes) {
+  if (layout.type.kind() == TypeKind::kVoid) return {};
   if (layout.physical == PhysicalType::kBoolean)
     return bytes.size() == 1 ? Value::boolean(bytes[0] != 0) : Value();
   if (layout.physical != PhysicalType::kByteArray && bytes.size() != layout.width) return {};
@@ -133,11 +155,14 @@ Value decode_bound(const ValueLayout& layout, std::string_view bytes) {
     case PhysicalType::kInt32:
       if (layout.is_unsigned) return Value::integer(load<std::uint32_t>(bytes.data()));
       return Value::integer(load<std::int32_t>(bytes.data()));
-    case PhysicalType::kInt64: return Value::integer(Int128{load<std::int64_t>(bytes.data())} * layout.unit);
+    case PhysicalType::kInt64:
+      if (layout.is_unsigned) return Value::integer(load<std::uint64_t>(bytes.data()));
+      return Value::integer(Int128{load<std::int64_t>(bytes.data())} * layout.unit);
     case PhysicalType::kFloat: return Value::floating(load<float>(bytes.data()));
     case PhysicalType::kDouble: return Value::floating(load<double>(bytes.data()));
     case PhysicalType::kInt96: return {};  // The format gives it no order.
     default:
+      if (layout.type.kind() == TypeKind::kFloat) return Value::floating(from_half_float(bytes.data()));
       if (layout.type.kind() != TypeKind::kDecimal) return Value::string(std::string(bytes));
       const auto value = from_big_endian(bytes);
       return value ? Value::integer(*value) : Value();

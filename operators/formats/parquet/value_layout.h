@@ -8,7 +8,7 @@
 
 namespace jaldi {
 
-/// How the values of a flat column are stored, and what they mean.
+/// How the values of a leaf are stored, and what they mean.
 struct ValueLayout {
   PhysicalType physical = PhysicalType::kInt32;
   /// The bytes of one value, unless it is a BOOLEAN or BYTE_ARRAY.

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "operators/formats/format.h"
-#include "operators/formats/parquet/library.h"
+#include "operators/formats/parquet/file_description.h"
 #include "runtime/types/time_zone.h"
 
 namespace jaldi {

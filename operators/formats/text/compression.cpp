@@ -1,12 +1,14 @@
 #include "operators/formats/text/compression.h"
 
-#include <arrow/io/compressed.h>
-#include <arrow/result.h>
-#include <arrow/util/compression.h>
+#include <lz4.h>
+#include <snappy.h>
 
 #include <algorithm>
+#include <utility>
+#include <variant>
 
-#include "operators/formats/arrow/arrow_bridge.h"
+#include "operators/formats/codecs/compressor.h"
+#include "operators/formats/codecs/stream_codec.h"
 #include "operators/formats/properties.h"
 #include "runtime/text.h"
 
@@ -16,22 +18,18 @@ namespace {
 struct TextCodec {
   std::string_view suffix;
   std::string_view hadoop_class;
-  arrow::Compression::type compression;
-
-  /// Hadoop puts these two in blocks of its own: a block's size, then pieces that each begin with theirs.
-  [[nodiscard]] bool has_blocks() const {
-    return compression == arrow::Compression::SNAPPY || compression == arrow::Compression::LZ4;
-  }
+  /// Hadoop puts a Codec in blocks of its own: a block's size, then pieces that each begin with theirs.
+  std::variant<StreamCodec, Codec> kind;
 };
 
 constexpr TextCodec kCodecs[] = {
-    {".gz", "GzipCodec", arrow::Compression::GZIP},
-    {".deflate", "DefaultCodec", arrow::Compression::GZIP},
-    {".deflate", "DeflateCodec", arrow::Compression::GZIP},
-    {".bz2", "BZip2Codec", arrow::Compression::BZ2},
-    {".zst", "ZStandardCodec", arrow::Compression::ZSTD},
-    {".snappy", "SnappyCodec", arrow::Compression::SNAPPY},
-    {".lz4", "Lz4Codec", arrow::Compression::LZ4},
+    {".gz", "GzipCodec", StreamCodec::kGzip},
+    {".deflate", "DefaultCodec", StreamCodec::kZlib},
+    {".deflate", "DeflateCodec", StreamCodec::kZlib},
+    {".bz2", "BZip2Codec", StreamCodec::kBzip2},
+    {".zst", "ZStandardCodec", StreamCodec::kZstd},
+    {".snappy", "SnappyCodec", Codec::kSnappy},
+    {".lz4", "Lz4Codec", Codec::kLz4},
 };
 
 /// Hadoop's readers have room for 256 KiB, compressed or not.
@@ -66,30 +64,54 @@ const TextCodec* codec_of_properties(const FormatProperties& properties) {
               "the codecs are GzipCodec, DefaultCodec, BZip2Codec, ZStandardCodec, SnappyCodec and Lz4Codec");
 }
 
+[[noreturn]] void throw_damaged(const InputFile& file, std::string_view cause) {
+  throw Error(ErrorCode::kData, "cannot decompress '" + file.path() + "': " + std::string(cause));
+}
+
 class StreamSource final : public ByteSource {
  public:
-  StreamSource(const InputFile& file, arrow::Compression::type compression)
-      : context_("cannot decompress '" + file.path() + "'"),
-        codec_(value_or_throw(arrow::util::Codec::Create(compression), context_)),
-        stream_(value_or_throw(arrow::io::CompressedInputStream::Make(codec_.get(), as_arrow_stream(file)),
-                               context_)) {}
+  StreamSource(const InputFile& file, StreamCodec codec)
+      : file_(file), inflater_(make_stream_inflater(codec)) {}
 
   std::size_t read(char* out, std::size_t bytes) override {
-    return value_or_throw(stream_->Read(static_cast<std::int64_t>(bytes), out), context_);
+    using enum StreamInflater::State;
+    std::span<char> room(out, bytes);
+    while (!room.empty()) {
+      const bool has_input = !unread_.empty() || read_more();
+      if (!has_input && state_ == kAfterMember) break;
+      const std::size_t room_before = room.size();
+      state_ = inflater_->inflate(unread_, room);
+      if (state_ == kDamaged) throw_damaged(file_, "it is damaged, or not what its suffix says");
+      if (!has_input && state_ == kWithinMember && room.size() == room_before)
+        throw_damaged(file_, "it is truncated");
+    }
+    return bytes - room.size();
   }
 
  private:
-  std::string context_;
-  std::unique_ptr<arrow::util::Codec> codec_;
-  std::shared_ptr<arrow::io::InputStream> stream_;
+  static constexpr std::uint64_t kReadBytes = 256 << 10;
+
+  bool read_more() {
+    const std::size_t bytes = std::min(kReadBytes, file_.size() - next_);
+    if (bytes == 0) return false;
+    char* input = input_.get(bytes);
+    file_.read_at(std::exchange(next_, next_ + bytes), bytes, input);
+    unread_ = {input, bytes};
+    return true;
+  }
+
+  const InputFile& file_;
+  std::unique_ptr<StreamInflater> inflater_;
+  StreamInflater::State state_ = StreamInflater::State::kAfterMember;
+  std::uint64_t next_ = 0;
+  Scratch<char> input_;
+  std::string_view unread_;
 };
 
 class BlockSource final : public ByteSource {
  public:
-  BlockSource(const InputFile& file, arrow::Compression::type compression)
-      : file_(file),
-        context_("cannot decompress '" + file.path() + "'"),
-        codec_(value_or_throw(arrow::util::Codec::Create(compression), context_)) {}
+  BlockSource(const InputFile& file, Codec codec)
+      : file_(file), snappy_(codec == Codec::kSnappy ? make_decompressor(codec) : nullptr) {}
 
   std::size_t read(char* out, std::size_t bytes) override {
     std::size_t done = 0;
@@ -111,13 +133,27 @@ class BlockSource final : public ByteSource {
     std::uint8_t* piece = piece_.get(size);
     take(size, piece);
     std::uint8_t* text = text_.get(block_left_);
-    const std::size_t inflated =
-        value_or_throw(codec_->Decompress(static_cast<std::int64_t>(size), piece,
-                                          static_cast<std::int64_t>(block_left_), text),
-                       context_);
+    const std::size_t inflated = inflate({{piece, size}, {text, block_left_}});
     unread_ = {reinterpret_cast<const char*>(text), inflated};
     block_left_ -= inflated;
     return true;
+  }
+
+  /// The piece need not fill its room.
+  std::size_t inflate(CompressedBlock piece) {
+    const auto* input = reinterpret_cast<const char*>(piece.input.data());
+    if (std::size_t size = 0; snappy_) {
+      if (snappy::GetUncompressedLength(input, piece.input.size(), &size) && size <= piece.output.size()) {
+        piece.output = piece.output.first(size);
+        if (snappy_->inflate({&piece, 1})) return size;
+      }
+    } else if (const int written = LZ4_decompress_safe(input, reinterpret_cast<char*>(piece.output.data()),
+                                                       static_cast<int>(piece.input.size()),
+                                                       static_cast<int>(piece.output.size()));
+               written >= 0) {
+      return written;
+    }
+    throw_damaged(file_, "a block is damaged");
   }
 
   std::size_t take_size() {
@@ -125,17 +161,17 @@ class BlockSource final : public ByteSource {
     take(sizeof big_endian, &big_endian);
     const std::size_t size = __builtin_bswap32(big_endian);
     if (size <= kMaxBlockBytes) return size;
-    throw Error(ErrorCode::kData, context_ + ": it is damaged, or not made of Hadoop's blocks");
+    throw_damaged(file_, "it is damaged, or not made of Hadoop's blocks");
   }
 
   void take(std::size_t bytes, void* out) {
-    if (bytes > file_.size() - next_) throw Error(ErrorCode::kData, context_ + ": it ends within a block");
+    if (bytes > file_.size() - next_) throw_damaged(file_, "it ends within a block");
     file_.read_at(std::exchange(next_, next_ + bytes), bytes, out);
   }
 
   const InputFile& file_;
-  std::string context_;
-  std::unique_ptr<arrow::util::Codec> codec_;
+  /// Null for LZ4.
+  std::unique_ptr<Decompressor> snappy_;
   std::uint64_t next_ = 0;
   std::size_t block_left_ = 0;
   Scratch<std::uint8_t> piece_;
@@ -150,85 +186,42 @@ bool is_lz4_frame(const InputFile& file) {
   return magic == 0x184D2204;
 }
 
-constexpr std::string_view kWriting = "cannot compress a file";
-
-std::unique_ptr<arrow::util::Codec> make_compressing_codec(const TextCodec& codec) {
-  arrow::util::GZipCodecOptions options;
-  options.gzip_format =
-      codec.suffix == ".deflate" ? arrow::util::GZipFormat::ZLIB : arrow::util::GZipFormat::GZIP;
-  // Arrow's default for zlib is its slowest level; this is Hadoop's.
-  if (codec.compression == arrow::Compression::GZIP) options.compression_level = 6;
-  return value_or_throw(arrow::util::Codec::Create(codec.compression, options), kWriting);
-}
-
 class StreamSink final : public OutputFile {
  public:
-  StreamSink(std::unique_ptr<OutputFile> file, const TextCodec& codec)
-      : file_(std::move(file)),
-        codec_(make_compressing_codec(codec)),
-        compressor_(value_or_throw(codec_->MakeCompressor(), kWriting)) {}
+  StreamSink(std::unique_ptr<OutputFile> file, StreamCodec codec)
+      : file_(std::move(file)), deflater_(make_stream_deflater(codec)) {}
 
-  void write(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const auto step = value_or_throw(
-          compressor_->Compress(std::ssize(bytes), reinterpret_cast<const std::uint8_t*>(bytes.data()), kRoom,
-                                room()),
-          kWriting);
-      pass_on(step.bytes_written);
-      bytes.remove_prefix(step.bytes_read);
-    }
-  }
-
+  void write(std::string_view bytes) override { compress(bytes, false); }
   void close() override {
-    for (bool more = true; more;) {
-      const auto step = value_or_throw(compressor_->End(kRoom, room()), kWriting);
-      pass_on(step.bytes_written);
-      more = step.should_retry;
-    }
+    compress({}, true);
     file_->close();
   }
 
  private:
-  static constexpr std::int64_t kRoom = 128 << 10;
-
-  std::uint8_t* room() { return room_.get(kRoom); }
-  void pass_on(std::size_t bytes) {
-    if (bytes > 0) file_->write({reinterpret_cast<const char*>(room()), bytes});
+  void compress(std::string_view bytes, bool are_last) {
+    deflater_->write(bytes, are_last, [&](std::string_view ready) { file_->write(ready); });
   }
 
   std::unique_ptr<OutputFile> file_;
-  std::unique_ptr<arrow::util::Codec> codec_;
-  std::shared_ptr<arrow::util::Compressor> compressor_;
-  Scratch<std::uint8_t> room_;
+  std::unique_ptr<StreamDeflater> deflater_;
 };
 
 class BlockSink final : public OutputFile {
  public:
-  BlockSink(std::unique_ptr<OutputFile> file, const TextCodec& codec)
-      : file_(std::move(file)), codec_(make_compressing_codec(codec)) {}
+  BlockSink(std::unique_ptr<OutputFile> file, Codec codec)
+      : file_(std::move(file)), compressor_(in_hadoop_frames(make_compressor(codec))) {}
 
   void write(std::string_view bytes) override {
+    char* block = room_.get(compressor_->bound(kWrittenBlockBytes));
     for (std::size_t at = 0; at < bytes.size(); at += kWrittenBlockBytes)
-      write_block(bytes.substr(at, kWrittenBlockBytes));
+      file_->write({block, compressor_->compress(bytes.substr(at, kWrittenBlockBytes), block)});
   }
   void close() override { file_->close(); }
 
  private:
-  void write_block(std::string_view text) {
-    const auto* input = reinterpret_cast<const std::uint8_t*>(text.data());
-    const std::int64_t bound = codec_->MaxCompressedLen(std::ssize(text), input);
-    std::array<std::uint32_t, 2> sizes{};
-    std::uint8_t* block = room_.get(sizeof sizes + bound);
-    const std::size_t size =
-        value_or_throw(codec_->Compress(std::ssize(text), input, bound, block + sizeof sizes), kWriting);
-    sizes = {__builtin_bswap32(text.size()), __builtin_bswap32(size)};
-    std::memcpy(block, sizes.data(), sizeof sizes);
-    file_->write({reinterpret_cast<const char*>(block), sizeof sizes + size});
-  }
-
   std::unique_ptr<OutputFile> file_;
-  std::unique_ptr<arrow::util::Codec> codec_;
-  Scratch<std::uint8_t> room_;
+  std::unique_ptr<Compressor> compressor_;
+  Scratch<char> room_;
 };
 
 }  // namespace
@@ -237,10 +230,10 @@ bool is_compressed(std::string_view path) { return codec_of_path(path) != nullpt
 
 std::unique_ptr<ByteSource> read_decompressed(const InputFile& file) {
   const TextCodec& codec = *codec_of_path(file.path());
-  // Arrow goes on from one member of a stream to the next, and tells gzip from zlib by the header.
-  if (!codec.has_blocks()) return std::make_unique<StreamSource>(file, codec.compression);
-  if (is_lz4_frame(file)) return std::make_unique<StreamSource>(file, arrow::Compression::LZ4_FRAME);
-  return std::make_unique<BlockSource>(file, codec.compression);
+  if (const auto* stream = std::get_if<StreamCodec>(&codec.kind))
+    return std::make_unique<StreamSource>(file, *stream);
+  if (is_lz4_frame(file)) return std::make_unique<StreamSource>(file, StreamCodec::kLz4Frame);
+  return std::make_unique<BlockSource>(file, std::get<Codec>(codec.kind));
 }
 
 std::string compression_suffix(const FormatProperties& properties) {
@@ -252,8 +245,9 @@ std::unique_ptr<OutputFile> write_compressed(std::unique_ptr<OutputFile> file,
                                              const FormatProperties& properties) {
   const TextCodec* codec = codec_of_properties(properties);
   if (codec == nullptr) return file;
-  if (codec->has_blocks()) return std::make_unique<BlockSink>(std::move(file), *codec);
-  return std::make_unique<StreamSink>(std::move(file), *codec);
+  if (const auto* stream = std::get_if<StreamCodec>(&codec->kind))
+    return std::make_unique<StreamSink>(std::move(file), *stream);
+  return std::make_unique<BlockSink>(std::move(file), std::get<Codec>(codec->kind));
 }
 
 }  // namespace jaldi

@@ -6,9 +6,9 @@
 #include <parquet/file_reader.h>
 
 #include "operators/expression/calendar.h"
-#include "operators/formats/arrow/arrow_bridge.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/support/temporary_folder.h"
+#include "tools/arrow_module/arrow_bridge.h"
 
 namespace jaldi::testing {
 namespace {

@@ -6,7 +6,7 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
 
-#include "operators/formats/arrow/arrow_bridge.h"
+#include "tools/arrow_module/arrow_bridge.h"
 
 namespace jaldi::testing {
 namespace {
@@ -86,9 +86,9 @@ std::string parquet_bytes(const Schema& schema, const Rows& rows, const ParquetO
 }
 
 std::vector<Value> read_with_library(const std::string& bytes, std::size_t column) {
-  const auto file = memory_file(bytes);
   const auto reader = value_or_throw(
-      parquet::arrow::OpenFile(as_arrow_stream(*file), arrow::default_memory_pool()), "opening");
+      parquet::arrow::OpenFile(arrow::io::BufferReader::FromString(bytes), arrow::default_memory_pool()),
+      "opening");
   std::shared_ptr<arrow::ChunkedArray> chunks;
   throw_if_failed(reader->ReadColumn(static_cast<int>(column), &chunks), "reading");
   std::vector<Value> values;

@@ -4,9 +4,9 @@
 #include <arrow/util/float16.h>
 
 #include "operators/expression/calendar.h"
-#include "operators/formats/arrow/arrow_bridge.h"
 #include "operators/formats/column_parts.h"
 #include "runtime/columns/column_builder.h"
+#include "tools/arrow_module/arrow_bridge.h"
 
 namespace jaldi {
 namespace {
@@ -36,13 +36,6 @@ Type map_from_arrow(const arrow::DataType& type) {
   Type key = from_arrow(*entry.field(0)->type());
   if (key.is_nested()) refuse(type, "the keys of Hive's maps are primitive");
   return Type::map(std::move(key), from_arrow(*entry.field(1)->type()));
-}
-
-/// A Parquet map whose keys may be NULL arrives as a list of its entries.
-bool is_list_of_entries(const arrow::DataType& list) {
-  const arrow::Field& entry = *list.field(0);
-  return (entry.name() == "key_value" || entry.name() == "map") && !entry.nullable() &&
-         entry.type()->id() == ArrowType::STRUCT && entry.type()->num_fields() == 2;
 }
 
 bool bit_at(const arrow::ArrayData& data, std::size_t buffer, std::size_t row) {
@@ -247,9 +240,7 @@ Type from_arrow(const arrow::DataType& type) {
     case ArrowType::DURATION: return TypeKind::kIntervalDayTime;
     case ArrowType::LIST:
     case ArrowType::LARGE_LIST:
-    case ArrowType::FIXED_SIZE_LIST:
-      return is_list_of_entries(type) ? map_from_arrow(type)
-                                      : Type::array(from_arrow(*type.field(0)->type()));
+    case ArrowType::FIXED_SIZE_LIST: return Type::array(from_arrow(*type.field(0)->type()));
     case ArrowType::MAP: return map_from_arrow(type);
     case ArrowType::STRUCT: return struct_from_arrow(type);
     case ArrowType::DICTIONARY: return from_arrow(*as<arrow::DictionaryType>(type).value_type());
@@ -261,5 +252,13 @@ Type from_arrow(const arrow::DataType& type) {
 }
 
 Column from_arrow(const arrow::Array& array) { return convert(*array.data()); }
+
+void throw_if_failed(const arrow::Status& status, std::string_view context) {
+  if (status.ok()) return;
+  ErrorCode code = ErrorCode::kData;
+  if (status.IsNotImplemented()) code = ErrorCode::kUnsupported;
+  if (status.IsOutOfMemory()) code = ErrorCode::kOutOfMemory;
+  throw Error(code, std::string(context) + ": " + status.message());
+}
 
 }  // namespace jaldi

@@ -1,4 +1,4 @@
-#include "runtime/io/s3_file_system.h"
+#include "tools/arrow_module/s3_file_system.h"
 
 #include <arrow/filesystem/s3fs.h>
 #include <arrow/io/interfaces.h>

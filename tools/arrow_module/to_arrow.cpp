@@ -3,8 +3,8 @@
 #include <arrow/buffer.h>
 #include <arrow/type.h>
 
-#include "operators/formats/arrow/arrow_bridge.h"
 #include "operators/formats/column_parts.h"
+#include "tools/arrow_module/arrow_bridge.h"
 
 namespace jaldi {
 namespace {

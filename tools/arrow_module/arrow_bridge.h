@@ -5,9 +5,8 @@
 #include <string_view>
 
 #include "runtime/columns/batch.h"
-#include "runtime/io/file_system.h"
 
-// Converts to and from Arrow's types, arrays and streams. It only declares Arrow's classes, since their
+// Converts to and from Arrow's types and arrays. It only declares Arrow's classes, since their
 // headers are slow to compile.
 
 namespace arrow {
@@ -15,9 +14,6 @@ class Array;
 class DataType;
 class Schema;
 class Status;
-namespace io {
-class RandomAccessFile;
-}  // namespace io
 }  // namespace arrow
 
 namespace jaldi {
@@ -34,11 +30,7 @@ std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
 /// Throws kData for a timestamp outside the years 1677 to 2262, which is all that Arrow's nanoseconds hold.
 std::shared_ptr<arrow::Array> to_arrow(const Column& column);
 
-/// `file` must outlive the stream.
-std::shared_ptr<arrow::io::RandomAccessFile> as_arrow_stream(const InputFile& file);
-
-/// Unless `status` is OK, throws: the very Error that the stream above met, or else one that reads
-/// "<context>: <Arrow's message>" and is kUnsupported, kOutOfMemory or kData.
+/// Unless `status` is OK, throws "<context>: <Arrow's message>" as kUnsupported, kOutOfMemory or kData.
 void throw_if_failed(const arrow::Status& status, std::string_view context);
 
 /// The value of an arrow::Result, or what throw_if_failed throws.

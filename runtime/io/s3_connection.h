@@ -1,6 +1,7 @@
 #pragma once
 
-#include "runtime/io/file_system.h"
+#include <string>
+
 #include "runtime/settings.h"
 
 namespace jaldi {
@@ -25,9 +26,5 @@ struct S3Connection {
 
   auto operator<=>(const S3Connection&) const = default;
 };
-
-/// Its paths are "s3a://bucket/key". A folder is a common prefix, or an empty object whose key ends in a
-/// slash.
-std::shared_ptr<FileSystem> make_s3_file_system(const S3Connection& connection);
 
 }  // namespace jaldi
