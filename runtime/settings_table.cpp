@@ -200,6 +200,7 @@ constexpr SettingInfo kSettings[] = {
     {kIntegerTimesInSeconds.name, kBoolean, "false",
      "Whether an integer cast to TIMESTAMP counts seconds instead of milliseconds."},
     {kStrictTimestampCasts.name, kBoolean, "false", "Whether casts between numbers and times are refused."},
+    {"hive.compat", kText, "0.12", "From 0.13 on, or as latest, the quotient of two integers is a DECIMAL."},
     {kMaskingHash.name, kText, "sha256", "The digest of mask_hash: sha256 or sha512."},
     {kRemoveSubqueryOrder.name, kBoolean, "true",
      "Whether a subquery's ORDER BY is ignored if it has no LIMIT."},

@@ -25,10 +25,20 @@ inline bool is_ascii(std::string_view text) {
   return (bits & kHighBits) == 0;
 }
 
-constexpr std::size_t count_characters(std::string_view text) {
-  std::size_t count = 0;
-  for (const char byte : text) count += starts_character(byte);
-  return count;
+inline std::size_t count_characters(std::string_view text) {
+  const auto continuations = [&](std::size_t at, std::uint64_t wanted) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + at, sizeof word);
+    return (((word & ~(word << 1) & wanted) >> 7) * 0x0101010101010101ULL) >> 56;
+  };
+  std::size_t count = text.size(), at = 0;
+  if (text.size() < 8) {
+    for (const char byte : text) count -= !starts_character(byte);
+    return count;
+  }
+  for (; at + 8 < text.size(); at += 8) count -= continuations(at, kHighBits);
+  // The last word overlaps the one before.
+  return count - continuations(text.size() - 8, kHighBits << 8 * (at + 8 - text.size()));
 }
 
 /// The byte offset after the character at `offset`, which is inside the text.

@@ -1,5 +1,7 @@
 #include "operators/expression/cast.h"
 
+#include <charconv>
+
 #include "operators/expression/calendar.h"
 #include "operators/expression/coercion.h"
 #include "operators/expression/row_kernel.h"
@@ -90,14 +92,37 @@ Column rescale_decimals(const Column& column, const Type& type) {
   });
 }
 
+/// All digits are written before any is read, since a load of freshly stored bytes stalls.
+template <typename T>
+void print_integers(const Column& flat, StringArena& arena, StringRef* out) {
+  constexpr std::size_t kRoom = 20;
+  const std::size_t rows = flat.size();
+  const T* values = flat.values<T>();
+  std::vector<std::uint8_t> sizes(rows);
+  const Buffer digits = Buffer::of<char>(rows * kRoom);
+  char* const start = digits.data<char>();
+  for (std::size_t row = 0; row < rows; ++row) {
+    char* const place = start + row * kRoom;
+    sizes[row] = std::to_chars(place, place + kRoom, values[row]).ptr - place;
+  }
+  for (std::size_t row = 0; row < rows; ++row)
+    out[row] = arena.copy(StringRef::from_padded(start + row * kRoom, sizes[row]));
+}
+
 Column to_string_column(const Column& column) {
   StringArena arena;
-  std::string text;
   const Buffer values = Buffer::of<StringRef>(column.size());
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    text.clear();
-    if (!column.is_null(row)) append_cast_text(column, row, text);
-    values.data<StringRef>()[row] = arena.copy(text);
+  if (column.type() == kInt) {
+    print_integers<std::int32_t>(column, arena, values.data<StringRef>());
+  } else if (column.type() == kBigInt) {
+    print_integers<std::int64_t>(column, arena, values.data<StringRef>());
+  } else {
+    std::string text;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      text.clear();
+      if (!column.is_null(row)) append_cast_text(column, row, text);
+      values.data<StringRef>()[row] = arena.copy(text);
+    }
   }
   return Column::flat(kString, column.size(),
                       {.values = values, .validity = column.parts().validity, .string_data = arena.blocks()});

@@ -64,6 +64,9 @@ void CallRow::store(const T& value) {
 }
 
 void CallRow::give_text(std::string_view text) {
+  // A string always has room for an inline value's bytes.
+  if (text.size() <= StringRef::kInlineSize && text.data() == buffer_.data())
+    return store(StringRef::from_padded(text.data(), text.size()));
   check_text_size(text.size());
   store(arena_.copy(text));
 }

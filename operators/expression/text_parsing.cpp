@@ -42,6 +42,28 @@ class Cursor {
     return !taken.empty();
   }
 
+  /// Reads three pairs of digits with `separator` between them, as in "hh:mm:ss", if they come after
+  /// `leading` digits and before no other. It is several times as fast as number().
+  bool pairs(std::size_t leading, char separator, std::array<std::int32_t, 3>& values) {
+    constexpr std::uint64_t kDigitBytes = 0xFFFF00FFFF00FFFF, kEachByte = 0x0101010101010101;
+    std::uint64_t word = 0;
+    const std::size_t size = leading + sizeof word;
+    if (rest_.size() < size || (rest_.size() > size && is_digit(rest_[size]))) return false;
+    std::memcpy(&word, rest_.data() + leading, sizeof word);
+    word ^= ('0' * kEachByte & kDigitBytes) | (separator * kEachByte & ~kDigitBytes);
+    if (((word | (word + 6 * kEachByte)) & 0xF0 * kEachByte) != 0 || (word & ~kDigitBytes) != 0) return false;
+    std::int32_t high = 0;
+    for (const char digit : rest_.substr(0, leading)) {
+      if (!is_digit(digit)) return false;
+      high = high * 10 + (digit - '0');
+    }
+    word = word * 10 + (word >> 8);
+    for (int i = 0; i < 3; ++i) values[i] = static_cast<std::uint8_t>(word >> 24 * i);
+    values[0] += high * 100;
+    rest_.remove_prefix(size);
+    return true;
+  }
+
  private:
   std::string_view rest_;
 };
@@ -87,15 +109,17 @@ std::optional<std::int64_t> read_exponent(Cursor& cursor) {
   return negative ? -size : size;
 }
 
-std::optional<std::int32_t> read_date(Cursor& cursor) {
+[[gnu::always_inline]] inline std::optional<std::int32_t> read_date(Cursor& cursor) {
   constexpr std::size_t kYearDigits = 4;
-  CivilDate date;
+  std::array<std::int32_t, 3> fields{};
+  auto& [year, month, day] = fields;
   const bool is_negative = cursor.skip('-');
-  if (!(cursor.number(kYearDigits, date.year) && cursor.skip('-') && cursor.number(2, date.month) &&
-        cursor.skip('-') && cursor.number(9, date.day))) {
+  if (!cursor.pairs(kYearDigits - 2, '-', fields) &&
+      !(cursor.number(kYearDigits, year) && cursor.skip('-') && cursor.number(2, month) && cursor.skip('-') &&
+        cursor.number(9, day))) {
     return std::nullopt;
   }
-  if (is_negative) date.year = -date.year;
+  const CivilDate date{is_negative ? -year : year, month, day};
   if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
     return std::nullopt;
   }
@@ -103,14 +127,15 @@ std::optional<std::int32_t> read_date(Cursor& cursor) {
 }
 
 /// Nanoseconds since midnight.
-std::optional<std::int64_t> read_time(Cursor& cursor) {
+[[gnu::always_inline]] inline std::optional<std::int64_t> read_time(Cursor& cursor) {
   constexpr std::size_t kFractionDigits = 9;
-  std::int32_t hour = 0, minute = 0, second = 0, fraction = 0;
-  if (!(cursor.number(2, hour) && cursor.skip(':') && cursor.number(2, minute) && cursor.skip(':') &&
-        cursor.number(2, second)) ||
-      hour > 23 || minute > 59 || second > 59) {
-    return std::nullopt;
-  }
+  std::array<std::int32_t, 3> fields{};
+  auto& [hour, minute, second] = fields;
+  const bool has_fields = cursor.pairs(0, ':', fields) ||
+                          (cursor.number(2, hour) && cursor.skip(':') && cursor.number(2, minute) &&
+                           cursor.skip(':') && cursor.number(2, second));
+  if (!has_fields || hour > 23 || minute > 59 || second > 59) return std::nullopt;
+  std::int32_t fraction = 0;
   if (cursor.skip('.')) {
     const std::size_t before = cursor.rest().size();
     if (!cursor.number(kFractionDigits, fraction)) return std::nullopt;
@@ -119,7 +144,7 @@ std::optional<std::int64_t> read_time(Cursor& cursor) {
   return ((hour * 60 + minute) * 60 + second) * kNanosPerSecond + fraction;
 }
 
-std::optional<std::int64_t> read_time_after_date(Cursor& cursor) {
+[[gnu::always_inline]] inline std::optional<std::int64_t> read_time_after_date(Cursor& cursor) {
   return cursor.skip(' ') || cursor.skip('T') ? read_time(cursor) : std::nullopt;
 }
 

@@ -49,14 +49,19 @@ void append_floating(T value, std::string& out) {
   append_integer(*parse_integer(text.substr(mantissa.size() + 1)), out);
 }
 
+/// Where the shape now is. Filling it in there is faster than copying bytes that were just stored.
+char* appended(std::string_view shape, std::string& out) {
+  out += shape;
+  return out.data() + out.size() - shape.size();
+}
+
 /// After a space.
 void append_clock(std::int64_t nanos, std::string& out) {
   const auto seconds = static_cast<std::uint32_t>(nanos / kNanosPerSecond);
-  char text[] = " hh:mm:ss";
+  char* const text = appended(" hh:mm:ss", out);
   write_two_digits(seconds / 3600, text + 1);
   write_two_digits(seconds / 60 % 60, text + 4);
   write_two_digits(seconds % 60, text + 7);
-  out.append(text, sizeof text - 1);
 }
 
 }  // namespace
@@ -100,12 +105,11 @@ void append_date(std::int32_t days, std::string& out) {
   if (date.year > 9999) out += '+';
   const std::uint32_t year = std::abs(date.year);
   if (year > 9999) append_padded(year / 10'000, 1, out);
-  char text[] = "yyyy-mm-dd";
+  char* const text = appended("yyyy-mm-dd", out);
   write_two_digits(year / 100 % 100, text);
   write_two_digits(year % 100, text + 2);
   write_two_digits(date.month, text + 5);
   write_two_digits(date.day, text + 8);
-  out.append(text, sizeof text - 1);
 }
 
 void append_timestamp(Int128 nanos, std::string& out) {

@@ -117,6 +117,15 @@ std::optional<double> divide(double dividend, double divisor) {
   return divisor == 0 ? std::nullopt : std::optional(dividend / divisor);
 }
 
+Expr rewrite_quotient(Arguments& arguments, const CallContext& context) {
+  if (arguments.size() != 2 || !arguments[0].type().is_integer() || !arguments[1].type().is_integer())
+    return {};
+  const std::string level = context.settings.get(Setting<std::string>{"hive.compat"});
+  if (level != "0.13" && level != "latest") return {};
+  for (Expr& argument : arguments) argument = make_cast(argument, as_decimal(argument.type()));
+  return {};
+}
+
 std::int64_t divide_integers(std::int64_t dividend, std::int64_t divisor) {
   if (divisor == 0) throw Error(ErrorCode::kData, "DIV by zero");
   return divisor == -1 ? -dividend : dividend / divisor;
@@ -188,6 +197,7 @@ void register_arithmetic(FunctionRegistry& registry) {
   register_shifts<std::int64_t>(registry);
   registry.add(decimal_operator("/", kDivide), "a / b: the quotient of two numbers; NULL if b is 0.");
   registry.add<divide>("/");
+  registry.add_rewrite("/", rewrite_quotient);
   registry.add<divide_integers>("div", "a DIV b: the whole quotient of two integers.");
   registry.add({.name = "negative", .resolve = resolve_negation, .kernel = negate},
                "-a: a number or interval with the other sign.");

@@ -1,3 +1,4 @@
+#include <grp.h>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -33,6 +34,22 @@ Expr user_name(const CallContext& /*context*/) {
   return Expr::string(found ? found->pw_name : std::to_string(geteuid()));
 }
 
+Expr group_names(const CallContext& /*context*/) {
+  std::vector<gid_t> ids(std::max(getgroups(0, nullptr), 0));
+  ids.resize(std::max(getgroups(static_cast<int>(ids.size()), ids.data()), 0));
+  std::erase(ids, getegid());
+  ids.insert(ids.begin(), getegid());
+  std::vector<Value> names;
+  std::vector<char> texts(1 << 16);
+  for (const gid_t id : ids) {
+    group entry{};
+    group* found = nullptr;
+    getgrgid_r(id, &entry, texts.data(), texts.size(), &found);
+    names.push_back(Value::string(found ? found->gr_name : std::to_string(id)));
+  }
+  return Expr::literal(Value::list(std::move(names)), Type::array(kString));
+}
+
 void add_constant(FunctionRegistry& registry, std::string_view name, Expr (*value)(const CallContext&),
                   std::string_view help) {
   registry.add_rewrite(
@@ -59,6 +76,11 @@ void register_context_functions(FunctionRegistry& registry) {
   add_constant(
       registry, "version", [](const CallContext&) { return Expr::string("4.1.0 jaldi"); },
       "version(): the version of Hive whose answers are given, and then 'jaldi'.");
+  registry.add_alias("buildversion", "version");
+  add_constant(registry, "current_groups", group_names, "current_groups(): the groups of current_user().");
+  add_constant(
+      registry, "current_authorizer", [](const CallContext&) { return Expr::literal({}, kString); },
+      "current_authorizer(): NULL, as there is none.");
 }
 
 }  // namespace jaldi

@@ -1,6 +1,7 @@
 #include "operators/pipeline/simple_stage.h"
 #include "operators/pipeline/stages.h"
 #include "operators/sort/sort_keys.h"
+#include "operators/window/leader_filter.h"
 #include "operators/window/row_numbering.h"
 #include "operators/window/window_proto.h"
 #include "runtime/columns/column_builder.h"
@@ -23,9 +24,14 @@ struct TopRowsSpec {
 class TopRowsOperator final : public Operator {
  public:
   TopRowsOperator(TopRowsSpec spec, const Resources& resources)
-      : spec_(std::move(spec)), most_rows_(kBatchesAtOnce * resources.batch_rows()) {}
+      : spec_(std::move(spec)), most_rows_(kBatchesAtOnce * resources.batch_rows()) {
+    if (spec_.rows == 1 && spec_.partition_keys > 0 && spec_.partition_keys < spec_.order.keys().size())
+      leaders_.emplace(spec_.order.keys(), spec_.partition_keys, *resources.memory);
+  }
 
-  Demand push(const Batch& input, Emitter& out) override {
+  Demand push(const Batch& all_rows, Emitter& out) override {
+    const Batch input = leaders_ ? leaders_->apply(all_rows) : all_rows;
+    if (input.rows == 0) return Demand::kMore;
     if (rows_to_pass_ > 0) {
       rows_to_pass_ -= std::min(rows_to_pass_, input.rows);
       out.emit(input);
@@ -65,6 +71,7 @@ class TopRowsOperator final : public Operator {
 
   TopRowsSpec spec_;
   std::size_t most_rows_;
+  std::optional<LeaderFilter> leaders_;
   BatchBuilder buffer_;
   std::size_t rows_to_pass_ = 0;
   std::size_t pause_ = kFirstPause;

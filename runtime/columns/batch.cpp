@@ -1,5 +1,8 @@
 #include "runtime/columns/batch.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "runtime/columns/column_builder.h"
 #include "runtime/columns/gather.h"
 
@@ -35,6 +38,22 @@ std::weak_ordering compare_lists(const Column& left, RowId left_row, const Colum
     if (order != 0) return order;
   }
   return first.size <=> second.size;
+}
+
+std::vector<RowId> entries_by_key(const Column& maps, RowId row) {
+  const ListRange range = maps.values<ListRange>()[row];
+  const Column& entries = maps.child(0);
+  std::vector<RowId> order(range.size);
+  std::iota(order.begin(), order.end(), range.offset);
+  std::ranges::sort(order, [&](RowId a, RowId b) { return compare_rows(entries, a, entries, b) < 0; });
+  return order;
+}
+
+std::weak_ordering compare_maps(const Column& left, RowId left_row, const Column& right, RowId right_row) {
+  const std::vector<RowId> first = entries_by_key(left, left_row), second = entries_by_key(right, right_row);
+  return std::lexicographical_compare_three_way(
+      first.begin(), first.end(), second.begin(), second.end(),
+      [&](RowId a, RowId b) { return compare_rows(left.child(0), a, right.child(0), b); });
 }
 
 std::weak_ordering compare_structs(const Column& left, RowId left_row, const Column& right, RowId right_row) {
@@ -137,6 +156,7 @@ std::weak_ordering compare_rows(const Column& left, std::size_t left_row, const 
   if (left_null || right_null) return right_null <=> left_null;
   const RowId first = left.base_row(left_row);
   const RowId second = right.base_row(right_row);
+  if (left.type().kind() == TypeKind::kMap) return compare_maps(left.base(), first, right.base(), second);
   if (left.storage() == Storage::kList) return compare_lists(left.base(), first, right.base(), second);
   if (left.storage() == Storage::kStruct) return compare_structs(left.base(), first, right.base(), second);
   if (left.storage() != right.storage()) return left.value_at(left_row) <=> right.value_at(right_row);

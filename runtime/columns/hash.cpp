@@ -25,9 +25,11 @@ void hash_lists(const Column& flat, std::uint64_t* hashes) {
   std::vector<std::uint64_t> elements(rows.size());
   hash_column(gather(flat.child(0), rows), elements.data());
   const std::uint64_t* next = elements.data();
+  const bool is_map = flat.type().kind() == TypeKind::kMap;
   for (const ListRange range : ranges) {
     std::uint64_t hash = hash_word(range.size);
-    for (RowId i = 0; i < range.size; ++i) hash = combine_hashes(hash, *next++);
+    for (RowId i = 0; i < range.size; ++i, ++next)
+      hash = is_map ? hash + hash_word(*next) : combine_hashes(hash, *next);
     *hashes++ = hash;
   }
 }

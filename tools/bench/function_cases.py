@@ -60,6 +60,28 @@ def condition(name: str, jaldi: str, duckdb: str | None = None) -> Case:
     )
 
 
+def grouped(name: str, key: str, jaldi: str, duckdb: str | None = None, *, must_win: bool = False) -> Case:
+    ours, theirs = (
+        f"SELECT count(v), round(avg(v), 4) FROM (SELECT {measure} AS v FROM t GROUP BY {key}) s"
+        for measure in (jaldi, duckdb or jaldi)
+    )
+    return Case(name, ours, theirs, must_win)
+
+
+def whole(name: str, jaldi: str, duckdb: str | None = None) -> Case:
+    return Case(name, f"SELECT {jaldi} FROM t", f"SELECT {duckdb or jaldi} FROM t")
+
+
+def lateral(name: str, summary: str, call: str, duckdb: str, *, must_win: bool = False) -> Case:
+    """`call` ends in the names of its columns, and `duckdb` selects the same columns."""
+    return Case(
+        name,
+        f"SELECT {summary} FROM t LATERAL VIEW {call}",
+        f"SELECT {summary} FROM (SELECT {duckdb} FROM t)",
+        must_win,
+    )
+
+
 _PATHS = ["$.id", "$.user.name", "$.user.age", "$.tags[1]"]
 
 _LATEST_ROWS = """
@@ -112,12 +134,6 @@ CASES = [
         "regexp_replace(time_text, '-', '', 'g')",
         must_win=True,
     ),
-    Case(
-        "split with explode",
-        "SELECT count(*), sum(length(w)) FROM t LATERAL VIEW explode(split(line, ' ')) e AS w",
-        "SELECT count(*), sum(length(w)) FROM (SELECT unnest(string_split(line, ' ')) AS w FROM t)",
-        must_win=True,
-    ),
     text(
         "get_json_object",
         "get_json_object(doc, '$.user.name')",
@@ -168,6 +184,22 @@ CASES = [
         "from_utc_timestamp(ts, 'Europe/Paris')",
         "timezone('Europe/Paris', timezone('UTC', ts))",
     ),
+    number(
+        "months_between",
+        "floor(months_between(ts, DATE '2010-01-01'))",
+        "date_diff('month', DATE '2010-01-01', ts)",
+    ),
+    value(
+        "add_months",
+        "add_months(trunc(d, 'MM'), k)",
+        "(date_trunc('month', d) + to_months(k))::DATE::VARCHAR",
+    ),
+    value("intervals", "ts + INTERVAL '3' DAY - INTERVAL '1' MONTH"),
+    text("cast with FORMAT", "CAST(ts AS STRING FORMAT 'DD.MM.YYYY HH24')", "strftime(ts, '%d.%m.%Y %H')"),
+    text("mask", "mask(digits)", "regexp_replace(digits, '[0-9]', 'n', 'g')"),
+    text("conv, bin", "concat(conv(digits, 10, 16), bin(n))", "concat(hex(digits::BIGINT), bin(n))"),
+    whole("hash", "round(avg(hash(id, line) & 1), 2)"),
+    whole("rand", "round(avg(rand()), 2)", "round(avg(random()), 2)"),
     text("md5", "md5(line)"),
     text("sha2", "sha2(line, 256)", "sha256(line)"),
     text("hex", "hex(line)"),
@@ -184,6 +216,82 @@ CASES = [
         "str_to_map(pairs)['b']",
         "map_from_entries([(split_part(p, ':', 1), split_part(p, ':', 2)) FOR p IN split(pairs, ',')])['b']",
     ),
+    number("struct, field", "named_struct('a', n, 'b', k).a + k", "{'a': n, 'b': k}.a + k"),
+    lateral(
+        "split with explode",
+        "count(*), sum(length(w))",
+        "explode(split(line, ' ')) e AS w",
+        "unnest(string_split(line, ' ')) AS w",
+        must_win=True,
+    ),
+    lateral(
+        "posexplode",
+        "sum(p * v)",
+        "posexplode(numbers) e AS p, v",
+        "generate_subscripts(numbers, 1) - 1 AS p, unnest(numbers) AS v",
+    ),
+    lateral(
+        "stack",
+        "max(a), sum(b)",
+        "stack(2, word, n, digits, k) e AS a, b",
+        "unnest([word, digits]) AS a, unnest([n, k]) AS b",
+    ),
+    lateral(
+        "replicate_rows",
+        "sum(v)",
+        "replicate_rows(id % 4, n) e AS copies, v",
+        "n AS v, unnest(range(id % 4))",
+    ),
+    lateral(
+        "json_tuple",
+        "max(a), max(b), max(c)",
+        "json_tuple(doc, 'id', 'user', 'ok') e AS a, b, c",
+        "json_extract_string(doc, ['id', 'user', 'ok']) AS j, j[1] AS a, j[2] AS b, j[3] AS c",
+    ),
+    lateral(
+        "parse_url_tuple",
+        "max(a), max(b)",
+        "parse_url_tuple(url, 'HOST', 'QUERY') e AS a, b",
+        "split_part(url, '/', 3) AS a, split_part(url, '?', 2) AS b",
+    ),
+    grouped("count, sum, avg", "k", "count(*) + sum(n) + avg(x)"),
+    grouped("min, max", "n", "length(min(line)) + max(x)"),
+    grouped("count distinct", "k", "count(DISTINCT n)"),
+    grouped("stddev", "k", "stddev_samp(x)"),
+    grouped("corr, covar", "k", "corr(x, n) + covar_pop(x, k)"),
+    grouped("regr", "k", "regr_slope(x, n) + regr_avgx(x, n) + regr_count(x, n)"),
+    whole("percentile", "percentile(seconds, 0.5)", "quantile_cont(seconds, 0.5)"),
+    grouped(
+        "percentile, groups", "k", "percentile(n, array(0.1, 0.9))[1]", "quantile_cont(n, [0.1, 0.9])[2]"
+    ),
+    grouped("percentile_cont", "n", "percentile_cont(0.5) WITHIN GROUP (ORDER BY x)"),
+    whole(
+        "percentile_approx",
+        "round(percentile_approx(x, 0.5) / 5000)",
+        "round(approx_quantile(x, 0.5) / 5000)",
+    ),
+    grouped(
+        "percentile_approx, groups",
+        "k",
+        "round(percentile_approx(x, 0.5, 100) / 50000)",
+        "round(approx_quantile(x, 0.5) / 50000)",
+    ),
+    grouped(
+        "histogram_numeric", "word", "size(histogram_numeric(k % 50, 50))", "cardinality(histogram(k % 50))"
+    ),
+    whole("approx_distinct", "round(log10(approx_distinct(n)))", "round(log10(approx_count_distinct(n)))"),
+    grouped("rank within group", "k", "rank(500) WITHIN GROUP (ORDER BY x)", "1 + count(*) FILTER (x < 500)"),
+    Case(
+        "ngrams",
+        "SELECT CAST(ngrams(split(line, ' '), 1, 3)[0].estfrequency AS BIGINT) FROM t",
+        "SELECT max(c) FROM (SELECT count(*) AS c "
+        "FROM (SELECT unnest(string_split(line, ' ')) AS w FROM t) GROUP BY w)",
+    ),
+    grouped("collect_list", "n", "size(collect_list(digits))", "len(list(digits))"),
+    grouped("collect_set", "n", "size(collect_set(word))", "len(list(DISTINCT word))", must_win=True),
+    grouped(
+        "collect_set, large", "k", "size(collect_set(digits))", "len(list(DISTINCT digits))", must_win=True
+    ),
     number("row_number", "row_number() OVER (PARTITION BY k ORDER BY id)"),
     number("rank, no partitions", "rank() OVER (ORDER BY seconds)"),
     number(
@@ -197,6 +305,16 @@ CASES = [
     number("moving avg", "avg(x) OVER (PARTITION BY k ORDER BY id ROWS 9 PRECEDING)"),
     number("max over a range", "max(n) OVER (PARTITION BY k ORDER BY seconds RANGE 86400 PRECEDING)"),
     number("running variance", "var_pop(x) OVER (PARTITION BY k ORDER BY id)"),
+    number(
+        "percentile of a partition",
+        "percentile(k + id, 0.5) OVER (PARTITION BY n)",
+        "median(k + id) OVER (PARTITION BY n)",
+    ),
+    number(
+        "moving percentile",
+        "percentile(n, 0.5) OVER (PARTITION BY k ORDER BY id ROWS 8 PRECEDING)",
+        "median(n) OVER (PARTITION BY k ORDER BY id ROWS 8 PRECEDING)",
+    ),
     number("count distinct, window", "count(DISTINCT word) OVER (PARTITION BY n)"),
     Case("row_number deduplication", _LATEST_ROWS, _LATEST_ROWS, must_win=True),
 ]

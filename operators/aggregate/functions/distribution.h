@@ -18,6 +18,7 @@ class Distribution {
   void limit_bins(std::uint32_t most) { most_bins_ = most; }
 
   void add(double value) {
+    if (values_.capacity() == 0) values_.reserve(kFirstCapacity);
     values_.push_back(value);
     if (values_.size() >= next_tally_) [[unlikely]] {
       tally();
@@ -36,6 +37,7 @@ class Distribution {
   std::vector<Bin> histogram() &&;
 
  private:
+  static constexpr std::size_t kFirstCapacity = 8;
   static constexpr std::uint32_t kFirstTally = 1 << 13;
 
   void tally();

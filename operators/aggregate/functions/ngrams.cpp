@@ -1,7 +1,7 @@
 // ngrams and context_ngrams: the most frequent runs of words.
 
 #include <algorithm>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "operators/aggregate/aggregate_function.h"
 #include "operators/aggregate/functions/summaries.h"
@@ -17,14 +17,8 @@ using enum TypeKind;
 
 std::vector<std::string> words_of(std::string_view gram) {
   std::vector<std::string> words;
-  for (StateReader in(gram); !in.at_end();) in.append_array(words.emplace_back());
+  for (StateReader in(gram); !in.at_end();) words.emplace_back(in.text());
   return words;
-}
-
-std::uint32_t java_hash_code(std::string_view text) {
-  std::uint32_t hash = 0;
-  for (const char16_t unit : to_utf16(text)) hash = 31 * hash + unit;
-  return hash;
 }
 
 /// Counts n-grams, each the arrays of its words' bytes, and forgets the rarest when there are many. Among
@@ -46,8 +40,7 @@ class Frequencies {
     shown_ = std::max(shown_, in.get<std::uint64_t>());
     kept_ = std::max(kept_, in.get<std::uint64_t>());
     while (!in.at_end()) {
-      std::string gram;
-      in.append_array(gram);
+      const std::string gram(in.text());
       count(gram, in.get<double>());
     }
     keep_most_frequent(kept_);
@@ -56,7 +49,9 @@ class Frequencies {
   void write(StateWriter& out) const {
     out.put(shown_);
     out.put(kept_);
-    for (const Item* item : in_java_order()) {
+    std::vector<Ranked> order = ranked(0);
+    std::ranges::sort(order, {}, &Ranked::rank);
+    for (const auto& [rank, item] : order) {
       out.put_array(item->first);
       out.put(item->second.count);
     }
@@ -86,41 +81,48 @@ class Frequencies {
     std::uint32_t java_hash = 0;
     std::uint64_t arrival = 0;
   };
-  using Item = std::pair<const std::string, Entry>;
+  using Entries = boost::unordered_flat_map<std::string, Entry>;
+  struct Ranked {
+    UInt128 rank;
+    Entries::const_iterator item;
+  };
 
   void count(const std::string& gram, double times) {
     const auto [item, is_new] = entries_.try_emplace(gram);
     item->second.count += times;
     if (!is_new) return;
     std::uint32_t hash = 1;
-    for (const std::string& word : words_of(gram)) hash = 31 * hash + java_hash_code(word);
+    for (StateReader in(gram); !in.at_end();) hash = 31 * hash + java_string_hash(in.text());
     item->second.java_hash = hash ^ hash >> 16;
     item->second.arrival = arrivals_++;
     bytes_ += gram.size() + kEntryOverhead;
     if (entries_.size() > java_buckets_ / 4 * 3) java_buckets_ *= 2;
   }
 
-  [[nodiscard]] std::vector<const Item*> in_java_order() const {
-    std::vector<const Item*> items;
-    for (const Item& item : entries_) items.push_back(&item);
-    std::ranges::sort(items, {}, [&](const Item* item) {
-      return std::pair(item->second.java_hash & (java_buckets_ - 1), item->second.arrival);
-    });
+  /// Ranks order by the count times `weight`, and then as Java lists them.
+  [[nodiscard]] std::vector<Ranked> ranked(double weight) const {
+    std::vector<Ranked> items;
+    items.reserve(entries_.size());
+    for (auto item = entries_.begin(); item != entries_.end(); ++item) {
+      const auto& [count, hash, arrival] = item->second;
+      const UInt128 weighted = static_cast<std::uint64_t>(count * weight);
+      items.push_back({weighted << 80 | UInt128{hash & (java_buckets_ - 1)} << 48 | arrival, item});
+    }
     return items;
   }
 
   void keep_most_frequent(std::size_t count) {
     if (entries_.size() <= count) return;
-    std::vector<const Item*> items = in_java_order();
-    std::ranges::stable_sort(items, {}, [](const Item* item) { return item->second.count; });
-    items.resize(items.size() - count);
-    for (const Item* item : items) {
+    std::vector<Ranked> items = ranked(1);
+    const auto first_kept = items.end() - static_cast<std::ptrdiff_t>(count);
+    std::ranges::nth_element(items, first_kept, {}, &Ranked::rank);
+    for (const auto& [rank, item] : std::span(items.begin(), first_kept)) {
       bytes_ -= item->first.size() + kEntryOverhead;
-      entries_.erase(entries_.find(item->first));
+      entries_.erase(item);
     }
   }
 
-  std::unordered_map<std::string, Entry> entries_;
+  Entries entries_;
   std::uint64_t shown_ = 0;
   std::uint64_t kept_ = 0;
   std::uint64_t arrivals_ = 0;

@@ -40,6 +40,10 @@ class StateReader {
     std::memcpy(&value, take(1, sizeof(T)), sizeof(T));
     return value;
   }
+  std::string_view text() {
+    const auto size = get<std::size_t>();
+    return {take(size, 1), size};
+  }
   template <typename Array>
   void append_array(Array& array) {
     const auto count = get<std::size_t>();

@@ -213,8 +213,37 @@ bool JsonDocument::spells(Node node, Text text) const {
   return text_of(node, buffer) == text;
 }
 
+std::uint32_t JsonDocument::end_if_canonical(Node node, int depth) const {
+  constexpr int kMostDepth = 16, kMostKeys = 32;
+  if (!is_object(node) && !is_array(node)) {
+    const Text text = written(node);
+    const auto is_plain = [](char c) { return static_cast<unsigned char>(c) >= ' ' && c != '\\'; };
+    const bool is_canonical = text[0] == '"' || text[0] > '9'
+                                  ? std::ranges::all_of(text, is_plain)
+                                  : std::all_of(text.begin() + 1, text.end(), is_digit) && text != "-0";
+    return is_canonical ? tokens_[node].end : 0;
+  }
+  if (depth == kMostDepth) return 0;
+  std::uint32_t end = tokens_[node].begin;
+  int members = 0;
+  for (Node at = node + 1; at < after(node); at = after(at), ++members) {
+    if (tokens_[at].begin != end + 1 || (end = end_if_canonical(at, depth + 1)) == 0) return 0;
+    if (!is_object(node) || members % 2 == 1) continue;
+    if (members > 2 * kMostKeys) return 0;
+    for (Node earlier = node + 1; earlier < at; earlier = after(earlier + 1)) {
+      if (written(earlier) == written(at)) return 0;
+    }
+  }
+  end += members == 0;
+  return text_[end] == '}' || text_[end] == ']' ? end + 1 : 0;
+}
+
 Text JsonDocument::text_of(Node node, std::string& buffer) const {
-  if (is_object(node) || is_array(node)) return append_json(node, buffer), buffer;
+  if (is_object(node) || is_array(node)) {
+    if (const std::uint32_t end = end_if_canonical(node, 0))
+      return {text_ + tokens_[node].begin, text_ + end};
+    return append_json(node, buffer), buffer;
+  }
   const Text text = written(node);
   if (text[0] == '"') {
     const Text inside = text.substr(1, text.size() - 2);

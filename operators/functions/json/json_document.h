@@ -70,6 +70,8 @@ class JsonDocument {
   [[nodiscard]] char first_byte(Node node) const { return text_[tokens_[node].begin]; }
   [[nodiscard]] std::string_view written(Node node) const;
   [[nodiscard]] bool spells(Node node, std::string_view text) const;
+  /// Where it ends, if it is written as append_json would write it; otherwise 0.
+  [[nodiscard]] std::uint32_t end_if_canonical(Node node, int depth) const;
   void append_object(Node object, std::string& out, int depth) const;
 
   const char* text_;

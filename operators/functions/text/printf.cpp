@@ -10,10 +10,11 @@
 #include "operators/functions/text/byte_encodings.h"
 #include "operators/functions/text/decimal_digits.h"
 #include "operators/functions/text/unicode.h"
+#include "operators/functions/time/date_pattern.h"
 #include "runtime/text.h"
 #include "runtime/utf8.h"
 
-// Java's Formatter, but for dates.
+// Java's Formatter.
 
 namespace jaldi {
 namespace {
@@ -33,7 +34,46 @@ struct Conversion {
   std::string flags;
   int width = 0;
   std::optional<int> precision;
+  /// The letter after %t, and what prints it.
+  char time_field = 0;
+  std::shared_ptr<DatePattern> time_pattern;
 };
+
+std::optional<Text> pattern_of_time_field(char field) {
+  constexpr std::pair<char, Text> kPatterns[] = {{'H', "HH"},
+                                                 {'I', "hh"},
+                                                 {'k', "H"},
+                                                 {'l', "h"},
+                                                 {'M', "mm"},
+                                                 {'S', "ss"},
+                                                 {'L', "SSS"},
+                                                 {'N', "SSS000000"},
+                                                 {'p', "a"},
+                                                 {'z', "Z"},
+                                                 {'Z', "z"},
+                                                 {'s', ""},
+                                                 {'Q', ""},
+                                                 {'B', "MMMM"},
+                                                 {'b', "MMM"},
+                                                 {'h', "MMM"},
+                                                 {'A', "EEEE"},
+                                                 {'a', "EEE"},
+                                                 {'C', "yyyy"},
+                                                 {'Y', "yyyy"},
+                                                 {'y', "yy"},
+                                                 {'j', "DDD"},
+                                                 {'m', "MM"},
+                                                 {'d', "dd"},
+                                                 {'e', "d"},
+                                                 {'R', "HH:mm"},
+                                                 {'T', "HH:mm:ss"},
+                                                 {'r', "hh:mm:ss a"},
+                                                 {'D', "MM/dd/yy"},
+                                                 {'F', "yyyy-MM-dd"},
+                                                 {'c', "EEE MMM dd HH:mm:ss z yyyy"}};
+  const auto* found = std::ranges::find(kPatterns, field, &std::pair<char, Text>::first);
+  return found == std::end(kPatterns) ? std::nullopt : std::optional(found->second);
+}
 
 class PrintfFormat {
  public:
@@ -75,15 +115,24 @@ class PrintfFormat {
     conversion.width = take_number();
     if (rest_.starts_with('.')) rest_.remove_prefix(1), conversion.precision = take_number();
     const std::string letter(rest_.substr(0, 1));
-    if (letter == "t" || letter == "T")
-      throw Error(ErrorCode::kUnsupported, "%" + letter + " in printf is not supported");
-    if (letter.empty() || Text("sSbBhHcCdoxXeEfgGaA%n").find(letter) == Text::npos)
+    if (letter.empty() || Text("sSbBhHcCdoxXeEfgGaAtT%n").find(letter) == Text::npos)
       fail("%" + letter + " is no conversion");
     rest_.remove_prefix(1);
     conversion.letter = to_lower(letter)[0];
     conversion.is_upper = conversion.letter != letter[0];
+    if (conversion.letter == 't') read_time_field(conversion);
     if (letter == "%" || letter == "n") return;
     conversion.argument = last_ = conversion.has_flag('<') ? last_ : stated > 0 ? stated : ++ordinary_;
+  }
+
+  /// As in Hive, the zone is the machine's.
+  void read_time_field(Conversion& conversion) {
+    const std::optional<Text> pattern = rest_.empty() ? std::nullopt : pattern_of_time_field(rest_[0]);
+    if (!pattern) fail("%t" + std::string(rest_.substr(0, 1)) + " is no conversion");
+    conversion.time_field = rest_[0];
+    conversion.time_pattern =
+        std::make_shared<DatePattern>(*pattern, DateStyle::kSimple, TimeZone::named(""));
+    rest_.remove_prefix(1);
   }
 
   std::string format_;
@@ -152,6 +201,17 @@ void append_floating(const Conversion& conversion, double value, std::string& ou
   add_sign(conversion, std::signbit(value), start, out);
 }
 
+void append_time(const Conversion& conversion, std::int64_t millis, std::string& out) {
+  constexpr std::int64_t kNanosPerMilli = 1'000'000;
+  const char field = conversion.time_field;
+  if (field == 's' || field == 'Q') return void(out += std::to_string(field == 's' ? millis / 1000 : millis));
+  if (std::abs(millis / (kNanosPerDay / kNanosPerMilli) / 365) >= calendar::kYearLimit)
+    throw Error(ErrorCode::kData, "printf cannot show a time as far away as " + std::to_string(millis));
+  Text text = conversion.time_pattern->format(Int128{millis} * kNanosPerMilli);
+  if (field == 'C') text.remove_suffix(2);
+  out += field == 'p' ? to_lower(text) : text;
+}
+
 /// Of Java's own types only.
 std::optional<std::uint32_t> java_hash_code(const CallRow& row, std::size_t i) {
   constexpr std::uint32_t kOfTrue = 1231, kOfFalse = 1237;
@@ -162,10 +222,7 @@ std::optional<std::uint32_t> java_hash_code(const CallRow& row, std::size_t i) {
     return type == kBigInt ? folded(row.integer(i)) : static_cast<std::uint32_t>(row.integer(i));
   if (type == kFloat) return std::bit_cast<std::uint32_t>(static_cast<float>(row.floating(i)));
   if (type == kDouble) return folded(std::bit_cast<std::uint64_t>(row.floating(i)));
-  if (type != kString) return std::nullopt;
-  std::uint32_t hash = 0;
-  for (const char16_t unit : to_utf16(row.text(i))) hash = 31 * hash + unit;
-  return hash;
+  return type == kString ? std::optional(java_string_hash(row.text(i))) : std::nullopt;
 }
 
 /// False if the conversion does not take the argument's type.
@@ -180,6 +237,9 @@ bool append_argument(const Conversion& conversion, const CallRow& row, std::stri
     const std::optional<std::uint32_t> hash = java_hash_code(row, i);
     if (!hash) return false;
     append_in_base(*hash, 16, kLowerDigits, out);
+  } else if (conversion.letter == 't') {
+    if (type != kBigInt) return false;
+    append_time(conversion, row.integer(i), out);
   } else if (conversion.letter == 's') {
     append_display_text(row.column(i), row.index(), out);
   } else {

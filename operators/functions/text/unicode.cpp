@@ -30,6 +30,15 @@ std::u16string to_utf16(std::string_view text) {
   return units;
 }
 
+std::uint32_t java_string_hash(std::string_view text) {
+  std::uint32_t hash = 0;
+  const auto add = [&](const auto& units) {
+    for (const auto unit : units) hash = 31 * hash + unit;
+  };
+  is_ascii(text) ? add(text) : add(to_utf16(text));
+  return hash;
+}
+
 CharacterClass classify(char32_t code) {
   switch (utf8proc_category(static_cast<std::int32_t>(code))) {
     case UTF8PROC_CATEGORY_LU: return CharacterClass::kUpper;

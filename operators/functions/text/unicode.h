@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,7 @@ inline char32_t take_code_point(std::string_view& text) {
 
 /// As a Java string holds it.
 std::u16string to_utf16(std::string_view text);
+std::uint32_t java_string_hash(std::string_view text);
 
 enum class CharacterClass { kUpper, kLower, kOtherLetter, kDigit, kOther };
 CharacterClass classify(char32_t code);

@@ -85,9 +85,26 @@ bool resolve_hour(DateFields& fields, DateStyle style) {
   return true;
 }
 
+/// A period picks the half of the day, or stands for its own middle. False if 'H' lies outside it.
+bool resolve_period(DateFields& fields, DateStyle style) {
+  if (!fields.has('B')) return true;
+  const DayPeriod period = kDayPeriods[fields.take('B')];
+  const auto holds = [&](std::int64_t hour) { return period.holds(hour % 24 * 60 + fields.get('m') % 60); };
+  if (fields.has('K') && !fields.has('H')) {
+    const std::int64_t hour = fields.take('K');
+    return fields.set('H', holds(hour + 12) ? hour + 12 : hour);
+  }
+  if (!fields.has('H') && !fields.has('m') && style != kStrict) {
+    const int middle = (period.start + period.length / 2) % DayPeriod::kMinutesPerDay;
+    fields.set('H', middle / 60);
+    fields.set('m', middle % 60);
+  }
+  return style == kLenient || !fields.has('H') || holds(fields.get('H'));
+}
+
 /// Reads the time of day into `nanos`, unless the fields give too little of it. False if they are wrong.
 bool resolve_time(DateFields& fields, DateStyle style, std::optional<std::int64_t>& nanos) {
-  if (!resolve_hour(fields, style)) return false;
+  if (!resolve_hour(fields, style) || !resolve_period(fields, style)) return false;
   if (fields.has('A') || fields.has('N')) {
     nanos = fields.get('N', fields.get('A') * 1'000'000);
     return is_within(*nanos, 0, kNanosPerDay - 1);

@@ -82,7 +82,7 @@ class DateScanner {
     }
     if (part.least_digits > 0)
       return is_simple() ? read_simple_number(part, before_field) : read_number(part);
-    if (part.letter == 'z' || part.letter == 'V' || (is_simple() && part.letter == 'Z'))
+    if (part.letter == 'z' || part.letter == 'V' || part.letter == 'v' || (is_simple() && part.letter == 'Z'))
       return read_zone(part);
     return Text("ZXxO").find(part.letter) != Text::npos ? read_offset(part) : read_name(part);
   }
@@ -178,7 +178,11 @@ class DateScanner {
                                    rest_[size] == '/' || rest_[size] == '_'))
       ++size;
     for (const ZoneName& name : part.letter == 'V' ? std::span<const ZoneName>() : zone_names()) {
-      if (!(name.brief.size() == size && skip_in_any_case(name.brief)) && !skip_in_any_case(name.full))
+      const auto skip_either = [&](Text brief, Text full) {
+        return (brief.size() == size && skip_in_any_case(brief)) || skip_in_any_case(full);
+      };
+      if (!skip_either(name.brief, name.full) &&
+          (part.letter != 'v' || !skip_either(without_season(name.brief), without_season(name.full))))
         continue;
       if (is_simple()) offset_ = name.offset_minutes * 60;
       region_ = name.region;

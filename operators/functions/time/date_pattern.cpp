@@ -14,7 +14,7 @@ constexpr int kAnyDigits = 19;
 /// How often DateTimeFormatter lets a letter repeat; 0 if it has no meaning.
 int most_repeats(char letter) {
   constexpr std::pair<Text, int> kLimits[] = {
-      {"aFW", 1}, {"dHhKkmswV", 2},       {"D", 3}, {"zO", 4}, {"GMLQqEecXxZ", 5},
+      {"aFW", 1}, {"dHhKkmswV", 2},       {"D", 3}, {"zOv", 4}, {"GMLQqEecXxZB", 5},
       {"S", 9},   {"yuYAnNg", kAnyDigits}};
   for (const auto& [letters, most] : kLimits) {
     if (letters.find(letter) != Text::npos) return most;
@@ -28,12 +28,14 @@ bool is_valid(const Part& part, DateStyle style) {
            (part.letter != 'X' || part.count <= 3);
   }
   return part.count <= most_repeats(part.letter) && !(part.letter == 'V' && part.count == 1) &&
-         !(part.letter == 'c' && part.count == 2) && !(part.letter == 'O' && part.count % 3 != 1);
+         !(part.letter == 'c' && part.count == 2) &&
+         !((part.letter == 'O' || part.letter == 'v') && part.count % 3 != 1) &&
+         !(part.letter == 'B' && part.count != 1 && part.count < 4);
 }
 
 void set_digits(Part& part) {
   const auto is_one_of = [&](Text letters) { return letters.find(part.letter) != Text::npos; };
-  if (is_one_of("GEazZXxOV") || (is_one_of("MLQqec") && part.count > 2)) return;
+  if (is_one_of("GEazZXxOVvB") || (is_one_of("MLQqec") && part.count > 2)) return;
   part.least_digits = part.count;
   const bool is_fixed = is_one_of("Sec") || (part.count == 2 && !is_one_of("DAnNg"));
   part.most_digits = is_fixed ? part.count : part.letter == 'D' && part.count > 1 ? 3 : kAnyDigits;
@@ -84,8 +86,6 @@ class PatternReader {
     const Text run = take_run();
     part.letter = run[0];
     part.count = static_cast<int>(run.size());
-    if (style_ != DateStyle::kSimple && (part.letter == 'B' || part.letter == 'v'))
-      throw Error(ErrorCode::kUnsupported, "'" + std::string(run) + "' in a date pattern is not supported");
     if (!is_valid(part, style_)) fail("'" + std::string(run) + "' is no field");
     set_digits(part);
     parts_.push_back(part);
@@ -141,7 +141,9 @@ void append_name(const Part& part, std::int64_t value, DateStyle style, std::str
   const bool is_simple = style == DateStyle::kSimple;
   const bool is_full = part.count >= 4 && !(is_simple && part.letter == 'G');
   const Text name = (is_full ? names.full : names.brief)[value - names.first];
-  out += part.count == 5 && !is_simple ? name.substr(0, 1) : name;
+  // Of the periods of a day, only midnight and noon have narrow names.
+  const std::size_t narrow = part.letter != 'B' || name == "noon" ? 1 : name == "midnight" ? 2 : name.size();
+  out += part.count == 5 && !is_simple ? name.substr(0, narrow) : name;
 }
 
 void append_offset(const Part& part, int offset, DateStyle style, std::string& out) {
@@ -220,6 +222,9 @@ void DatePattern::format_parts(Int128 instant, std::string& out) const {
       for (const char c : part.text) out += c;
     } else if (part.letter == 'z' || part.letter == 'V') {
       out += part.letter == 'V' ? zone.id() : zone_name(zone, seconds, part.count >= 4);
+    } else if (part.letter == 'v') {
+      const std::string standard = zone_name(zone, in_standard_time(zone), part.count >= 4);
+      out += without_season(standard);
     } else if (Text("ZXxO").find(part.letter) != Text::npos) {
       append_offset(part, offset, style, out);
     } else {
@@ -257,6 +262,12 @@ std::int64_t ClockReading::field(char letter, DateStyle style) const {
     case 'w': return (day_of_year(civil_from_days(saturday())) + 6) / 7;
     case 'W': return (date.day - since_sunday() + 12) / 7;
     case 'a': return hour() / 12;
+    case 'B': {
+      const std::int64_t minute = nanos / kNanosPerMinute;
+      return std::ranges::find_if(kDayPeriods,
+                                  [&](const DayPeriod& period) { return period.holds(minute); }) -
+             std::begin(kDayPeriods);
+    }
     case 'H': return hour();
     case 'k': return (hour() + 23) % 24 + 1;
     case 'K': return hour() % 12;
@@ -282,7 +293,10 @@ FieldNames field_names(char letter) {
   static constexpr Text kBriefQuarters[] = {"Q1", "Q2", "Q3", "Q4"};
   static constexpr Text kEras[] = {"Before Christ", "Anno Domini"}, kBriefEras[] = {"BC", "AD"};
   static constexpr Text kHalves[] = {"AM", "PM"};
+  static constexpr Text kPeriods[] = {"midnight",         "noon",           "in the morning",
+                                      "in the afternoon", "in the evening", "at night"};
   switch (letter) {
+    case 'B': return {kPeriods, kPeriods, 0};
     case 'M':
     case 'L': return {kMonths, kBriefMonths};
     case 'Q':
@@ -291,6 +305,14 @@ FieldNames field_names(char letter) {
     case 'a': return {kHalves, kHalves, 0};
     default: return {kDays, kBriefDays};
   }
+}
+
+std::string without_season(Text name) {
+  std::string generic(name);
+  if (const std::size_t at = name.find("Standard "); at != Text::npos)
+    return generic.erase(at, Text("Standard ").size());
+  if (name.size() > 2 && name.ends_with("ST")) generic.erase(name.size() - 2, 1);
+  return generic;
 }
 
 std::span<const ZoneName> zone_names() {

@@ -72,6 +72,19 @@ struct FieldNames {
 };
 FieldNames field_names(char letter);
 
+/// A value of the letter B, as minutes of the day. Its end may lie in the next day.
+struct DayPeriod {
+  static constexpr int kMinutesPerDay = 24 * 60;
+  int start;
+  int length;
+
+  [[nodiscard]] bool holds(std::int64_t minute) const {
+    return (minute - start + kMinutesPerDay) % kMinutesPerDay < length;
+  }
+};
+inline constexpr DayPeriod kDayPeriods[] = {{0, 1},     {720, 1},    {360, 360},
+                                            {720, 360}, {1080, 180}, {1260, 540}};
+
 /// A name that Java's patterns know a zone by, such as PST.
 struct ZoneName {
   std::string_view brief;
@@ -80,5 +93,7 @@ struct ZoneName {
   int offset_minutes;
 };
 std::span<const ZoneName> zone_names();
+/// "PT" for "PST", and "Pacific Time" for its full name.
+std::string without_season(std::string_view name);
 
 }  // namespace jaldi

@@ -212,6 +212,20 @@ std::optional<Int128> timestamp_of(const FieldValues& values, std::span<const To
   return midnight_of(days) + time.nanos;
 }
 
+std::optional<FixedDateLayout> fixed_layout_of(std::span<const Token> tokens) {
+  FixedDateLayout layout;
+  for (const Token& token : tokens) {
+    if (token.field >= kSeparator) {
+      layout.add_text(token.text);
+    } else if (token.field > kSecond || token.is_name || token.is_unpadded ||
+               !layout.add_field("yMd     Hms"[static_cast<int>(token.field)],
+                                 static_cast<int>(token.width))) {
+      return std::nullopt;
+    }
+  }
+  return layout;
+}
+
 }  // namespace
 
 SqlDateFormat::SqlDateFormat(Text pattern, bool for_parsing) {
@@ -233,9 +247,12 @@ SqlDateFormat::SqlDateFormat(Text pattern, bool for_parsing) {
   }
   if (const Text obstacle = for_parsing ? obstacle_to_parsing(tokens_) : ""; !obstacle.empty())
     fail(obstacle);
+  layout_ = fixed_layout_of(tokens_);
 }
 
-void SqlDateFormat::format(Int128 timestamp, std::string& out) const {
+void SqlDateFormat::format(Int128 timestamp, std::string& out) {
+  if (const auto text = layout_ ? layout_->format(whole_seconds(timestamp)) : std::nullopt)
+    return void(out += *text);
   const auto [days, nanos] = split_timestamp(timestamp);
   const ClockReading time{days, civil_from_days(days), nanos};
   for (const Token& token : tokens_)

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/types/native.h"
+#include "operators/functions/time/fixed_date_layout.h"
 
 namespace jaldi {
 
@@ -49,12 +49,13 @@ class SqlDateFormat {
   /// Throws kInvalid if the pattern is malformed, or cannot serve for that direction.
   SqlDateFormat(std::string_view pattern, bool for_parsing);
 
-  void format(Int128 timestamp, std::string& out) const;
+  void format(Int128 timestamp, std::string& out);
   /// A year of fewer than four digits takes the others from `this_year`.
   [[nodiscard]] std::optional<Int128> parse(std::string_view text, int this_year) const;
 
  private:
   std::vector<Token> tokens_;
+  std::optional<FixedDateLayout> layout_;
   /// After FX.
   bool is_exact_ = false;
 };
