@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from . import tpc
+from . import nightly, sort, text_formats, tpc
 from .peer import PEERS
 from .suite import Options, Suite, Summary, compare, print_row
 
@@ -16,6 +16,9 @@ SUITES: dict[str, Suite] = {
     "tpcds": partial(tpc.on_files, "tpcds", "parquet"),
     "tpch-orc-zlib": partial(tpc.on_files, "tpch", "orc-zlib"),
     "tpch-orc-zstd": partial(tpc.on_files, "tpch", "orc-zstd"),
+    "text": text_formats.cases,
+    "nightly": nightly.cases,
+    "sort": sort.cases,
 }
 # These run only when they are named.
 OTHER_SUITES: dict[str, Suite] = {"tpcds-partitioned-orc": tpc.on_partitioned_orc}

@@ -1,5 +1,6 @@
 """Compares an engine's rows with the expected ones."""
 
+from datetime import datetime
 from decimal import Decimal, InvalidOperation
 
 # Engines give averages and quotients different types. Hive's keep at least this many decimals.
@@ -17,13 +18,21 @@ def first_difference(expected: list[list[str]], actual: list[list[str]]) -> str 
     return None
 
 
+def _same_moment(expected: str, actual: str) -> bool:
+    """Engines print different numbers of places."""
+    try:
+        return datetime.fromisoformat(expected) == datetime.fromisoformat(actual)
+    except ValueError:
+        return False
+
+
 def _same_value(expected: str, actual: str) -> bool:
     if expected == actual:
         return True
     try:
         wanted, got = Decimal(expected), Decimal(actual)
     except InvalidOperation:
-        return False
+        return _same_moment(expected, actual)
     if len(actual.partition(".")[2]) < _QUOTIENT_DECIMALS:
         return wanted == got
     return abs(wanted - got) <= max(Decimal(10) ** -_QUOTIENT_DECIMALS, abs(wanted) * _DOUBLE_PRECISION)

@@ -86,11 +86,18 @@ class Jaldi:
 
 
 def measure_peer_on_files(
-    peer: str, files: Mapping[str, str | Source], sql: str, threads: int, runs: int, *, last_rows: int = 0
+    peer: str,
+    files: Mapping[str, str | Source],
+    sql: str,
+    threads: int,
+    runs: int,
+    *,
+    last_rows: int = 0,
+    jobs: str = "peer",
 ) -> Measurement:
     """Only the query is timed: not the start of Python, the import or the declaration of the tables.
 
-    With `last_rows`, only that many rows are returned.
+    With `last_rows`, only that many rows are returned. `jobs` is the module whose PEERS run it.
     """
     request = {
         "peer": peer,
@@ -103,6 +110,7 @@ def measure_peer_on_files(
         "threads": threads,
         "runs": runs,
         "last_rows": last_rows,
+        "jobs": jobs,
     }
     process = _run([sys.executable, "-m", f"{__package__}.peer"], json.dumps(request))
     reply = json.loads(process.output)

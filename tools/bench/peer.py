@@ -3,6 +3,7 @@
 Each run gets a new connection, so that nothing decoded is kept between runs.
 """
 
+import importlib
 import json
 import os
 import signal
@@ -19,7 +20,10 @@ RUN_LIMIT_SECONDS = 600
 
 @dataclass(frozen=True)
 class Source:
-    """A table's file. Its suffix names the format: .orc, .json, .csv or .tbl, or else Parquet."""
+    """A table's file. Its suffix names the format: .orc, .json, .csv or .tbl, or else Parquet.
+
+    Text may have a second suffix, .gz or .zst.
+    """
 
     path: str
     # Of delimited text without a header. The peers infer the types.
@@ -29,7 +33,13 @@ class Source:
     @property
     def file_format(self) -> str:
         formats = {".orc": "orc", ".json": "json", ".csv": "csv", ".tbl": "csv"}
-        return formats.get(Path(self.path).suffix, "parquet")
+        return formats.get(
+            Path(self.path).with_suffix("").suffix if self.codec else Path(self.path).suffix, "parquet"
+        )
+
+    @property
+    def codec(self) -> str | None:
+        return {".gz": "gzip", ".zst": "zstd"}.get(Path(self.path).suffix)
 
 
 Sources = dict[str, Source]
@@ -71,30 +81,34 @@ def _duckdb(sources: Sources, threads: int) -> Query:
                 names: Any = source.column_names
                 text = connection.read_csv(source.path, sep=source.separator, header=not names, names=names)
                 text.create_view(table)
-    return lambda sql: _arrow_rows(connection.sql(sql).to_arrow_table())
+    return lambda sql: _arrow_rows(connection.execute(sql).to_arrow_table())
 
 
-def _polars(sources: Sources, threads: int) -> Query:
+def polars_frame(source: Source, threads: int) -> Any:
     os.environ["POLARS_MAX_THREADS"] = str(threads)
     import polars
 
-    def scan(source: Source) -> Any:
-        match source.file_format:
-            case "parquet":
-                return polars.scan_parquet(source.path)
-            case "orc":
-                return polars.scan_pyarrow_dataset(_orc_dataset(source, threads))
-            case "json":
-                return polars.scan_ndjson(source.path)
-        return polars.scan_csv(
-            source.path,
-            separator=source.separator,
-            has_header=not source.column_names,
-            new_columns=source.column_names,
-            try_parse_dates=True,
-        )
+    match source.file_format:
+        case "parquet":
+            return polars.scan_parquet(source.path)
+        case "orc":
+            return polars.scan_pyarrow_dataset(_orc_dataset(source, threads))
+        case "json":
+            return polars.scan_ndjson(source.path)
+    return polars.scan_csv(
+        source.path,
+        separator=source.separator,
+        has_header=not source.column_names,
+        new_columns=source.column_names,
+        try_parse_dates=True,
+    )
 
-    context = polars.SQLContext({table: scan(source) for table, source in sources.items()})
+
+def _polars(sources: Sources, threads: int) -> Query:
+    frames = {table: polars_frame(source, threads) for table, source in sources.items()}
+    import polars
+
+    context = polars.SQLContext(frames)
     return lambda sql: _frame_rows(context.execute(sql).collect(engine="streaming"))
 
 
@@ -104,18 +118,18 @@ def _datafusion(sources: Sources, threads: int) -> Query:
 
     context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
     for table, source in sources.items():
-        suffix = Path(source.path).suffix
+        file: Any = {"file_extension": Path(source.path).suffix, "file_compression_type": source.codec}
         match source.file_format:
             case "parquet":
                 context.register_parquet(table, source.path)
             case "orc":
                 context.register_dataset(table, _orc_dataset(source, threads))
             case "json":
-                context.register_json(table, source.path, file_extension=suffix)
+                context.register_json(table, source.path, **file)
             case _:
                 has_header = not source.column_names
                 frame = context.read_csv(
-                    source.path, has_header=has_header, delimiter=source.separator, file_extension=suffix
+                    source.path, has_header=has_header, delimiter=source.separator, **file
                 )
                 for given, name in zip(frame.schema().names, source.column_names or [], strict=False):
                     frame = frame.with_column_renamed(given, name)
@@ -151,9 +165,10 @@ PEERS = {"polars": _polars, "duckdb": _duckdb, "datafusion": _datafusion, "click
 def main() -> None:
     request = json.load(sys.stdin)
     sources = {table: Source(**fields) for table, fields in request["sources"].items()}
+    peers = importlib.import_module(f"{__package__}.{request['jobs']}").PEERS
     seconds = []
     for _ in range(request["runs"]):
-        query = PEERS[request["peer"]](sources, request["threads"])
+        query = peers[request["peer"]](sources, request["threads"])
         signal.alarm(RUN_LIMIT_SECONDS)
         start = time.perf_counter()
         to_rows = query(request["sql"])

@@ -1,78 +1,44 @@
-"""Times ORDER BY against DuckDB and Polars, and fails unless the last rows are DuckDB's.
+"""The suite of sorts. Every engine sorts a whole table, and its last rows are checked.
 
-Every engine sorts the whole table. The peers keep the result as Arrow; jaldi skips all but its last rows.
+The peers keep the result as Arrow; jaldi skips all but those rows.
 """
 
-import argparse
-import sys
-import tempfile
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from .answers import first_difference
-from .engines import measure_command, measure_peer_on_files
+from .engines import Measurement, measure_peer_on_files
+from .suite import Case, Options
 from .tables import generate_table, with_tables
 
+FULL_ROWS = 100_000_000
+CHECKED_ROWS = 100
 NUMBER = "(hash(i) >> 1)::BIGINT"
 # The columns, and the order.
 TABLES = {
     "integers": (f"{NUMBER} AS k", "k"),
-    "strings": ("md5(i::VARCHAR) AS k", "k"),
+    "strings": ("md5(i::VARCHAR)[:20] AS k", "k"),
     "three keys": (
         f"'region ' || hash(-i) % 50 AS a, (hash(3 * i) % 2000)::INT AS b, {NUMBER} AS k",
         "a, b DESC, k",
     ),
     "wide rows": (
-        f"{NUMBER} AS k, md5(i::VARCHAR) AS s, 'name ' || i % 1000 AS t, "
-        + ", ".join(f"i * {factor} AS c{factor}" for factor in range(1, 7)),
+        f"{NUMBER} AS k, md5(i::VARCHAR)[:16] AS s, "
+        + ", ".join(f"(i % 1000000 * {factor})::INT AS c{factor}" for factor in range(1, 7)),
         "k",
     ),
 }
-CHECKED_ROWS = 100
 
 
-def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench.sort", description=__doc__)
-    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
-    parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--memory", default="0", help="jaldi's memory limit")
-    parser.add_argument("--runs", type=int, default=3, help="a time is the median of this many")
-    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
-    return parser.parse_args()
+def _on_peer(options: Options, files: dict[str, str], sql: str, peer: str, runs: int) -> Measurement:
+    return measure_peer_on_files(peer, files, sql, options.threads, runs, last_rows=CHECKED_ROWS)
 
 
-def main() -> int:
-    arguments = _parse_arguments()
-    print("| table | seconds | on one thread | into Parquet | peak MiB | DuckDB / this | Polars / this |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
-    for name in arguments.tables:
-        columns, order = TABLES[name]
-        files = {"t": generate_table(arguments.data, columns, arguments.rows)}
+def cases(options: Options, scratch: Path) -> Iterator[Case]:
+    jaldi = options.jaldi_in(scratch)
+    rows = options.rows(FULL_ROWS)
+    for name, (columns, order) in TABLES.items():
+        files = {"t": generate_table(options.data, columns, rows)}
         sql = f"SELECT * FROM t ORDER BY {order}"
-        tail = with_tables(files, f"{sql} LIMIT {CHECKED_ROWS} OFFSET {arguments.rows - CHECKED_ROWS}")
-        store = f"DROP TABLE IF EXISTS s; CREATE TABLE s STORED AS PARQUET AS {with_tables(files, sql)}"
-        with tempfile.TemporaryDirectory() as warehouse:
-            jaldi = [arguments.jaldi, "-S", "--warehouse", warehouse, "--memory", arguments.memory]
-            ours, alone, stored = (
-                measure_command([*jaldi, "--threads", str(threads), "-e", statement], arguments.runs)
-                for threads, statement in [(arguments.threads, tail), (1, tail), (arguments.threads, store)]
-            )
-        duckdb, polars = (
-            measure_peer_on_files(peer, files, sql, arguments.threads, arguments.runs, last_rows=CHECKED_ROWS)
-            for peer in ["duckdb", "polars"]
-        )
-        if difference := first_difference(duckdb.rows, ours.rows):
-            print(f"{name}: the answer is not DuckDB's: {difference}", file=sys.stderr)
-            return 1
-        print(
-            f"| {name} | {ours.seconds:.2f} | {alone.seconds:.2f} | {stored.seconds:.2f} "
-            f"| {ours.peak_bytes >> 20} "
-            f"| {duckdb.seconds / ours.seconds:.2f} | {polars.seconds / ours.seconds:.2f} |",
-            flush=True,
-        )
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        tail = with_tables(files, f"{sql} LIMIT {CHECKED_ROWS} OFFSET {rows - CHECKED_ROWS}")
+        yield Case(name, partial(jaldi.measure, tail, options.runs), partial(_on_peer, options, files, sql))

@@ -1,4 +1,4 @@
-"""Parquet tables whose columns are computed from a row number."""
+"""Tables whose columns are computed from a row number."""
 
 import hashlib
 import subprocess
@@ -6,17 +6,22 @@ import sys
 from pathlib import Path
 
 
-def generate_table(folder: Path, columns: str, rows: int) -> str:
-    """`columns` is a select list in DuckDB's SQL over the row number `i`. Returns the file, which is kept."""
-    query = f"SELECT {columns} FROM range({rows}) t(i)"
-    file = folder.resolve() / f"table-{hashlib.sha256(query.encode()).hexdigest()[:12]}.parquet"
+def generate_table(
+    folder: Path, columns: str, rows: int, suffix: str = ".parquet", options: str = "FORMAT parquet"
+) -> str:
+    """`columns` is a select list over the row number `i`, and `options` are those of COPY, in DuckDB's SQL.
+
+    Returns the file, which is kept in a folder of its own.
+    """
+    copy = f"COPY (SELECT {columns} FROM range({rows}) t(i)) TO $1 ({options})"
+    file = folder.resolve() / f"table-{hashlib.sha256(copy.encode()).hexdigest()[:12]}" / f"rows{suffix}"
     if not file.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        unfinished = file.with_suffix(".part")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = file.with_name("_unfinished")
         # In another process, because a child's peak memory starts at its parent's.
-        program = "import duckdb, sys; duckdb.sql(sys.argv[1]).write_parquet(sys.argv[2])"
+        program = "import duckdb, sys; duckdb.execute(sys.argv[1], sys.argv[2:])"
         subprocess.run(
-            [sys.executable, "-c", program, query, unfinished], check=True, stdout=subprocess.DEVNULL
+            [sys.executable, "-c", program, copy, unfinished], check=True, stdout=subprocess.DEVNULL
         )
         unfinished.rename(file)
     return str(file)

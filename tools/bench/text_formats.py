@@ -1,186 +1,91 @@
-"""Times queries over TPC-H's lineitem as text, CSV and JSON lines, beside DuckDB and Polars."""
+"""The suite of scans and aggregates over a log as delimited text, CSV and JSON lines."""
 
-import argparse
-import json
-import os
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from .answers import first_difference
-from .dataset import Dataset
-from .engines import Measurement, measure_command
+from .engines import Measurement, measure_peer_on_files
+from .peer import Source
+from .suite import Case, Options
+from .tables import generate_table
 
-QUERIES = {
-    "2 columns": (
-        "SELECT l_returnflag, count(*) AS n, sum(l_partkey) AS s FROM {} GROUP BY l_returnflag "
-        "ORDER BY l_returnflag"
+FULL_ROWS = 10_000_000
+# Each column's type in Hive, and its value in DuckDB's SQL.
+COLUMNS = {
+    "id": ("BIGINT", "5000000000 + 7 * i"),
+    "visitor": ("INT", "hash(i, 1) % 2000000"),
+    "moment": ("TIMESTAMP", "TIMESTAMP '2024-01-01' + to_milliseconds((hash(i, 2) % 31536000000)::BIGINT)"),
+    "joined": ("DATE", "DATE '2020-01-01' + (hash(i, 3) % 1500)::INT"),
+    "country": ("STRING", "['US', 'DE', 'India', 'Brazil', 'United Kingdom'][1 + (hash(i, 4) % 5)::INT]"),
+    "status": ("INT", "[200, 200, 200, 304, 404, 500][1 + (hash(i, 5) % 6)::INT]"),
+    "amount": ("DECIMAL(12, 2)", "CASE WHEN hash(i, 6) % 20 > 0 THEN (hash(i, 7) % 1000000)::INT * 0.01 END"),
+    "latency": ("DOUBLE", "hash(i, 8) % 3000000 / 997"),
+    "url": ("STRING", "'/shop/' || hash(i, 9) % 500 || '?ref=' || md5(i::VARCHAR)[:(hash(i, 10) % 28)::INT]"),
+    "agent": (
+        "STRING",
+        "['Mozilla/5.0 (X11; Linux) Gecko, like Firefox', 'curl/8.4', 'Safari 17, mobile']"
+        "[1 + (hash(i, 11) % 3)::INT]",
     ),
-    "7 columns": """
-        SELECT l_returnflag, l_linestatus, count(*) AS n,
-          avg(l_quantity + l_tax) AS q, avg(l_extendedprice * (1 - l_discount)) AS p
-        FROM {} WHERE l_shipdate <= CAST('1998-09-02' AS date)
-        GROUP BY l_returnflag, l_linestatus ORDER BY l_returnflag, l_linestatus""",
+}
+QUERIES = {
+    "2 columns": "SELECT country, count(*) AS n, sum(visitor) AS v FROM log GROUP BY country ORDER BY 1",
+    "all columns": """
+        SELECT country, max(id) AS i, sum(visitor) AS v, max(moment) AS m, min(joined) AS j, sum(status) AS s,
+          max(amount) AS a, avg(latency) AS l, max(url) AS u, min(agent) AS b
+        FROM log GROUP BY country ORDER BY country""",
+    "1% of rows": """
+        SELECT status, count(amount) AS n, avg(latency) AS l, max(url) AS u
+        FROM log WHERE visitor < 20000 GROUP BY status ORDER BY status""",
 }
 
 
 @dataclass(frozen=True)
-class Case:
+class Layout:
     name: str
-    file: str
+    suffix: str
     # DuckDB's options to write the file.
     options: str
     # How the table is stored, or None for a query by path.
     storage: str | None
+    queries: tuple[str, ...] = tuple(QUERIES)
 
 
-CASES = [
-    Case(
-        "text table",
-        "text.tbl",
-        "FORMAT csv, DELIMITER '|', HEADER false, QUOTE ''",
-        "ROW FORMAT DELIMITED FIELDS TERMINATED BY '|'",
-    ),
-    Case(
-        "OpenCSV table",
-        "quoted.csv",
-        "FORMAT csv, HEADER false, FORCE_QUOTE *",
-        "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'",
-    ),
-    Case("CSV by path", "plain.csv", "FORMAT csv", None),
-    Case("JSON table", "lines.json", "FORMAT json", "STORED AS JSONFILE"),
-    Case("JSON by path", "lines.json", "FORMAT json", None),
+_PIPES = "FORMAT csv, DELIMITER '|', HEADER false, QUOTE ''"
+_DELIMITED = "ROW FORMAT DELIMITED FIELDS TERMINATED BY '|'"
+_OPEN_CSV = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
+LAYOUTS = [
+    Layout("text table", ".tbl", _PIPES, _DELIMITED),
+    Layout("OpenCSV table", ".csv", "FORMAT csv, HEADER false, FORCE_QUOTE *", _OPEN_CSV),
+    Layout("CSV by path", ".csv", "FORMAT csv", None),
+    Layout("JSON table", ".json", "FORMAT json", "STORED AS JSONFILE"),
+    Layout("JSON by path", ".json", "FORMAT json", None),
+    Layout("gzip text", ".tbl.gz", f"{_PIPES}, COMPRESSION gzip", _DELIMITED, ("all columns",)),
+    Layout("zstd JSON", ".json.zst", "FORMAT json, COMPRESSION zstd", "STORED AS JSONFILE", ("2 columns",)),
 ]
 
 
-def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench.text_formats", description=__doc__)
-    parser.add_argument("--jaldi", type=Path, required=True)
-    parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
-    parser.add_argument("--scale", default="1")
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--runs", type=int, default=3, help="a time is the median of this many")
-    return parser.parse_args()
+def _on_peer(options: Options, source: Source, sql: str, peer: str, runs: int) -> Measurement:
+    return measure_peer_on_files(peer, {"log": source}, sql, options.threads, runs)
 
 
-def _generate(dataset: Dataset, case: Case) -> Path:
-    import duckdb
-
-    path = (dataset.root / f"lineitem-sf{dataset.scale}-{case.file.replace('.', '-')}" / case.file).resolve()
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        unfinished = path.with_name("_unfinished")
-        duckdb.execute(
-            f"COPY (FROM read_parquet($rows)) TO $file ({case.options})",
-            {"rows": str(dataset.file("lineitem")), "file": str(unfinished)},
-        )
-        unfinished.rename(path)
-    return path
-
-
-def _peer_rows(peer: str, path: str, names: list[str] | None, sql: str, threads: int) -> Any:
-    """Both peers infer the types, which takes them a few milliseconds."""
-    is_json = path.endswith(".json")
-    separator = "|" if path.endswith(".tbl") else ","
-    if peer == "duckdb":
-        import duckdb
-
-        connection = duckdb.connect(config={"threads": threads})
-        options = f", names = {names}, header = false, delim = '{separator}'" if names else ""
-        source = "read_json($path)" if is_json else f"read_csv($path{options})"
-        return connection.execute(sql.format(source), {"path": path}).fetchall()
-    import polars
-
-    if is_json:
-        frame = polars.scan_ndjson(path, schema_overrides={"l_shipdate": polars.Date})
-    else:
-        frame = polars.scan_csv(
-            path, separator=separator, has_header=not names, new_columns=names, try_parse_dates=True
-        )
-    return polars.SQLContext(t=frame).execute(sql.format("t")).collect(engine="streaming").rows()
-
-
-def serve_peer() -> None:
-    """Runs in a process of its own. The import is not timed."""
-    runs, *request = json.load(sys.stdin)
-    __import__(request[0])
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        rows = _peer_rows(*request)
-        seconds.append(time.perf_counter() - start)
-    json.dump([statistics.median(seconds), [[str(value) for value in row] for row in rows]], sys.stdout)
-
-
-def _measure_peer(
-    peer: str, path: Path, names: list[str] | None, sql: str, arguments: argparse.Namespace
-) -> Measurement:
-    reply = subprocess.run(
-        [sys.executable, "-c", f"from {__package__}.text_formats import serve_peer; serve_peer()"],
-        input=json.dumps([arguments.runs, peer, str(path), names, sql, arguments.threads]),
-        env=os.environ | {"POLARS_MAX_THREADS": str(arguments.threads)},
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-    )
-    seconds, rows = json.loads(reply.stdout)
-    return Measurement(seconds, 0, rows)
-
-
-def _measure_jaldi(
-    case: Case, path: Path, columns: str, sql: str, arguments: argparse.Namespace
-) -> Measurement:
-    with tempfile.TemporaryDirectory() as warehouse:
-        command: list[str | Path] = [
-            arguments.jaldi,
-            "-S",
-            "--warehouse",
-            warehouse,
-            f"--threads={arguments.threads}",
-            "--hivevar",
-            f"file={path}",
-            "-e",
-        ]
-        source = f"{path.suffix[1:]}.`${{file}}`"
-        if case.storage:
-            subprocess.run(
-                [*command, f"CREATE EXTERNAL TABLE t ({columns}) {case.storage} LOCATION '{path.parent}'"],
-                check=True,
+def cases(options: Options, scratch: Path) -> Iterator[Case]:
+    jaldi = options.jaldi_in(scratch)
+    values = ", ".join(f"{value} AS {name}" for name, (_, value) in COLUMNS.items())
+    columns = ", ".join(f"{name} {kind}" for name, (kind, _) in COLUMNS.items())
+    for number, layout in enumerate(LAYOUTS):
+        file = generate_table(options.data, values, options.rows(FULL_ROWS), layout.suffix, layout.options)
+        names = list(COLUMNS) if "HEADER false" in layout.options else None
+        source = Source(file, names, "|" if _PIPES in layout.options else ",")
+        rows = f"SELECT * FROM {source.file_format}.`{file.replace('`', '``')}`"
+        if layout.storage:
+            table = f"CREATE EXTERNAL TABLE t{number} ({columns}) {layout.storage} LOCATION '${{root}}'"
+            jaldi.prepare(table, Path(file).parent)
+            # OpenCSVSerde's columns are all strings.
+            typed = ", ".join(f"CAST({name} AS {kind}) AS {name}" for name, (kind, _) in COLUMNS.items())
+            rows = f"SELECT {typed if layout.storage == _OPEN_CSV else '*'} FROM t{number}"
+        for query in layout.queries:
+            on_jaldi = partial(jaldi.measure, f"WITH log AS ({rows}) {QUERIES[query]}", options.runs)
+            yield Case(
+                f"{layout.name}, {query}", on_jaldi, partial(_on_peer, options, source, QUERIES[query])
             )
-            source = "t"
-        if "OpenCSV" in case.name:  # Its columns are all strings.
-            sql = sql.replace("sum(l_partkey)", "sum(CAST(l_partkey AS bigint))")
-        return measure_command([*command, sql.format(source)], arguments.runs)
-
-
-def main() -> int:
-    arguments = _parse_arguments()
-    dataset = Dataset(arguments.data, arguments.scale)
-    dataset.generate()
-    all_names = [name for name, _ in dataset.columns("lineitem")]
-    print(f"| {'seconds':<26} |  jaldi | DuckDB | Polars | faster peer / jaldi |")
-    print(f"| {'---':<26} |   ---: |   ---: |   ---: | {'---:':>19} |")
-    for case in CASES:
-        path = _generate(dataset, case)
-        names = all_names if "HEADER false" in case.options else None
-        for query, sql in QUERIES.items():
-            ours = _measure_jaldi(case, path, dataset.hive_columns("lineitem"), sql, arguments)
-            duckdb, polars = (
-                _measure_peer(peer, path, names, sql, arguments) for peer in ("duckdb", "polars")
-            )
-            ratio = min(duckdb.seconds, polars.seconds) / ours.seconds
-            times = " | ".join(f"{result.seconds:>6.3f}" for result in (ours, duckdb, polars))
-            print(f"| {f'{case.name}, {query}':<26} | {times} | {ratio:>19.2f} |", flush=True)
-            if difference := first_difference(duckdb.rows, ours.rows):
-                print(f"the answer is not DuckDB's: {difference}", file=sys.stderr)
-                return 1
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
