@@ -13,4 +13,11 @@ void free_aligned(void* data);
 /// Gives the system back what has been freed.
 void return_free_memory();
 
+/// For a program's start: sets addresses aside for all that the process will allocate.
+void reserve_addresses();
+/// Has the rest of those come in huge pages, where the system gives such only on request. Touching small
+/// pages for the first time can take as long as the work on their rows, but a short job would not fill huge
+/// ones.
+void prefer_huge_pages();
+
 }  // namespace jaldi

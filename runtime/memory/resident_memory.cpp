@@ -15,6 +15,8 @@ constexpr std::chrono::milliseconds kCheckInterval{2};
 constexpr std::size_t kLeastGrowth = std::size_t{4} << 20;
 /// The allocator's own steps are too coarse for a smaller budget.
 constexpr std::size_t kLeastWatched = std::size_t{32} << 20;
+constexpr std::size_t kLeastGrowthForHugePages = std::size_t{32} << 20;
+constexpr std::size_t kLeastLimitForHugePages = std::size_t{1} << 30;
 
 std::size_t resident_bytes() {
   std::size_t mapped_pages = 0;
@@ -50,6 +52,7 @@ void ResidentMemoryWatch::check() {
   if (!lock) return;
   next_check_ = now + kCheckInterval;
   std::size_t grown = growth();
+  if (grown > kLeastGrowthForHugePages && budget_.limit() >= kLeastLimitForHugePages) prefer_huge_pages();
   if (grown <= threshold_) return charged_.resize(std::min(charged_.size(), unreserved(grown)));
 
   return_free_memory();

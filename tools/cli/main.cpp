@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "runtime/memory/allocator.h"
 #include "tools/cli/command.h"
 
 namespace {
@@ -20,6 +21,7 @@ void allow_more_open_files() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  jaldi::reserve_addresses();
   // Protobuf logs the faults that it also reports, and those already have a message.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
   allow_more_open_files();
