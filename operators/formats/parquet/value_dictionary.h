@@ -40,7 +40,8 @@ class ValueDictionary {
       std::memcpy(&bits, &value, sizeof value);
       return (bits ^ bits >> 32) * kGoldenRatio;
     } else {
-      return hash_key(value);
+      // Rows that one task got from a shuffle agree in the highest bits of their keys' hashes.
+      return hash_key(value) * kGoldenRatio;
     }
   }
 

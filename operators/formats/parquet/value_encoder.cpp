@@ -13,6 +13,7 @@ namespace {
 
 /// A dictionary is given up within the first page if this many values were nearly all new.
 constexpr std::size_t kValuesToJudgeBy = 4096;
+constexpr std::size_t kLongestShortRun = 4;
 /// After the first page, it is given up if more than one value in so many is still new.
 constexpr std::size_t kValuesForEachNewEntry = 8;
 
@@ -108,9 +109,7 @@ class TypedEncoder final : public ValueEncoder {
     dictionary_.encode(values, codes);
     page_.end_at(reinterpret_cast<char*>(codes + values.size()));
     append_plain(dictionary_.entries().subspan(known), leaf_, plain_dictionary_);
-    const std::size_t seen = page_codes().size();
-    if (is_first_page_ && seen >= kValuesToJudgeBy && dictionary_.entries().size() > seen - seen / 16)
-      discard_dictionary();
+    if (is_first_page_ && are_values_new()) discard_dictionary();
   }
 
   [[nodiscard]] bool is_page_full(std::size_t page_bytes) const override {
@@ -153,6 +152,16 @@ class TypedEncoder final : public ValueEncoder {
 
   /// Hive's vectorised reader of lists takes all of a batch's pages to be encoded as the last one is.
   [[nodiscard]] bool may_stop_codes() const { return is_first_page_ || leaf_.max_repetition == 0; }
+
+  /// Values that recur only in short runs, as a join or an explode leaves them, are better left to the codec.
+  [[nodiscard]] bool are_values_new() const {
+    const std::span<const std::uint32_t> codes = page_codes();
+    const std::size_t entries = dictionary_.entries().size();
+    if (codes.size() < kValuesToJudgeBy || entries * kLongestShortRun < codes.size()) return false;
+    std::size_t runs = 1;
+    for (std::size_t i = 1; i < codes.size(); ++i) runs += codes[i] != codes[i - 1];
+    return entries > runs - runs / 16;
+  }
 
   [[nodiscard]] bool do_codes_pay() const {
     const std::size_t entries = dictionary_.entries().size();
