@@ -5,6 +5,19 @@
 #include "runtime/columns/gather.h"
 
 namespace jaldi {
+namespace {
+
+/// A copy of a fixed size takes no call, and both sides are padded as Buffers are.
+void copy_padded(const char* from, std::size_t size, char* to) {
+  constexpr std::size_t kUsualBytes = 48;
+  if (size <= kUsualBytes) {
+    std::memcpy(to, from, kUsualBytes);
+  } else {
+    std::memcpy(to, from, size);
+  }
+}
+
+}  // namespace
 
 ColumnBuilder::ColumnBuilder(Type type, std::size_t capacity)
     : type_(std::move(type)), narrow_(type_.storage() == Storage::kInt128), first_capacity_(capacity) {
@@ -78,10 +91,15 @@ void ColumnBuilder::own_strings(std::size_t count) {
   for (const StringRef& text : strings) bytes += text.is_inline() ? 0 : text.size();
   if (bytes == 0) return;
   char* next = strings_.allocate(bytes);
-  for (StringRef& text : strings) {
+  // Sorted or dealt rows point all over the memory that they came from.
+  constexpr std::size_t kRowsAhead = 16;
+  for (std::size_t row = 0; row < count; ++row) {
+    const StringRef& later = strings[std::min(row + kRowsAhead, count - 1)];
+    __builtin_prefetch(later.is_inline() ? next : later.data());
+    StringRef& text = strings[row];
     if (text.is_inline()) continue;
     const std::uint32_t size = text.size();
-    std::memcpy(next, text.data(), size);
+    copy_padded(text.data(), size, next);
     text = text.moved_to(next);
     next += size;
   }
@@ -117,7 +135,7 @@ void ColumnBuilder::append_value(const Value& value) {
     for (const Value& element : value.as_list()) children_[0].append_value(element);
   } else {
     visit_primitive(storage(), [&]<typename T>() { values_.data<T>()[size_] = value.as<T>(); });
-    if (storage() == Storage::kString) own_strings(1);
+    if (storage() == Storage::kString) values_.data<StringRef>()[size_] = strings_.copy(value.as_string());
   }
   ++size_;
 }

@@ -1,7 +1,6 @@
 #include "runtime/sort/word_sort.h"
 
 #include <hwy/contrib/sort/vqsort.h>
-#include <optional>
 
 #include <algorithm>
 #include <bit>
@@ -34,18 +33,26 @@ auto code_of(T value) {
   }
 }
 
-/// The 8 bytes from `offset` on, with zeros past the end.
-Word code_of(const StringRef& text, std::size_t offset) {
-  Word bytes = 0;
-  if (offset + sizeof bytes <= std::max(text.size(), StringRef::kInlineSize)) {
-    std::memcpy(&bytes, text.data() + offset, sizeof bytes);
-  } else if (offset < text.size()) {
-    // Inline strings are padded with zeros, and others are long enough to step back.
-    const std::size_t end = std::max(text.size(), StringRef::kInlineSize);
-    std::memcpy(&bytes, text.data() + end - sizeof bytes, sizeof bytes);
-    bytes >>= 8 * (offset + sizeof bytes - end);
+/// Bytes past the end of a string can be read, as it lies in a Buffer.
+Word word_at(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// The 8 bytes from `offset` on, with zeros past the end. `offset` is not past it.
+[[gnu::always_inline]] inline Word code_of(const StringRef& text, std::size_t offset) {
+  const std::size_t half_of_bits = 4 * std::min(text.size() - offset, sizeof(Word));
+  return __builtin_bswap64(word_at(text.data() + offset)) & ~(~Word{0} >> half_of_bits >> half_of_bits);
+}
+
+/// How many of the first `most` bytes the texts share.
+std::size_t shared_bytes(const char* left, const char* right, std::size_t most) {
+  for (std::size_t at = 0; at < most; at += sizeof(Word)) {
+    if (const Word difference = word_at(left + at) ^ word_at(right + at))
+      return std::min(most, at + std::countr_zero(difference) / 8);
   }
-  return __builtin_bswap64(bytes);
+  return most;
 }
 
 class WordSorter {
@@ -67,9 +74,14 @@ class WordSorter {
     }
     sort_words(words);
     if (key == keys_.size()) return;
-    for (std::size_t begin = 0, end = 0; begin < std::min(limit, words.size()); begin = end) {
-      for (end = begin + 1; end < words.size() && (words[begin] ^ words[end]) <= row_mask_;) ++end;
-      if (end - begin == 1) continue;
+    const auto are_tied = [row_mask = row_mask_](Word left, Word right) {
+      return (left ^ right) <= row_mask;
+    };
+    const Words starts = words.first(std::min(limit + 1, words.size()));
+    for (std::size_t begin = 0, end = 0; end < starts.size();) {
+      begin = std::adjacent_find(starts.begin() + end, starts.end(), are_tied) - starts.begin();
+      if (begin == starts.size()) break;
+      for (end = begin + 2; end < words.size() && are_tied(words[begin], words[end]);) ++end;
       const Words ties = words.subspan(begin, end - begin);
       for (Word& word : ties) word &= row_mask_;
       sort(ties, key, limit - begin, depth + 1);
@@ -150,17 +162,16 @@ class WordSorter {
   /// Packs the bytes after those that all share. The lengths settle it if no string goes on past them.
   bool pack_strings(Packing& packing, std::size_t key, const std::uint64_t* validity) const {
     const StringRef* texts = columns_[key].values<StringRef>();
-    std::optional<std::string_view> common;
+    const char* first = nullptr;
+    std::size_t offset = SIZE_MAX;
     std::size_t longest = 0;
     for (const Word word : packing.words) {
       if (validity && !test_bit(validity, row_of(word))) continue;
       const std::string_view text = texts[row_of(word)].view();
       longest = std::max(longest, text.size());
-      if (!common) common = text;
-      if (common->empty() || text.starts_with(*common)) continue;
-      common = {common->begin(), std::ranges::mismatch(*common, text).in1};
+      if (first == nullptr) first = text.data();
+      offset = shared_bytes(first, text.data(), std::min(offset, text.size()));
     }
-    const std::size_t offset = common->size();
     if (offset == longest) return true;
     const int unused_bits = 8 * static_cast<int>(sizeof(Word) - std::min(sizeof(Word), longest - offset));
     return pack_codes(packing, key, validity,
@@ -193,7 +204,7 @@ std::vector<RowId> sort_by_words(const Batch& batch, std::span<const SortKey> ke
   const Words words(room.data<Word>(), batch.rows);
   std::iota(words.begin(), words.end(), 0);
   const WordSorter sorter(batch, keys);
-  sorter.sort(words, 0, limit, 0);
+  sorter.sort(words, 0, std::min(limit, batch.rows), 0);
   std::vector<RowId> rows(std::min(limit, batch.rows));
   std::ranges::transform(words.first(rows.size()), rows.begin(),
                          [&](Word word) { return sorter.row_of(word); });
