@@ -16,6 +16,7 @@ dependencies:
   - lz4-c
   - zstd
   - libdeflate
+  - isa-l
   - snappy
   - zlib
   - bzip2

@@ -2,13 +2,17 @@ jaldi_layer(operators)
 target_link_libraries(jaldi_operators
   PUBLIC jaldi_engine
   PRIVATE ${ORC_LIBRARY} ${ICONV_LIBRARY} hwy::hwy hwy::hwy_contrib
-          ${SNAPPY_LIBRARY} ${BZIP2_LIBRARY} PkgConfig::zlib PkgConfig::brotli
+          ${SNAPPY_LIBRARY} ${BZIP2_LIBRARY} ${ISAL_LIBRARY} PkgConfig::zlib PkgConfig::brotli
           PkgConfig::lz4 PkgConfig::zstd PkgConfig::deflate PkgConfig::pcre2 PkgConfig::utf8proc
           simdjson::simdjson OpenSSL::Crypto pugixml::pugixml)
 
 # For these kernels, the Highway targets left out would compile to the same code as their neighbours.
-set_source_files_properties(expression/simd_kernels.cpp formats/text/mark_finder.cpp formats/parquet/bit_unpacking.cpp
+set_source_files_properties(expression/simd_kernels.cpp expression/plain_kernels.cpp formats/text/string_fields.cpp
+  formats/parquet/bit_unpacking.cpp
   PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+# This one gains by compressing bytes, which the first AVX-512 cannot.
+set_source_files_properties(formats/text/mark_finder.cpp PROPERTIES COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 set_source_files_properties(formats/parquet/parquet_writer.cpp
   PROPERTIES COMPILE_DEFINITIONS JALDI_VERSION="${PROJECT_VERSION}")

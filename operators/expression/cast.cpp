@@ -4,6 +4,7 @@
 
 #include "operators/expression/calendar.h"
 #include "operators/expression/coercion.h"
+#include "operators/expression/plain_values.h"
 #include "operators/expression/row_kernel.h"
 #include "operators/expression/simd_kernels.h"
 #include "operators/expression/text_parsing.h"
@@ -133,6 +134,20 @@ bool text_to_boolean(std::string_view text) {
                               [&](std::string_view word) { return equals_ignoring_case(text, word); });
 }
 
+Column parse_strings(const Column& flat, const Type& type) {
+  const auto text_at = [texts = flat.values<StringRef>(), validity = flat.validity()](std::size_t row) {
+    return std::string_view(texts[row].data(), validity && !test_bit(validity, row) ? 0 : texts[row].size());
+  };
+  if (type.kind() != kTimestamp) {
+    return parse_texts(flat.size(), type, {}, text_at, [&](std::size_t row) {
+      return parse_value(type.is_integer() ? trim(text_at(row)) : text_at(row), type);
+    });
+  }
+  return parse_texts(
+      flat.size(), type, {}, [text_at](std::size_t row) { return without_utc_mark(text_at(row)); },
+      [&](std::size_t row) { return value_or_null(parse_timestamp_leniently(text_at(row))); });
+}
+
 Column from_text(const Column& column, const Type& type) {
   using Text = std::string_view;
   switch (type.kind()) {
@@ -150,25 +165,9 @@ Column from_text(const Column& column, const Type& type) {
         return type.kind() == kChar ? without_trailing_spaces(text) : text;
       });
     case kBoolean: return convert(column, type, [](Text text) { return text_to_boolean(text); });
-    case kFloat: return convert(column, type, [](Text text) { return parse_float(text); });
-    case kDouble: return convert(column, type, [](Text text) { return parse_double(text); });
-    case kDecimal:
-      return convert(column, type,
-                     [&](Text text) { return parse_decimal(text, type.precision(), type.scale()); });
-    case kDate:
-    case kIntervalYearMonth: {
-      const auto parse = type.kind() == kDate ? parse_date : parse_year_month_interval;
-      return convert(column, type, [=](Text text) { return parse(text); });
-    }
-    case kTimestamp:
-    case kIntervalDayTime: {
-      const auto parse = type.kind() == kTimestamp ? parse_timestamp_leniently : parse_day_time_interval;
-      return convert(column, type, [=](Text text) { return parse(text); });
-    }
     case kTimestampLocalTz:
       return convert(column, type, [zone = zone_of(type)](Text text) { return parse_instant(text, zone); });
-    default:
-      return to_checked_integer<Text>(column, type, [](Text text) { return parse_integer(trim(text)); });
+    default: return parse_strings(column, type);
   }
 }
 

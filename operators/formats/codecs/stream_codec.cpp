@@ -1,11 +1,13 @@
 #include "operators/formats/codecs/stream_codec.h"
 
 #include <bzlib.h>
+#include <isa-l/igzip_lib.h>
 #include <lz4frame.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "operators/formats/codecs/codec_context.h"
 #include "runtime/error.h"
@@ -17,13 +19,13 @@ namespace {
 /// zlib and bzip2 count in 32 bits.
 constexpr std::size_t kMostAtOnce = 1 << 30;
 /// Added to zlib's window bits.
-constexpr int kGzipHeader = 16, kEitherHeader = 32;
+constexpr int kGzipHeader = 16;
 
 void expect_memory(bool has_started) {
   if (!has_started) throw std::bad_alloc();
 }
 
-/// One call of zlib or bzip2, whose streams have the same members.
+/// One call of zlib, ISA-L or bzip2, whose streams have the same members.
 template <typename Stream, typename Call>
 int advance(Stream& stream, std::string_view& input, std::span<char>& output, Call call) {
   stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(input.data()));
@@ -47,22 +49,53 @@ std::size_t advance_zstd(std::string_view& input, std::span<char>& output, Call 
   return result;
 }
 
+/// ISA-L inflates over twice as fast as zlib.
 class ZlibInflater final : public StreamInflater {
  public:
-  ZlibInflater() { expect_memory(inflateInit2(&stream_, MAX_WBITS + kEitherHeader) == Z_OK); }
-  ZlibInflater(const ZlibInflater&) = delete;
-  ~ZlibInflater() override { inflateEnd(&stream_); }
-
   State inflate(std::string_view& input, std::span<char>& output) override {
-    const int result =
-        advance(stream_, input, output, [](z_stream* stream) { return ::inflate(stream, Z_NO_FLUSH); });
-    expect_memory(result != Z_MEM_ERROR);
-    if (result == Z_OK || result == Z_BUF_ERROR) return State::kWithinMember;
-    return result == Z_STREAM_END && inflateReset(&stream_) == Z_OK ? State::kAfterMember : State::kDamaged;
+    if (read_ahead_.empty()) return step(input, output);
+    const std::string held = std::exchange(read_ahead_, {});
+    std::string_view rest = held;
+    const State state = step(rest, output);
+    read_ahead_ += rest;
+    return state;
   }
 
  private:
-  z_stream stream_{};
+  enum class Place { kBetweenMembers, kInGzipHeader, kInBody };
+
+  State step(std::string_view& input, std::span<char>& output) {
+    if (place_ == Place::kBetweenMembers) {
+      if (input.empty()) return State::kAfterMember;
+      start_member(/*is_gzip=*/input[0] == '\x1F');
+    }
+    // Left to isal_inflate, a header could not come in pieces.
+    if (place_ == Place::kInGzipHeader) {
+      const int result = advance(state_, input, output, [&](inflate_state* state) {
+        return isal_read_gzip_header(state, &header_);
+      });
+      if (result != ISAL_DECOMP_OK) return result == ISAL_END_INPUT ? State::kWithinMember : State::kDamaged;
+      place_ = Place::kInBody;
+    }
+    if (advance(state_, input, output, isal_inflate) != ISAL_DECOMP_OK) return State::kDamaged;
+    if (state_.block_state != ISAL_BLOCK_FINISH) return State::kWithinMember;
+    place_ = Place::kBetweenMembers;
+    read_ahead_.assign(reinterpret_cast<const char*>(&state_.read_in), state_.read_in_length / 8);
+    return read_ahead_.empty() ? State::kAfterMember : State::kWithinMember;
+  }
+
+  void start_member(bool is_gzip) {
+    isal_inflate_init(&state_);
+    isal_gzip_header_init(&header_);
+    state_.crc_flag = is_gzip ? ISAL_GZIP_NO_HDR_VER : ISAL_ZLIB;
+    place_ = is_gzip ? Place::kInGzipHeader : Place::kInBody;
+  }
+
+  Place place_ = Place::kBetweenMembers;
+  isal_gzip_header header_;
+  inflate_state state_;
+  /// The next member's first bytes, which ISA-L took with the end of the last.
+  std::string read_ahead_;
 };
 
 class Bzip2Inflater final : public StreamInflater {

@@ -31,8 +31,11 @@ class CsvFile::Reader final : public LineSplitReader {
     drop_stated_nulls(fields);
     if (type.storage() == Storage::kString) return conform(strings(fields), type);
     const LooseParser parser(file_.conventions_, blocks(), name);
-    const PlainSpelling plain{layout_.syntax.quote, file_.conventions_.decimal_mark, !parser.is_guessed()};
-    return convert_values(blocks().buffer(), fields, type, plain, [&](std::string_view field) {
+    const QuotedSpelling spelling{
+        .plain = {.point = file_.conventions_.decimal_mark, .has_leading_zeros = !parser.is_guessed()},
+        .quote = layout_.syntax.quote,
+        .ignores_utc_mark = true};
+    return convert_values(blocks().buffer(), fields, type, spelling, [&](std::string_view field) {
       const std::string_view text = trim(layout_.content_of(field));
       return text.empty() || spells_null(text) ? Value() : parser.parse(text, type);
     });
@@ -52,22 +55,21 @@ class CsvFile::Reader final : public LineSplitReader {
 
   [[nodiscard]] Column strings(TextRanges fields) const {
     const char quote = layout_.syntax.quote;
-    const bool is_plain = reader().has_plain_quotes() && layout_.syntax.quoting != LineSyntax::Quoting::kNone;
-    const auto quick = [quote, is_plain, is_spaced = layout_.is_spaced](const char* text, std::uint32_t size,
-                                                                        StringRef& out) {
-      const bool quoted = is_plain & (size >= 2) & (text[0] == quote);
-      out = StringRef::from_padded(text + quoted, size - 2 * quoted);
-      return out.size() > 0 && !is_spaced && (is_plain || std::memchr(text, quote, size) == nullptr);
+    const bool has_quotes = layout_.syntax.quoting != LineSyntax::Quoting::kNone;
+    const bool are_all_plain = reader().has_plain_quotes() && has_quotes && !layout_.is_spaced;
+    const auto is_plain = [&](std::string_view field) {
+      const bool is_quoted = has_quotes && field.size() >= 2 && field[0] == quote && field.back() == quote;
+      if (is_quoted && !layout_.syntax.escape) field = field.substr(1, field.size() - 2);
+      return !layout_.is_spaced && field.find(quote) == field.npos;
     };
-    StringArena arena;
-    const auto parse = [&](std::string_view field) -> std::optional<StringRef> {
+    const auto parse = [&](std::string_view field, StringArena& arena) -> std::optional<StringRef> {
       const std::string_view content = layout_.content_of(field);
       if (content.empty()) return std::nullopt;
       const bool has_escapes = content.find(quote) != content.npos || layout_.syntax.escape;
       return has_escapes ? arena.copy(layout_.value_of(field)) : StringRef(content);
     };
-    FlatParts parts = convert_fields<StringRef>(blocks().buffer(), fields, quick, parse);
-    return string_column(TypeKind::kString, fields.size(), std::move(parts), blocks().buffer(), arena);
+    return convert_strings(blocks().buffer(), fields, TypeKind::kString, {quote, ""}, are_all_plain, is_plain,
+                           parse);
   }
 
   std::span<Line> take_rows(std::span<Line> lines) override {
@@ -76,7 +78,7 @@ class CsvFile::Reader final : public LineSplitReader {
     const std::size_t width = layout_.names.size();
     std::size_t rows = 0;
     for (const Line line : lines) {
-      if (file_.is_filler(reader(), line)) [[unlikely]]
+      if (may_be_filler(reader().text_of(line)) && file_.is_filler(reader(), line)) [[unlikely]]
         continue;
       if (line.fields != width) [[unlikely]]
         check_width(line);
@@ -87,6 +89,13 @@ class CsvFile::Reader final : public LineSplitReader {
     if (rows > 0 && ends_file_ && blocks().at_end() && !file_.has_stated_footer_)
       check_last_row(lines[rows - 1]);
     return lines.first(rows);
+  }
+
+  /// Rules most lines out by their first bytes.
+  [[nodiscard]] bool may_be_filler(std::string_view text) const {
+    if (text.size() < 2) return true;
+    return (file_.is_blank(text[0]) && file_.is_blank(text[1])) ||
+           (text.size() == layout_.header.size() && text.back() == layout_.header.back());
   }
 
   [[nodiscard]] bool is_empty(Line line, std::uint32_t field) const {
@@ -200,10 +209,7 @@ LineReader CsvFile::lines_of(ByteRange range, std::size_t block_bytes) const {
 bool CsvFile::is_filler(const LineReader& reader, Line line) const {
   const std::string_view text = reader.text_of(line);
   if (text.size() == layout_.header.size() && text == layout_.header) return true;
-  const auto is_blank = [&](char byte) {
-    return byte == layout_.syntax.quote || byte == layout_.syntax.delimiter[0] || byte == ' ' || byte == '\t';
-  };
-  if (!std::ranges::all_of(text, is_blank)) return false;
+  if (!std::ranges::all_of(text, [&](char byte) { return is_blank(byte); })) return false;
   for (std::uint32_t field = 0; field < line.fields; ++field) {
     if (!trim(layout_.content_of(reader.field_of(line, field))).empty()) return false;
   }
@@ -241,19 +247,12 @@ bool CsvFile::evidently_starts_row(std::uint64_t line_start) const {
   window.advance(0);
   window.terminate_with("\n");
   const std::string_view text = window.text();
-  const Buffer marks = Buffer::of<std::uint32_t>(text.size() + 1);
-  const Buffer breaks = Buffer::of<std::uint32_t>(text.size() + 1);
-  const FoundMarks found = find_marks(text, {syntax.delimiter[0], syntax.escape, syntax.quote},
-                                      marks.data<std::uint32_t>(), breaks.data<std::uint32_t>());
-  if (found.has_quoted_breaks || found.breaks == 0) return false;
-  std::uint32_t previous = UINT32_MAX;
-  for (const std::uint32_t mark : std::span(breaks.data<std::uint32_t>(), found.breaks)) {
-    const std::uint32_t fields = mark - std::exchange(previous, mark);
-    const std::uint32_t* end = marks.data<std::uint32_t>() + mark;
-    const bool is_empty = fields == 1 && *end == (mark == 0 ? 0 : end[-1] + 1);
-    if (fields != layout_.names.size() && !is_empty) return false;
-  }
-  return true;
+  TextMarks marks;
+  if (marks.find(text, {syntax.delimiter[0], syntax.escape, syntax.quote}).has_quoted_breaks) return false;
+  return !marks.lines.empty() && std::ranges::all_of(marks.lines, [&](Line line) {
+    const std::uint32_t* start = marks.offsets + line.first_mark;
+    return line.fields == layout_.names.size() || (line.fields == 1 && start[1] == start[0] + 1);
+  });
 }
 
 std::uint64_t CsvFile::scan_to_row_start(std::uint64_t offset) const {

@@ -36,6 +36,9 @@ class CsvFile final : public SplitTextFile {
   [[nodiscard]] std::uint64_t row_start_from(std::uint64_t offset, std::uint64_t limit) const override;
   [[nodiscard]] bool evidently_starts_row(std::uint64_t line_start) const;
   [[nodiscard]] std::uint64_t scan_to_row_start(std::uint64_t offset) const;
+  [[nodiscard]] bool is_blank(char byte) const {
+    return byte == layout_.syntax.quote || byte == layout_.syntax.delimiter[0] || byte == ' ' || byte == '\t';
+  }
   void match_columns();
 
   Schema declared_;

@@ -103,19 +103,14 @@ class OpenCsvReader final : public LineSplitReader {
       : LineSplitReader(std::move(lines)), schema_(schema), syntax_(syntax) {}
 
   Column read(std::size_t column, RowIds rows) override {
-    const std::span<TextRange> fields = locate(column, rows);
-    const Buffer& block = reader().blocks().buffer();
     const char quote = syntax_.quote;
-    const bool is_plain = reader().has_plain_quotes();
-    const auto quick = [=, this](const char* text, std::uint32_t size, StringRef& out) {
-      const bool quoted = (size >= 2) & (text[0] == quote);
-      out = StringRef::from_padded(text + quoted, size - 2 * quoted);
-      return is_plain || ((!quoted || text[size - 1] == quote) && has_only_text(out.view()));
+    const auto is_plain = [&](std::string_view field) {
+      const bool is_quoted = field.size() >= 2 && field[0] == quote && field.back() == quote;
+      return has_only_text(is_quoted ? field.substr(1, field.size() - 2) : field);
     };
-    StringArena arena;
-    const auto parse = [&](std::string_view field) { return std::optional(arena.copy(decode(field))); };
-    FlatParts parts = convert_fields<StringRef>(block, fields, quick, parse);
-    return conform(string_column(TypeKind::kString, rows.size(), std::move(parts), block, arena),
+    const auto parse = [&](std::string_view field, StringArena& arena) { return arena.copy(decode(field)); };
+    return conform(convert_strings(reader().blocks().buffer(), locate(column, rows), TypeKind::kString,
+                                   {quote}, reader().has_plain_quotes(), is_plain, parse),
                    schema_[column].type);
   }
 

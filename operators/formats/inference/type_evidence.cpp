@@ -1,7 +1,6 @@
 #include "operators/formats/inference/type_evidence.h"
 
 #include "operators/expression/text_parsing.h"
-#include "operators/formats/text/quick_parsing.h"
 
 namespace jaldi {
 namespace {
@@ -30,6 +29,15 @@ enum Trait : unsigned {
   kFits = kFitsBigInt | kFitsDecimal,
 };
 
+/// A date or a timestamp with all its digits, which needs no closer look.
+bool has_iso_layout(std::string_view text) {
+  constexpr std::string_view kLayout = "0000-00-00 00:00:00";
+  const auto fits = [](char byte, char wanted) { return is_digit(byte) == is_digit(wanted); };
+  const std::size_t size = text.size() < kLayout.size() ? kLayout.find(' ') : kLayout.size();
+  return text.size() >= size && text[0] != '0' && (text.size() == size || size == kLayout.size()) &&
+         std::ranges::equal(text.substr(0, size), kLayout.substr(0, size), fits);
+}
+
 unsigned traits_of(const std::optional<LooseNumber>& number, unsigned reading, unsigned whole) {
   if (!number || number->is_code) return 0;
   const unsigned traits = reading | (number->is_unusual ? 0U : kUsualNumber);
@@ -56,13 +64,13 @@ void TypeEvidence::add(std::string_view text) {
 }
 
 unsigned TypeEvidence::number_traits(std::string_view text) const {
-  const auto size = static_cast<std::uint32_t>(text.size());
-  if (size == 1 || (size > 1 && (text[0] != '0' || text[1] == '.') && text[0] != '-')) {
-    std::int64_t whole = 0;
-    double value = 0;
-    if (QuickInteger()(text.data(), size, whole))
-      return kNumber | kWholeByPoint | kWholeByComma | kFits | kUsualNumber;
-    if ((all_ & kByComma) == 0 && QuickDouble()(text.data(), size, value)) return kByPoint | kUsualNumber;
+  // The usual numbers need no closer look.
+  constexpr std::size_t kLongestUsual = 15;
+  if (text.size() <= kLongestUsual && is_digit(text[0]) &&
+      (text[0] != '0' || text.size() == 1 || text[1] == '.')) {
+    const auto others = text.size() - std::ranges::count_if(text, is_digit);
+    if (others == 0) return kNumber | kWholeByPoint | kWholeByComma | kFits | kUsualNumber;
+    if (others == 1 && (all_ & kByComma) == 0 && text.find('.') != text.npos) return kByPoint | kUsualNumber;
   }
   const auto by_point = read_loose_number(text, '.');
   const auto by_comma = read_loose_number(text, ',');
@@ -73,8 +81,9 @@ unsigned TypeEvidence::number_traits(std::string_view text) const {
 }
 
 unsigned TypeEvidence::moment_traits(std::string_view text) {
-  std::int32_t days = 0;
-  if (QuickDate()(text.data(), text.size(), days)) return kMoment;
+  constexpr std::size_t kDateSize = 10;
+  if (has_iso_layout(text) && parse_timestamp(text))
+    return kMoment | (text.size() > kDateSize ? kHasTime : 0U);
   unsigned traits = 0;
   for (const auto& [order, trait] :
        {std::pair(DateOrder::kDayFirst, kDayFirst), {DateOrder::kMonthFirst, kMonthFirst}}) {

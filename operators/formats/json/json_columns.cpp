@@ -28,9 +28,11 @@ class JsonConverter {
       case Storage::kList: return lists(fields, type);
       case Storage::kStruct: return structs(fields, type);
       default:
-        const PlainSpelling plain{.has_leading_zeros = !loose_.is_guessed(),
-                                  .has_iso_timestamps = rules_.timestamps.is_empty()};
-        return convert_values(block_, fields, type, plain,
+        const QuotedSpelling spelling{.plain = {.has_leading_zeros = !loose_.is_guessed(),
+                                                .has_timestamps = rules_.timestamps.is_empty(),
+                                                .null_text = "null"},
+                                      .ignores_utc_mark = rules_.dialect == JsonDialect::kByPath};
+        return convert_values(block_, fields, type, spelling,
                               [&](std::string_view json) { return primitive(json, type); });
     }
   }
@@ -45,7 +47,6 @@ class JsonConverter {
   }
 
   [[nodiscard]] Value primitive(std::string_view json, const Type& type) const {
-    if (json == "null") return {};
     if (rules_.dialect == JsonDialect::kByPath) {
       const std::string_view text = json[0] == '"' ? trim(json.substr(1, json.size() - 2)) : json;
       if (json[0] != '"' && type.is_numeric()) return loose_.parse_plain_number(json, type);
@@ -58,20 +59,16 @@ class JsonConverter {
 
   [[nodiscard]] Column strings(TextRanges fields, const Type& type) const {
     const bool decodes = type.kind() == TypeKind::kBinary && rules_.binary_as_base64;
-    const auto quick = [decodes](const char* text, std::uint32_t size, StringRef& out) {
-      if (decodes || text[0] != '"' || find_string_special(text + 1) != text + size - 1) return false;
-      out = StringRef::from_padded(text + 1, size - 2);
-      return true;
+    const auto is_plain = [decodes](std::string_view json) {
+      return !decodes && json[0] == '"' && find_string_special(json.data() + 1) == &json.back();
     };
-    StringArena arena;
-    const auto parse = [&](std::string_view json) -> std::optional<StringRef> {
+    const auto parse = [&](std::string_view json, StringArena& arena) -> std::optional<StringRef> {
       if (json == "null") return std::nullopt;
       const std::string text = json_as_text(json, rules_.dialect);
       return arena.copy(decodes ? decode_base64(text).value_or(text) : text);
     };
-    FlatParts parts = convert_fields<StringRef>(block_, fields, quick, parse);
-    return conform(string_column(type.is_text() ? TypeKind::kString : type, fields.size(), std::move(parts),
-                                 block_, arena),
+    const Type stored = type.is_text() ? TypeKind::kString : type;
+    return conform(convert_strings(block_, fields, stored, {'"'}, /*are_all_plain=*/false, is_plain, parse),
                    type);
   }
 
@@ -101,7 +98,7 @@ class JsonConverter {
       }
       return ListRange{first, static_cast<std::uint32_t>(values.size() - first)};
     };
-    const FlatParts parts = convert_fields<ListRange>(block_, fields, kNeverQuick, split);
+    const FlatParts parts = convert_fields<ListRange>(block_, fields, split);
     const Column elements =
         is_map ? entries(keys, values, type.element(), {parts.values.data<ListRange>(), fields.size()})
                : convert(values, type.element());
@@ -120,11 +117,12 @@ class JsonConverter {
 
   [[nodiscard]] Column in_lower_case(const Column& texts) const {
     StringArena arena;
-    const FlatParts parts{.values = Buffer::of<StringRef>(texts.size())};
+    FlatParts parts{.values = Buffer::of<StringRef>(texts.size())};
     for (std::size_t row = 0; row < texts.size(); ++row) {
       parts.values.data<StringRef>()[row] = arena.copy(to_lower(texts.values<StringRef>()[row].view()));
     }
-    return string_column(texts.type(), texts.size(), parts, block_, arena);
+    parts.string_data = arena.blocks();
+    return Column::flat(texts.type(), texts.size(), std::move(parts));
   }
 
   [[nodiscard]] Column structs(TextRanges fields, const Type& type) const {

@@ -87,9 +87,6 @@ const char* JsonScanner::skip_number(const char* at) {
 
 const char* JsonScanner::skip_word(const char* at) {
   const std::string_view rest(at, end_);
-  for (const std::string_view word : {"null", "true", "false"}) {
-    if (rest.starts_with(word)) return at + word.size();
-  }
   for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
     if (allows_nan_ && rest.starts_with(word)) return at + word.size();
   }

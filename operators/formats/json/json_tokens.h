@@ -3,6 +3,7 @@
 #include <hwy/highway.h>
 
 #include <bit>
+#include <cstring>
 
 // Finds the ends of the plainest JSON tokens 16 bytes at a time, in text that a JsonScanner could take. Null
 // means that the scanner must decide.
@@ -37,14 +38,22 @@ inline const char* find_string_special(const char* at) {
   }
 }
 
-/// A string without escapes, or a number of under 16 bytes with no sign or exponent.
+/// A string without escapes, true, false, null, or a number of under 32 bytes with no exponent.
 inline const char* skip_plain_token(const char* at) {
   using namespace json_simd;  // NOLINT(google-build-using-namespace)
   if (*at == '"') {
     at = find_string_special(at + 1);
     return *at == '"' ? at + 1 : nullptr;
   }
-  const unsigned others = ~bits(at_most(hn::Sub(load(at), all('0')), 9));
+  if (*at > '9') {
+    const bool is_false = std::memcmp(at, "false", 5) == 0;
+    const bool is_word = is_false | (std::memcmp(at, "true", 4) == 0) | (std::memcmp(at, "null", 4) == 0);
+    return is_word ? at + 4 + is_false : nullptr;
+  }
+  if (*at == '-') [[unlikely]]
+    ++at;
+  const auto digits = [](const char* text) { return bits(at_most(hn::Sub(load(text), all('0')), 9)); };
+  const std::uint64_t others = ~std::uint64_t{digits(at) | digits(at + 16) << 16};
   const int whole = std::countr_zero(others);
   if (whole == 0 || ((*at == '0') & (whole > 1))) return nullptr;
   int size = whole;
@@ -52,7 +61,7 @@ inline const char* skip_plain_token(const char* at) {
     size = std::countr_zero(others & (others - 1));
     if (size == whole + 1) return nullptr;
   }
-  return size < 16 && (at[size] | 0x20) != 'e' ? at + size : nullptr;
+  return size < 32 && (at[size] | 0x20) != 'e' ? at + size : nullptr;
 }
 
 }  // namespace jaldi

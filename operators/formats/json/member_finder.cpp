@@ -7,7 +7,7 @@
 namespace jaldi {
 namespace {
 
-constexpr std::size_t kMostRememberedKeys = 1 << 14;
+constexpr std::size_t kMostRememberedKeys = 1 << 12;
 /// A sequel of up to this size is compared without a call.
 constexpr std::uint32_t kShortSequel = 32;
 
@@ -29,10 +29,9 @@ MemberFinder::MemberFinder(const Schema& fields, std::span<const std::size_t> wa
   }
 }
 
-inline bool MemberFinder::is_followed_by_sequel(const Key& key, const char* at, const char* end) {
-  const std::uint32_t size = key.sequel_size;
-  if (key.next == nullptr || size >= end - at) return false;
-  const char* sequel = key.sequel.data();
+inline bool MemberFinder::Sequel::starts(const char* at, const char* end) const {
+  if (size >= end - at) return false;
+  const char* sequel = text.data();
   if (size > kShortSequel) return std::memcmp(at, sequel, size) == 0;
   return static_cast<std::uint32_t>(
              std::countr_one(equal_bytes(at, sequel) | equal_bytes(at + 16, sequel + 16) << 16)) >= size;
@@ -43,15 +42,17 @@ const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* 
   const char* const end = scanner.end();
   ++at;
   for (Key* key = &start_;;) {
-    if (is_followed_by_sequel(*key, at, end)) [[likely]] {
-      at += key->sequel_size;
-    } else {
+    const Sequel* sequel = key->sequels.data();
+    if (!sequel->starts(at, end)) [[unlikely]] {
       const char* next = scanner.skip_space(at);
       if (next < end && *next == '}') return next + 1;
-      at = learn_sequel(scanner, at, *key);
-      if (at == nullptr) return nullptr;
+      sequel = std::find_if(sequel + 1, key->sequels.cend(),
+                            [&](const Sequel& other) { return other.starts(at, end); });
+      if (sequel == key->sequels.end()) sequel = learn_sequel(scanner, at, *key);
+      if (sequel == nullptr) return nullptr;
     }
-    key = key->next;
+    at += sequel->size;
+    key = sequel->next;
     const char* after = skip_plain_token(at);
     if (after == nullptr) [[unlikely]] {
       at = scanner.skip_space(at);
@@ -63,19 +64,21 @@ const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* 
   }
 }
 
-const char* MemberFinder::learn_sequel(JsonScanner& scanner, const char* at, Key& previous) {
+const MemberFinder::Sequel* MemberFinder::learn_sequel(JsonScanner& scanner, const char* at, Key& previous) {
   const char* next = scanner.skip_space(at);
   if (&previous != &start_) {
-    if (next >= scanner.end() || *next != ',') return scanner.fail(next, "',' or '}'");
+    if (next >= scanner.end() || *next != ',') return scanner.fail(next, "',' or '}'"), nullptr;
     next = scanner.skip_space(next + 1);
   }
   std::string_view quoted;
   next = scanner.skip_key(next, quoted);
   if (next == nullptr) return nullptr;
-  previous.next = &key_for(quoted);
-  previous.sequel_size = next - at;
-  previous.sequel.assign(at, std::max(previous.sequel_size, kShortSequel));
-  return next;
+  std::ranges::rotate(previous.sequels, previous.sequels.end() - 1);
+  Sequel& sequel = previous.sequels.front();
+  sequel.next = &key_for(quoted);
+  sequel.size = next - at;
+  sequel.text.assign(at, std::max(sequel.size, kShortSequel));
+  return &sequel;
 }
 
 MemberFinder::Key& MemberFinder::key_for(std::string_view quoted) {

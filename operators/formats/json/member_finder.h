@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <unordered_map>
 
 #include "operators/formats/json/json_rules.h"
@@ -8,7 +9,7 @@
 namespace jaldi {
 
 /// Finds the values of some fields in one JSON object after another. Objects mostly repeat their keys, so it
-/// remembers the text that followed each key's value, and then needs only compare that.
+/// remembers the texts that have followed each key's value, and then needs only compare those.
 class MemberFinder {
  public:
   /// `wanted` are positions in `fields`. Keys that name no field are an error if the rules reject them and
@@ -24,17 +25,25 @@ class MemberFinder {
   const char* find(JsonScanner& scanner, const char* at, TextRange* slots);
 
  private:
+  struct Key;
+  /// From the end of a value to the start of the next, whose key is `next`.
+  struct Sequel {
+    /// Padded.
+    std::string text;
+    std::uint32_t size = UINT32_MAX;
+    Key* next = nullptr;
+
+    [[nodiscard]] bool starts(const char* at, const char* end) const;
+  };
   struct Key {
     std::uint32_t slot = 0;
-    /// From the end of this key's last value to the start of the next, whose key was `next`. Padded.
-    std::string sequel;
-    std::uint32_t sequel_size = 0;
-    Key* next = nullptr;
+    /// The latest to be learnt comes first. There are several where keys are left out of some objects.
+    std::array<Sequel, 4> sequels;
   };
 
-  static bool is_followed_by_sequel(const Key& key, const char* at, const char* end);
-  /// Reads on from the end of the value of `previous` to the start of the next value, and notes the sequel.
-  const char* learn_sequel(JsonScanner& scanner, const char* at, Key& previous);
+  /// Reads on from the end of the value of `previous` to the start of the next value. Null if that is not
+  /// JSON.
+  const Sequel* learn_sequel(JsonScanner& scanner, const char* at, Key& previous);
   Key& key_for(std::string_view quoted);
   [[nodiscard]] std::uint32_t slot_of(std::string_view quoted) const;
   [[nodiscard]] std::optional<std::size_t> field_of(std::string key) const;

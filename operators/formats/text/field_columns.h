@@ -1,47 +1,55 @@
 #pragma once
 
 #include "operators/formats/column_parts.h"
-#include "operators/formats/text/text_blocks.h"
+#include "operators/formats/text/string_fields.h"
 #include "runtime/columns/string_arena.h"
 
 // Turns fields of a block of text into the values of a column, for all text formats.
 
 namespace jaldi {
 
-/// `quick(text, size, out)` converts the usual fields and returns whether it did. `parse(text)` gets the
-/// others and returns an optional, which is empty for NULL. A missing field is NULL.
-template <typename T, typename Quick, typename Parse>
-FlatParts convert_fields(const Buffer& block, const TextRanges fields, const Quick quick, Parse parse) {
+/// Empty for a missing field.
+inline std::string_view text_in(const char* block, TextRange field) {
+  return {block + field.begin, field.size == TextRange::kMissing ? 0 : field.size};
+}
+inline std::string_view text_in(const Buffer& block, TextRange field) {
+  return text_in(block.data<char>(), field);
+}
+
+template <typename T>
+void set_row(FlatParts& parts, std::size_t rows, std::size_t row, const std::optional<T>& value) {
+  parts.values.data<T>()[row] = value.value_or(T());
+  if (!value && !parts.validity) parts.validity = make_bitmap(rows, true);
+  if (parts.validity) (value ? set_bit : clear_bit)(parts.validity.data<std::uint64_t>(), row);
+}
+
+/// `parse(text)` returns an optional, which is empty for NULL. A missing field is NULL.
+template <typename T, typename Parse>
+FlatParts convert_fields(const Buffer& block, const TextRanges fields, Parse parse) {
   FlatParts parts{.values = Buffer::of<T>(fields.size())};
-  // Locals, so that they stay in registers while values are stored.
-  const char* const start = block.data<char>();
-  T* const values = parts.values.data<T>();
   for (std::size_t row = 0; row < fields.size(); ++row) {
-    const char* text = start + fields[row].begin;
-    const std::uint32_t size = fields[row].size;
-    if (size != TextRange::kMissing) [[likely]] {
-      if (quick(text, size, values[row])) [[likely]]
-        continue;
-      if (const auto value = parse(std::string_view(text, size))) {
-        values[row] = static_cast<T>(*value);
-        continue;
-      }
-    }
-    values[row] = T();
-    if (!parts.validity) parts.validity = make_bitmap(fields.size(), true);
-    clear_bit(parts.validity.data<std::uint64_t>(), row);
+    const bool is_missing = fields[row].size == TextRange::kMissing;
+    set_row<T>(parts, fields.size(), row, is_missing ? std::nullopt : parse(text_in(block, fields[row])));
   }
   return parts;
 }
 
-inline constexpr auto kNeverQuick = [](const char*, std::uint32_t, auto&) { return false; };
-
-/// A column of StringRefs that point into `block` or `arena`.
-inline Column string_column(const Type& type, std::size_t rows, FlatParts parts, const Buffer& block,
-                            const StringArena& arena) {
-  parts.string_data = arena.blocks();
-  parts.string_data.push_back(block);
-  return Column::flat(type, rows, std::move(parts));
+/// A column of a type that is stored as strings. Fields are taken as `spelling` says, but those for which
+/// `is_plain(text)` is false go to `parse(text, arena)`, which returns an optional StringRef.
+template <typename IsPlain, typename Parse>
+Column convert_strings(const Buffer& block, const TextRanges fields, const Type& type,
+                       const StringSpelling& spelling, bool are_all_plain, const IsPlain is_plain,
+                       Parse parse) {
+  FlatParts parts = refer_to_fields(block, fields, spelling);
+  StringArena arena;
+  const char* const start = block.data<char>();
+  for (std::size_t row = 0; row < fields.size() && !are_all_plain; ++row) {
+    const std::string_view text(start + fields[row].begin, fields[row].size);
+    if (text.size() != TextRange::kMissing && !is_plain(text)) [[unlikely]]
+      set_row<StringRef>(parts, fields.size(), row, parse(text, arena));
+  }
+  parts.string_data.insert(parts.string_data.end(), arena.blocks().begin(), arena.blocks().end());
+  return Column::flat(type, fields.size(), std::move(parts));
 }
 
 inline TextRange range_in(const Buffer& block, std::string_view text) {

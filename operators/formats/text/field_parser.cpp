@@ -2,34 +2,14 @@
 
 #include <utility>
 
+#include "operators/expression/plain_values.h"
 #include "operators/expression/text_parsing.h"
 #include "operators/formats/conform.h"
 #include "operators/formats/text/field_columns.h"
-#include "operators/formats/text/quick_parsing.h"
 #include "runtime/text.h"
 
 namespace jaldi {
 namespace {
-
-/// Tells whether a field spells NULL, without a branch on its size that could not be predicted.
-class NullTest {
- public:
-  explicit NullTest(std::string_view null_text) : text_(null_text) {
-    const std::size_t size = std::min(null_text.size(), sizeof word_);
-    std::memcpy(&word_, null_text.data(), size);
-    std::memset(&mask_, 0xFF, size);
-  }
-
-  bool operator()(const char* text, std::uint32_t size) const {
-    return (((load_word(text) & mask_) ^ word_) | (size ^ text_.size())) == 0 &&
-           std::string_view(text, size) == text_;
-  }
-
- private:
-  std::string_view text_;
-  std::uint64_t word_ = 0;
-  std::uint64_t mask_ = 0;
-};
 
 std::optional<std::int8_t> parse_boolean(std::string_view text, bool extended) {
   if (equals_ignoring_case(text, "true") || (extended && (text == "1" || text == "t" || text == "T")))
@@ -61,95 +41,68 @@ class FieldParser {
 
   [[nodiscard]] Column parse() const {
     switch (type_.kind()) {
-      case TypeKind::kVoid: return Column::constant(type_, Value(), fields_.size());
-      case TypeKind::kBoolean:
-        return parse_each<std::int8_t>(
-            [&](std::string_view text) { return parse_boolean(text, options_.extended_booleans); });
-      case TypeKind::kTinyInt: return parse_integers<std::int8_t>();
-      case TypeKind::kSmallInt: return parse_integers<std::int16_t>();
-      case TypeKind::kInt: return parse_integers<std::int32_t>();
-      case TypeKind::kBigInt: return parse_integers<std::int64_t>();
-      case TypeKind::kDecimal:
-        return type_.storage() == Storage::kInt64 ? parse_decimals<std::int64_t>()
-                                                  : narrowed_if_possible(parse_decimals<Int128>());
-      case TypeKind::kFloat: return parse_each<float>(parse_float);
-      case TypeKind::kDouble: return parse_each<double>(parse_double, QuickDouble());
       case TypeKind::kString:
       case TypeKind::kVarchar:
-      case TypeKind::kChar: return conform(parse_strings(), type_);
-      case TypeKind::kBinary: return parse_binaries();
-      case TypeKind::kDate: return parse_each<std::int32_t>(parse_date, QuickDate());
-      case TypeKind::kTimestamp: return narrowed_if_possible(parse_timestamps());
+      case TypeKind::kChar:
       case TypeKind::kTimestampLocalTz: return conform(parse_strings(), type_);
-      case TypeKind::kIntervalYearMonth: return parse_each<std::int32_t>(parse_year_month_interval);
-      case TypeKind::kIntervalDayTime: return parse_each<Int128>(parse_day_time_interval);
+      case TypeKind::kBinary: return parse_binaries();
       case TypeKind::kArray:
       case TypeKind::kMap: return parse_lists();
       case TypeKind::kStruct: return parse_structs();
+      default: return parse_primitives();
     }
-    internal_error("a type that text fields cannot have");
   }
 
  private:
-  /// `parse` is for the fields that `quick` passes over.
-  template <typename T, typename Parse, typename Quick>
-  FlatParts parse_parts(Parse parse, const Quick quick) const {
-    const NullTest is_null(options_.null_text);
-    return convert_fields<T>(
-        block_, fields_,
-        [is_null, quick](const char* text, std::uint32_t size, T& out) {
-          return !is_null(text, size) && quick(text, size, out);
-        },
-        [&](std::string_view text) { return text == options_.null_text ? std::nullopt : parse(text); });
+  template <typename T, typename Parse>
+  FlatParts parse_parts(Parse parse) const {
+    return convert_fields<T>(block_, fields_, [&](std::string_view text) {
+      return text == options_.null_text ? std::nullopt : parse(text);
+    });
   }
 
-  template <typename T, typename Parse, typename Quick = decltype(kNeverQuick)>
-  Column parse_each(Parse parse, Quick quick = kNeverQuick) const {
-    return Column::flat(type_, fields_.size(), parse_parts<T>(parse, quick));
+  /// For kernels, which take only a short one. parse_fields() has dropped the fields that spell another.
+  [[nodiscard]] std::optional<std::string_view> short_null_text() const {
+    if (options_.null_text.size() > PlainSpelling::kLongestNullText) return std::nullopt;
+    return options_.null_text;
   }
 
-  template <typename T>
-  Column parse_integers() const {
-    return parse_each<T>(parse_integer<T>, QuickInteger());
-  }
-
-  [[nodiscard]] Column parse_timestamps() const {
-    constexpr std::size_t kShortest = 8;  // Hive's limit, whatever the formats.
-    const TimestampFormats& formats = options_.timestamps;
-    const auto parse = [&](std::string_view text) {
-      return text.size() < kShortest ? std::nullopt : formats.parse(text);
+  [[nodiscard]] Column parse_primitives() const {
+    const auto text_at = [block = block_.data<char>(), fields = fields_](std::size_t row) {
+      return text_in(block, fields[row]);
     };
-    return formats.is_empty() ? parse_each<Int128>(parse, QuickTimestamp()) : parse_each<Int128>(parse);
+    const PlainSpelling plain{.has_timestamps = options_.timestamps.is_empty(),
+                              .null_text = short_null_text().value_or("")};
+    return parse_texts(fields_.size(), type_, plain, text_at,
+                       [&](std::size_t row) { return parse_primitive(text_at(row)); });
   }
 
-  template <typename T>
-  Column parse_decimals() const {
-    return parse_each<T>(
-        [&](std::string_view text) { return parse_decimal(text, type_.precision(), type_.scale()); },
-        QuickDecimal(type_.precision(), type_.scale()));
+  [[nodiscard]] Value parse_primitive(std::string_view text) const {
+    constexpr std::size_t kShortestTimestamp = 8;  // Hive's limit, whatever the formats.
+    switch (type_.kind()) {
+      case TypeKind::kBoolean: return value_or_null(parse_boolean(text, options_.extended_booleans));
+      case TypeKind::kTimestamp:
+        return text.size() < kShortestTimestamp ? Value() : value_or_null(options_.timestamps.parse(text));
+      default: return parse_value(text, type_);
+    }
   }
 
   [[nodiscard]] Column parse_strings() const {
-    StringArena arena;
-    FlatParts parts = parse_parts<StringRef>(
-        [&](std::string_view text) {
-          return std::optional(StringRef(unescape(text, *options_.escape, arena)));
-        },
-        [escape = options_.escape](const char* text, std::uint32_t size, StringRef& out) {
-          out = StringRef::from_padded(text, size);
-          return !escape || std::memchr(text, *escape, size) == nullptr;
-        });
-    return string_column(TypeKind::kString, fields_.size(), std::move(parts), block_, arena);
+    const char escape = options_.escape.value_or(0);
+    return convert_strings(
+        block_, fields_, TypeKind::kString, {.null_text = short_null_text()}, !options_.escape,
+        [&](std::string_view text) { return text.find(escape) == text.npos || text == options_.null_text; },
+        [&](std::string_view text, StringArena& arena) { return StringRef(unescape(text, escape, arena)); });
   }
 
   [[nodiscard]] Column parse_binaries() const {
-    StringArena arena;
-    const auto parse = [&](std::string_view text) {
-      const auto decoded = options_.binary_as_base64 ? decode_base64(text) : std::nullopt;
-      return std::optional(decoded ? arena.copy(*decoded) : StringRef(text));
-    };
-    FlatParts parts = parse_parts<StringRef>(parse, kNeverQuick);
-    return string_column(type_, fields_.size(), std::move(parts), block_, arena);
+    return convert_strings(
+        block_, fields_, type_, {.null_text = short_null_text()}, !options_.binary_as_base64,
+        [&](std::string_view text) { return text == options_.null_text; },
+        [](std::string_view text, StringArena& arena) {
+          const auto decoded = decode_base64(text);
+          return decoded ? arena.copy(*decoded) : StringRef(text);
+        });
   }
 
   /// Takes the bytes up to the first separator off `rest`, which is missing once it has no separator left.
@@ -172,7 +125,7 @@ class FieldParser {
       }
       return std::optional(ListRange{first, static_cast<std::uint32_t>(members.size() - first)});
     };
-    const FlatParts parts = parse_parts<ListRange>(split, kNeverQuick);
+    const FlatParts parts = parse_parts<ListRange>(split);
     const Column elements =
         type_.kind() == TypeKind::kMap
             ? parse_entries(std::move(members), {parts.values.data<ListRange>(), fields_.size()})
@@ -191,8 +144,8 @@ class FieldParser {
   }
 
   [[nodiscard]] Column parse_structs() const {
-    const FlatParts parts = parse_parts<TextRange>(
-        [&](std::string_view text) { return std::optional(range_in(block_, text)); }, kNeverQuick);
+    const FlatParts parts =
+        parse_parts<TextRange>([&](std::string_view text) { return std::optional(range_in(block_, text)); });
     auto* rests = parts.values.data<TextRange>();
     std::vector<TextRange> members(fields_.size());
     std::vector<Column> columns;
@@ -217,6 +170,12 @@ class FieldParser {
 
 Column parse_fields(const Buffer& block, TextRanges fields, const Type& type, const TextOptions& options,
                     std::size_t level) {
+  std::vector<TextRange> kept;
+  if (options.null_text.size() > PlainSpelling::kLongestNullText) {
+    for (const TextRange field : fields)
+      kept.push_back(text_in(block, field) == options.null_text ? TextRange() : field);
+    fields = kept;
+  }
   return FieldParser(block, fields, type, options, level).parse();
 }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "operators/formats/text/mark_finder.h"
-
 namespace jaldi {
 
 using enum LineSyntax::Quoting;
@@ -23,14 +21,15 @@ std::span<LineReader::Line> LineReader::next_block() {
     if (text.ends_with('\r') && syntax_.terminator.empty()) text.remove_suffix(1);
     unclosed_.clear();
     if (!find_lines_quickly(text)) find_lines_bytewise(text);
-    const std::size_t found_end = lines_.empty() ? 0 : end_of(lines_.back());
+    std::vector<Line>& found = marks_.lines;
+    const std::size_t found_end = found.empty() ? 0 : end_of(found.back());
 
     // Lines that may turn out to be the footer wait for the next block.
-    lines_.resize(lines_.size() - std::min<std::uint64_t>(lines_.size(), footer_lines_));
-    if (!lines_.empty()) consumed_ = end_of(lines_.back());
-    const std::size_t header = std::min<std::uint64_t>(lines_.size(), header_lines_);
+    found.resize(found.size() - std::min<std::uint64_t>(found.size(), footer_lines_));
+    if (!found.empty()) consumed_ = end_of(found.back());
+    const std::size_t header = std::min<std::uint64_t>(found.size(), header_lines_);
     header_lines_ -= header;
-    const std::span<Line> lines = std::span(lines_).subspan(header);
+    const std::span<Line> lines = std::span(found).subspan(header);
     check_quotes(lines, found_end);
     if (!lines.empty()) return lines;
   }
@@ -42,48 +41,31 @@ bool LineReader::find_lines_quickly(std::string_view text) {
   if (syntax_.delimiter.size() > 1 || !syntax_.terminator.empty()) return false;
   if (syntax_.quoting == kAcrossLines && syntax_.escape && text.find(*syntax_.escape) != text.npos)
     return false;
-  marks_ = mark_room_.get(text.size() + 1);
-  marks_[0] = UINT32_MAX;  // Just before byte 0.
-  std::uint32_t* breaks = break_room_.get(text.size() + 1);
   const MarkBytes bytes{syntax_.delimiter.empty() ? '\n' : syntax_.delimiter[0], syntax_.escape,
                         syntax_.quoting == kNone ? std::nullopt : std::optional(syntax_.quote)};
-  const FoundMarks found = find_marks(text, bytes, marks_ + 1, breaks);
+  const QuoteFindings found = marks_.find(text, bytes);
   if (syntax_.quoting == kWithinLines ? found.has_quoted_breaks : found.has_stray_quotes) return false;
   has_plain_quotes_ = !found.has_stray_quotes && !found.has_escapes;
-
-  lines_.resize(found.breaks);
-  std::size_t count = 0;
-  std::uint32_t previous = 0;
-  for (std::size_t i = 0; i < found.breaks; ++i) {
-    const std::uint32_t mark = breaks[i] + 1;
-    const std::uint32_t at = marks_[mark];
-    lines_[count] = {previous, mark - previous};
-    count += !(text[at] == '\n' && at > 0 && text[at - 1] == '\r');
-    previous = mark;
-  }
-  lines_.resize(count);
   return true;
 }
 
 void LineReader::find_lines_bytewise(std::string_view text) {
   const FieldScanner scanner(text, syntax_);
-  marks_ = mark_room_.get(2 * text.size() + 1);
-  lines_.clear();
+  marks_.start(2 * text.size());
   std::uint32_t first = 0;
   std::uint32_t last = 0;
-  marks_[first] = UINT32_MAX;
   for (FieldScanner::End end; (end = scanner.end_of_field(end.next)).at < text.size();) {
-    marks_[++last] = end.at;
+    marks_.offsets[++last] = end.at;
     if (!end.ends_line) continue;
-    lines_.push_back({first, last - first});
+    marks_.lines.push_back({first, last - first});
     if (end.within_quotes) unclosed_.push_back(first);
     first = ++last;
-    marks_[first] = end.next - 1;
+    marks_.offsets[first] = end.next - 1;
   }
 }
 
 std::size_t LineReader::end_of(Line line) const {
-  const std::size_t at = marks_[line.first_mark + line.fields];
+  const std::size_t at = marks_.offsets[line.first_mark + line.fields];
   if (!syntax_.terminator.empty()) return at + syntax_.terminator.size();
   return at + (blocks_.text().substr(at).starts_with("\r\n") ? 2 : 1);
 }
@@ -104,7 +86,7 @@ void LineReader::check_quotes(std::span<const Line> lines, std::size_t found_end
 
 void LineReader::locate_field(const Line* lines, RowIds rows, std::uint32_t field, bool takes_rest,
                               TextRange* out) const {
-  const std::uint32_t* all_marks = marks_;
+  const std::uint32_t* all_marks = marks_.offsets;
   const std::uint32_t gap = gap_before(field);
   for (const RowId row : rows) {
     const Line line = lines[row];

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "operators/formats/text/field_scanner.h"
+#include "operators/formats/text/mark_finder.h"
 #include "operators/formats/text/text_blocks.h"
 #include "runtime/columns/column.h"
 
@@ -20,11 +21,7 @@ struct LineSource {
 /// Reads text a block at a time, and finds its lines and their fields.
 class LineReader {
  public:
-  /// A run of marks: the one before the line's first byte, then one for the end of each field.
-  struct Line {
-    std::uint32_t first_mark = 0;
-    std::uint32_t fields = 0;
-  };
+  using Line = MarkedLine;
 
   /// `syntax` must outlive it.
   LineReader(const LineSource& source, const LineSyntax& syntax);
@@ -50,8 +47,8 @@ class LineReader {
     return field == 0 ? 1 : syntax_.delimiter.size();
   }
   [[nodiscard]] std::string_view between(Line line, std::uint32_t first, std::uint32_t end) const {
-    const std::uint32_t begin = marks_[line.first_mark + first] + gap_before(first);
-    return {blocks_.text().data() + begin, marks_[line.first_mark + end] - begin};
+    const std::uint32_t begin = marks_.offsets[line.first_mark + first] + gap_before(first);
+    return {blocks_.text().data() + begin, marks_.offsets[line.first_mark + end] - begin};
   }
   bool find_lines_quickly(std::string_view text);
   void find_lines_bytewise(std::string_view text);
@@ -64,10 +61,7 @@ class LineReader {
   std::uint64_t footer_lines_;
   /// Where the bytes start that belong to the next block.
   std::size_t consumed_ = 0;
-  Scratch<std::uint32_t> mark_room_;
-  Scratch<std::uint32_t> break_room_;
-  std::uint32_t* marks_ = nullptr;
-  std::vector<Line> lines_;
+  TextMarks marks_;
   bool has_plain_quotes_ = false;
   /// The first marks of the lines that end within quotes.
   std::vector<std::uint32_t> unclosed_;

@@ -1,6 +1,6 @@
 #include "operators/formats/text/mark_finder.h"
 
-#include <numeric>
+#include <bit>
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
@@ -14,36 +14,56 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr std::size_t kChunk = 64;
+constexpr hn::CappedTag<std::uint8_t, kChunk> kBytes;
+using Bytes = hn::Vec<decltype(kBytes)>;
 
-/// A bit for each of 64 bytes that equals `wanted`.
-HWY_INLINE std::uint64_t match(const char* chunk, char wanted) {
-  constexpr hn::CappedTag<std::uint8_t, kChunk> kBytes;
-  const auto pattern = hn::Set(kBytes, static_cast<std::uint8_t>(wanted));
+HWY_INLINE Bytes all(char byte) { return hn::Set(kBytes, static_cast<std::uint8_t>(byte)); }
+
+HWY_INLINE Bytes load(const char* text) {
+  return hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(text));
+}
+
+/// A bit for each of 64 bytes that equals one of `wanted`.
+HWY_INLINE std::uint64_t match(const char* chunk, auto... wanted) {
   std::uint64_t bits = 0;
+  HWY_UNROLL(4)
   for (std::size_t at = 0; at < kChunk; at += hn::Lanes(kBytes)) {
-    const auto bytes = hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(chunk + at));
-    bits |= hn::BitsFromMask(kBytes, hn::Eq(bytes, pattern)) << at;
+    const Bytes bytes = load(chunk + at);
+    auto found = hn::MaskFalse(kBytes);
+    ((found = hn::Or(found, hn::Eq(bytes, wanted))), ...);
+    bits |= hn::BitsFromMask(kBytes, found) << at;
   }
   return bits;
 }
 
-/// The bytes of the chunk at `at` that are not padding.
-HWY_INLINE std::uint64_t bytes_inside(std::string_view text, std::size_t at) {
-  return text.size() - at < kChunk ? (1ULL << (text.size() - at)) - 1 : ~0ULL;
-}
-
-/// Stores `first` plus the place of each set bit, with no branch that depends on them.
-HWY_INLINE void store_places(std::uint64_t bits, std::uint32_t first, std::uint32_t* out) {
-  constexpr hn::CappedTag<std::uint32_t, 16> kPlaces;
-  const std::size_t lanes = hn::Lanes(kPlaces);
-  auto places = hn::Iota(kPlaces, first);
-  HWY_UNROLL(4)
-  for (std::size_t at = 0; at < kChunk; at += lanes) {
-    const std::uint64_t part = (bits >> at) & ((1U << lanes) - 1);
-    hn::StoreU(hn::CompressBits(places, reinterpret_cast<const std::uint8_t*>(&part)), kPlaces, out);
-    out += hwy::PopCount(part);
-    places = hn::Add(places, hn::Set(kPlaces, lanes));
+/// For each set bit, stores `first` plus its place, and with `kinds` that byte of the chunk too. It writes at
+/// least kAtOnce, since their number cannot be predicted.
+template <int kAtOnce, typename Kinds>
+HWY_INLINE void store_places(std::uint64_t bits, const char* chunk, std::uint32_t first, std::uint32_t* out,
+                             Kinds kinds) {
+  constexpr bool kHasKinds = !std::is_null_pointer_v<Kinds>;
+  const std::uint32_t* const end = out + hwy::PopCount(bits);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  constexpr hn::Full512<std::uint32_t> kPlaces;
+  const auto is_set = hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&bits));
+  if constexpr (kHasKinds)
+    hn::StoreU(hn::Compress(load(chunk), is_set), kBytes, reinterpret_cast<std::uint8_t*>(kinds));
+  for (Bytes places = hn::Compress(hn::Iota(kBytes, 0), is_set);;
+       places = hn::SlideDownBlocks<1>(kBytes, places)) {
+    hn::StoreU(hn::PromoteTo(kPlaces, hn::ExtractBlock<0>(places)) + hn::Set(kPlaces, first), kPlaces, out);
+    if ((out += hn::Lanes(kPlaces)) >= end) [[likely]]
+      return;
   }
+#else
+  do {
+    HWY_UNROLL(10)
+    for (int i = 0; i < kAtOnce; ++i, bits &= bits - 1) {
+      const int place = std::countr_zero(bits);
+      *out++ = first + place;
+      if constexpr (kHasKinds) *kinds++ = chunk[place % kChunk];
+    }
+  } while (out < end);
+#endif
 }
 
 /// The bytes that follow an escape which is not itself escaped. `carry` says so of a chunk's first byte.
@@ -63,20 +83,23 @@ class QuoteTracker {
  public:
   /// The bytes from each opening quote up to its closing one.
   HWY_INLINE std::uint64_t quoted_bytes(std::uint64_t quotes) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    constexpr hn::Full128<std::uint64_t> kPair;
+    quotes = hn::GetLane(hn::CLMulLower(hn::Set(kPair, quotes), hn::Set(kPair, ~0ULL)));
+#else
     for (int shift = 1; shift < 64; shift *= 2) quotes ^= quotes << shift;
+#endif
     quotes ^= open_;
     open_ = 0 - (quotes >> 63);
     return quotes;
   }
 
-  HWY_INLINE void check(std::uint64_t quotes, std::uint64_t quoted, std::uint64_t marks,
-                        std::uint64_t inside) {
-    const std::uint64_t opening = quotes & quoted;
-    const std::uint64_t closing = quotes & ~quoted;
-    const std::uint64_t after_mark = marks << 1 | std::exchange(ended_with_mark_, marks >> 63);
-    const std::uint64_t after_closing = closing << 1 | std::exchange(ended_with_closing_, closing >> 63);
-    stray |= (opening & ~(after_mark | after_closing)) | (after_closing & inside & ~(marks | opening));
-    doubled |= opening & after_closing;
+  /// `bare` are the bytes of fields that are outside quotes.
+  HWY_INLINE void check(std::uint64_t quotes, std::uint64_t quoted, std::uint64_t bare) {
+    const std::uint64_t after_quote = quotes << 1 | std::exchange(last_quotes_, quotes) >> 63;
+    const std::uint64_t after_bare = bare << 1 | std::exchange(last_bare_, bare) >> 63;
+    stray |= (after_quote & bare) | (after_bare & quotes);
+    doubled |= after_quote & quotes & quoted;
   }
 
   std::uint64_t stray = 0;
@@ -84,70 +107,65 @@ class QuoteTracker {
 
  private:
   std::uint64_t open_ = 0;
-  std::uint64_t ended_with_mark_ = 1;
-  std::uint64_t ended_with_closing_ = 0;
+  std::uint64_t last_quotes_ = 0;
+  std::uint64_t last_bare_ = 0;
 };
 
-template <bool kHasQuotes>
-FoundMarks find_all(std::string_view text, MarkBytes bytes, std::uint32_t* marks, std::uint32_t* breaks) {
-  std::size_t mark_count = 0;
-  std::size_t break_count = 0;
-  bool carry = false;
+/// Calls `visit(at, inside)` for each chunk, with the bytes of it that are not padding.
+HWY_INLINE void for_each_chunk(std::size_t size, auto visit) {
+  std::size_t at = 0;
+  for (; at + kChunk <= size; at += kChunk) visit(at, ~0ULL);
+  visit(at, (1ULL << (size - at)) - 1);
+}
+
+/// Writes each mark's offset and byte, and returns their number.
+template <bool kHasEscapes, bool kHasQuotes, int kUsualMarks = 10>
+[[gnu::flatten]] std::size_t find_all(std::string_view text, MarkBytes bytes, std::uint32_t* offsets,
+                                      char* kinds, QuoteFindings& findings) {
+  const Bytes delimiter = all(bytes.delimiter), escape = all(bytes.escape.value_or(0)),
+              quote = all(bytes.quote.value_or(0));
+  std::size_t count = 0;
+  bool is_escaped = false;
   QuoteTracker tracker;
-  std::uint64_t any_escapes = 0;
   std::uint64_t quoted_breaks = 0;
-  for (std::size_t at = 0; at < text.size(); at += kChunk) {
+  for_each_chunk(text.size(), [&](std::size_t at, std::uint64_t inside) HWY_ATTR {
     const char* chunk = text.data() + at;
-    const std::uint64_t inside = bytes_inside(text, at);
-    std::uint64_t ends = (match(chunk, '\n') | match(chunk, '\r')) & inside;
+    const std::uint64_t ends = match(chunk, all('\n'), all('\r')) & inside;
     std::uint64_t live = inside;
-    if (bytes.escape) {
-      const std::uint64_t escapes = match(chunk, *bytes.escape) & inside;
-      any_escapes |= escapes;
-      live &= ~escaped_bytes(escapes, carry);
-    }
-    std::uint64_t all = (match(chunk, bytes.delimiter) & live) | ends;
+    if constexpr (kHasEscapes) live &= ~escaped_bytes(match(chunk, escape) & inside, is_escaped);
+    std::uint64_t marks = ends | (match(chunk, delimiter) & live);
     if constexpr (kHasQuotes) {
-      const std::uint64_t quotes = match(chunk, *bytes.quote) & live;
+      const std::uint64_t quotes = match(chunk, quote) & live;
       const std::uint64_t quoted = tracker.quoted_bytes(quotes);
       quoted_breaks |= ends & quoted;
-      ends &= ~quoted;
-      all &= ~quoted;
-      tracker.check(quotes, quoted, all, inside);
+      tracker.check(quotes, quoted, inside & ~(marks | quotes | quoted));
+      marks &= ~quoted;
     }
-    store_places(all, at, marks + mark_count);
-    // The first round runs even without a line break, as there is no predicting whether a chunk has one.
-    do {
-      breaks[break_count] = mark_count + hwy::PopCount(all & ~ends & (ends - 1));
-      break_count += ends != 0;
-      ends &= ends - 1;
-    } while (ends != 0);
-    mark_count += hwy::PopCount(all);
-  }
-  return {mark_count, break_count, quoted_breaks != 0, tracker.stray != 0,
-          (any_escapes | tracker.doubled) != 0};
+    store_places<kUsualMarks>(marks, chunk, at, offsets + count, kinds + count);
+    count += hwy::PopCount(marks);
+  });
+  findings = {quoted_breaks != 0, tracker.stray != 0, kHasEscapes || tracker.doubled != 0};
+  return count;
 }
 
-/// For lines that are one field each, where marks are few.
-FoundMarks find_breaks(std::string_view text, std::uint32_t* marks, std::uint32_t* breaks) {
+std::size_t find_marks(std::string_view text, MarkBytes bytes, std::uint32_t* offsets, char* kinds,
+                       QuoteFindings& findings) {
+  const auto find = bytes.quote               ? (bytes.escape ? find_all<true, true> : find_all<false, true>)
+                    : bytes.escape            ? find_all<true, false>
+                    : bytes.delimiter == '\n' ? find_all<false, false, 2>
+                                              : find_all<false, false>;
+  return find(text, bytes, offsets, kinds, findings);
+}
+
+/// Writes the number of each mark that is a CR or an LF, counting from 1, and returns how many are.
+[[gnu::flatten]] std::size_t find_breaks(std::string_view kinds, std::uint32_t* breaks) {
   std::size_t count = 0;
-  for (std::size_t at = 0; at < text.size(); at += kChunk) {
-    std::uint64_t ends =
-        (match(text.data() + at, '\n') | match(text.data() + at, '\r')) & bytes_inside(text, at);
-    do {
-      marks[count] = at + hwy::PopCount(~ends & (ends - 1));
-      count += ends != 0;
-      ends &= ends - 1;
-    } while (ends != 0);
-  }
-  std::iota(breaks, breaks + count, 0);
-  return {count, count};
-}
-
-FoundMarks find_marks(std::string_view text, MarkBytes bytes, std::uint32_t* marks, std::uint32_t* breaks) {
-  if (bytes.delimiter == '\n' && !bytes.quote) return find_breaks(text, marks, breaks);
-  return bytes.quote ? find_all<true>(text, bytes, marks, breaks)
-                     : find_all<false>(text, bytes, marks, breaks);
+  for_each_chunk(kinds.size(), [&](std::size_t at, std::uint64_t inside) HWY_ATTR {
+    const std::uint64_t ends = match(kinds.data() + at, all('\n'), all('\r')) & inside;
+    store_places<8>(ends, nullptr, at + 1, breaks + count, nullptr);
+    count += hwy::PopCount(ends);
+  });
+  return count;
 }
 
 }  // namespace
@@ -158,9 +176,37 @@ HWY_AFTER_NAMESPACE();
 namespace jaldi {
 
 HWY_EXPORT(find_marks);
+HWY_EXPORT(find_breaks);
 
-FoundMarks find_marks(std::string_view text, MarkBytes bytes, std::uint32_t* marks, std::uint32_t* breaks) {
-  return HWY_DYNAMIC_DISPATCH(find_marks)(text, bytes, marks, breaks);
+void TextMarks::start(std::size_t most_marks) {
+  offsets = offset_room_.get(most_marks + 1);
+  offsets[0] = UINT32_MAX;
+  lines.clear();
+}
+
+QuoteFindings TextMarks::find(std::string_view text, MarkBytes bytes) {
+  // Looking for a byte takes a small part of the time that heeding it does.
+  if (bytes.escape && text.find(*bytes.escape) == text.npos) bytes.escape.reset();
+  if (bytes.quote && text.find(*bytes.quote) == text.npos) bytes.quote.reset();
+  start(text.size());
+  char* kinds = kind_room_.get(text.size());
+  QuoteFindings findings;
+  const std::size_t count = HWY_DYNAMIC_DISPATCH(find_marks)(text, bytes, offsets + 1, kinds, findings);
+  std::uint32_t* breaks = break_room_.get(count);
+  lines.resize(HWY_DYNAMIC_DISPATCH(find_breaks)({kinds, count}, breaks));
+
+  MarkedLine* line = lines.data();
+  const std::uint32_t* const marks = offsets;
+  std::uint32_t previous = 0;
+  bool follows_return = false;
+  for (const std::uint32_t mark : std::span(breaks, lines.size())) {
+    *line = {previous, mark - previous};
+    line += follows_return ? 0 : 1;
+    follows_return = kinds[mark - 1] == '\r' && text.data()[marks[mark] + 1] == '\n';
+    previous = mark;
+  }
+  lines.resize(line - lines.data());
+  return findings;
 }
 
 }  // namespace jaldi

@@ -1,24 +1,21 @@
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
+#include "operators/expression/plain_values.h"
 #include "operators/formats/text/text_blocks.h"
-#include "runtime/columns/column.h"
 
 namespace jaldi {
 
-/// Which spellings are plain, in a format whose values may stand in quotes.
-struct PlainSpelling {
+/// How a format whose values may stand in quotes spells them.
+struct QuotedSpelling {
+  PlainSpelling plain;
   char quote = '"';
-  /// 0 if only whole numbers are.
-  char point = '.';
-  bool has_leading_zeros = true;
-  bool has_iso_timestamps = true;
+  /// Whether a Z after a timestamp changes nothing.
+  bool ignores_utc_mark = false;
 };
 
 /// A column of a primitive type whose storage is not kString. `parse` gets the fields, quotes and all, that
-/// are not plainly spelled.
-Column convert_values(const Buffer& block, TextRanges fields, const Type& type, PlainSpelling plain,
-                      absl::FunctionRef<Value(std::string_view)> parse);
+/// are not plainly spelled. Only a field without quotes is taken for NULL.
+Column convert_values(const Buffer& block, TextRanges fields, const Type& type,
+                      const QuotedSpelling& spelling, absl::FunctionRef<Value(std::string_view)> parse);
 
 }  // namespace jaldi

@@ -1,13 +1,14 @@
 #include "operators/formats/parquet/bit_unpacking.h"
 
 #include <doctest/doctest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <random>
 #include <vector>
 
 #include "runtime/columns/bitmap.h"
+
+#include "tests/support/simd_targets.h"
 
 namespace jaldi {
 namespace {
@@ -54,15 +55,12 @@ void check_width(std::uint32_t width, std::mt19937_64& random) {
 
 TEST_CASE("bits of every width unpack with every instruction set") {
   std::mt19937_64 random(1);
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  testing::with_each_simd_target([&] {
     for (std::uint32_t width = 0; width <= 32; ++width) {
-      CAPTURE(target);
       CAPTURE(width);
       check_width(width, random);
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 }  // namespace
