@@ -41,7 +41,7 @@ constexpr std::string_view kWithoutEffect =
     "exec.input.listing.max.threads exec.log4j.file exec.max.created.files=100000 "
     "exec.max.dynamic.partitions.pernode=100 exec.mode.local.auto=false exec.parallel=false "
     "exec.parallel.thread.number=8 exec.perf.logger exec.plan exec.post.hooks exec.pre.hooks "
-    "exec.query.redactor.hooks exec.rowoffset exec.script.maxerrsize exec.script.trust "
+    "exec.query.redactor.hooks exec.rowoffset exec.script.trust "
     "exec.show.job.failure.debug.info exec.stagingdir exec.submit.local.task.via.child exec.submitviachild "
     "exec.tasklog.debug.timeout exec.temporary.table.storage execution.mode extend.bucketid.range "
     "fetch.task.aggr fetch.task.caching fetch.task.conversion=more fetch.task.conversion.threshold "
@@ -59,8 +59,7 @@ constexpr std::string_view kWithoutEffect =
     "optimize.reducededuplication optimize.skewjoin.compiletime optimize.sort.dynamic.partition "
     "optimize.sort.dynamic.partition.threshold order.columnalignment reloadable.aux.jars.path "
     "reorder.nway.joins resource.use.hdfs.location rework.mapredwork rewrite.data.policy rpc.query.plan "
-    "scratchdir.lock script.auto.progress script.operator.env.blacklist script.operator.id.env.var "
-    "script.operator.truncate.env semantic.analyzer.hook serdes.using.metastore.for.schema "
+    "scratchdir.lock script.auto.progress semantic.analyzer.hook serdes.using.metastore.for.schema "
     "smbjoin.cache.rows stageid.rearrange start.cleanup.scratchdir stats.autogather=true "
     "stats.column.autogather stats.fetch.column.stats strict.checks.large.query strict.managed.tables "
     "support.concurrency=false support.special.characters.tablename support.sql11.reserved.keywords "
@@ -72,14 +71,14 @@ constexpr std::string_view kWithoutEffect =
 
 /// With any other value Hive would give other rows or files, or refuse a statement.
 constexpr std::string_view kFixed =
-    "autogen.columnalias.prefix.includefuncname=false autogen.columnalias.prefix.label=_c "
+    "autogen.columnalias.prefix.includefuncname=false "
     "avro.proleptic.gregorian=false avro.timestamp.legacy.conversion.enabled=true "
     "avro.timestamp.write.legacy.conversion.enabled=false create.as.external.legacy=false "
     "ddl.createtablelike.properties.whitelist= ddl.output.format=text decode.partition.name=false "
     "default.fileformat.managed=none default.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe "
     "display.partition.cols.separately=true error.on.empty.partition=false "
     "exec.default.partition.name=__HIVE_DEFAULT_PARTITION__ exec.dynamic.partition.type.conversion=true "
-    "exec.script.allow.partial.consumption=false exec.script.wrapper= external.table.purge.default=false "
+    "external.table.purge.default=false "
     "fetch.output.serde=org.apache.hadoop.hive.serde2.DelimitedJSONSerDe insert.into.external.tables=true "
     "mapred.partitioner=org.apache.hadoop.hive.ql.io.DefaultHivePartitioner msck.path.validation=throw "
     "optimize.bi.enabled=false output.file.extension= parquet.date.proleptic.gregorian=false "
@@ -89,7 +88,7 @@ constexpr std::string_view kFixed =
     "script.recordreader=org.apache.hadoop.hive.ql.exec.TextRecordReader "
     "script.recordwriter=org.apache.hadoop.hive.ql.exec.TextRecordWriter "
     "script.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe table.parameters.default= "
-    "test.mode=false transform.escape.input=false typecheck.on.insert=true";
+    "test.mode=false typecheck.on.insert=true";
 
 constexpr std::string_view kHivePrefix = "hive.";
 

@@ -96,6 +96,15 @@ inline constexpr Setting<bool> kStrictOrderBy{"hive.strict.checks.orderby.no.lim
 inline constexpr Setting<bool> kStrictOffset{"hive.strict.checks.offset.no.orderby"};
 inline constexpr Setting<bool> kStrictProduct{"hive.strict.checks.cartesian.product"};
 inline constexpr Setting<bool> kStrictTypes{"hive.strict.checks.type.safety"};
+inline constexpr Setting<bool> kPrograms{"jaldi.programs.enabled"};
+inline constexpr Setting<bool> kScriptMayStop{"hive.exec.script.allow.partial.consumption"};
+inline constexpr Setting<std::string> kScriptWrapper{"hive.exec.script.wrapper"};
+inline constexpr Setting<std::int64_t> kScriptMessageBytes{"hive.exec.script.maxerrsize"};
+inline constexpr Setting<bool> kScriptEscapes{"hive.transform.escape.input"};
+inline constexpr Setting<std::string> kScriptIdVariable{"hive.script.operator.id.env.var"};
+inline constexpr Setting<std::string> kScriptHiddenSettings{"hive.script.operator.env.blacklist"};
+inline constexpr Setting<bool> kScriptShortValues{"hive.script.operator.truncate.env"};
+inline constexpr Setting<std::string> kColumnLabel{"hive.autogen.columnalias.prefix.label"};
 inline constexpr Setting<bool> kEnforceBucketing{"hive.enforce.bucketing"};
 inline constexpr Setting<std::string> kJarPath{"hive.jar.path"};
 inline constexpr Setting<bool> kSubstituteVariables{"hive.variable.substitute"};

@@ -71,7 +71,7 @@ class PipelineProcessor final : public Processor {
     for (const auto& input : pipeline.input()) edge_schemas_[input.from()] = from_proto(input.column());
     for (const auto& step : pipeline.step()) {
       Schema input = stages_.empty() ? Schema() : stages_.back()->schema();
-      stages_.push_back(make_stage(step, {std::move(input), edge_schemas_, vertex, host}));
+      stages_.push_back(make_stage(step, {std::move(input), edge_schemas_, vertex, host, stages_.size()}));
     }
   }
 
@@ -147,6 +147,7 @@ std::unique_ptr<Stage> make_stage(const proto::Step& step, const StageContext& c
     case proto::Step::kNumberRanges: return make_stage(step.number_ranges(), context);
     case proto::Step::kWindow: return make_stage(step.window(), context);
     case proto::Step::kTopRows: return make_stage(step.top_rows(), context);
+    case proto::Step::kScript: return make_stage(step.script(), context);
     case proto::Step::OPERATOR_NOT_SET: break;
   }
   throw Error(ErrorCode::kInvalid, "a step names no operator");

@@ -87,6 +87,8 @@ struct PipelineHost {
   std::function<std::string(const proto::Write& step, const std::string& partition)> place_partition;
   /// Where Write steps stage their files and say what is to become of them. The host then commits that.
   FileChanges* file_changes = nullptr;
+  /// Gets each line that a script prints on its standard error, from any thread.
+  std::function<void(const std::string&)> on_script_message;
 };
 
 /// What a stage is made from, besides its step. The objects that it refers to outlive the stage.
@@ -97,6 +99,8 @@ struct StageContext {
   const std::map<std::string, Schema>& edge_schemas;
   const VertexContext& vertex;
   const PipelineHost& host;
+  /// Among the vertex's steps.
+  std::size_t position = 0;
 
   /// These two throw kInvalid if no edge comes from `producer`.
   [[nodiscard]] const Schema& edge_schema(const std::string& producer) const;

@@ -22,6 +22,7 @@ class Project;
 class Read;
 class Result;
 class Scan;
+class Script;
 class Sort;
 class Values;
 class Write;
@@ -42,6 +43,7 @@ std::unique_ptr<Stage> make_stage(const proto::Sort& step, const StageContext& c
 std::unique_ptr<Stage> make_stage(const proto::NumberRanges& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Window& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::TopRows& step, const StageContext& context);
+std::unique_ptr<Stage> make_stage(const proto::Script& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Result& step, const StageContext& context);
 std::unique_ptr<Stage> make_stage(const proto::Write& step, const StageContext& context);
 

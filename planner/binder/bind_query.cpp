@@ -19,13 +19,14 @@ BoundFrom bind_source_rows(const ast::Select& select, const Environment& environ
 }
 
 Relation bind_ordered_body(const ast::Query& query, const Environment& environment, RowOrder order) {
+  Relation body;
   if (const auto* select = std::get_if<ast::Select>(&query.body)) {
     BoundFrom from =
         bind_lateral_views(bind_source_rows(*select, environment), select->lateral_views, environment);
-    return bind_select(*select, std::move(from), query.arrangement, order, environment);
-  }
-  Relation body;
-  if (const auto* values = std::get_if<ast::Values>(&query.body)) {
+    if (!select->script) return bind_select(*select, std::move(from), query.arrangement, order, environment);
+    body = bind_script(*select->script, bind_select(*select, std::move(from), {}, order, environment),
+                       environment);
+  } else if (const auto* values = std::get_if<ast::Values>(&query.body)) {
     body = bind_values(*values, environment);
   } else if (const auto* chain = std::get_if<ast::SetOperations>(&query.body)) {
     body = bind_set_operations(*chain, environment);

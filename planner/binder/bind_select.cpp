@@ -9,7 +9,7 @@ namespace jaldi::binding {
 namespace {
 
 /// The alias, or else the name of the column or field, or else Hive's name for that position.
-std::string output_name(const ast::SelectItem& item, std::size_t position) {
+std::string output_name(const ast::SelectItem& item, std::size_t position, const Settings& settings) {
   if (item.alias) return item.alias->text;
   if (const auto* name = item.value->as<ast::ColumnName>()) return name->parts.back().text;
   const auto* call = item.value->as<ast::Call>();
@@ -17,7 +17,7 @@ std::string output_name(const ast::SelectItem& item, std::size_t position) {
     const auto* field = item.value->operands.back().as<ast::Literal>();
     if (field && field->type.is_text()) return field->value.as_string();
   }
-  return "_c" + std::to_string(position);
+  return settings.get(settings::kColumnLabel) + std::to_string(position);
 }
 
 /// The index that a whole number such as the 2 of ORDER BY 2 stands for.
@@ -149,7 +149,7 @@ class SelectBinder {
   }
 
   void bind_value_item(const ast::SelectItem& item, ExpressionBinder& binder) {
-    std::string name = output_name(item, outputs_.size());
+    std::string name = output_name(item, outputs_.size(), environment_.context->settings);
     if (item.value->as<ast::Over>() && !item.alias) {
       name = item.value->operands[0].as<ast::Call>()->name.text + "_window_" +
              std::to_string(binder.bound_windows());

@@ -13,6 +13,17 @@ namespace jaldi {
 
 class FunctionRegistry;
 
+struct Macro;
+using Macros = std::map<std::string, std::shared_ptr<const Macro>>;
+
+/// What CREATE TEMPORARY MACRO declares.
+struct Macro {
+  Schema parameters;
+  ast::Expression body;
+  /// Those that there were then, which are the ones that it calls.
+  Macros earlier;
+};
+
 struct BindContext {
   /// Must outlive the bound query, whose scans list their partitions from it.
   Catalog& catalog;
@@ -30,6 +41,10 @@ struct BindContext {
                                                                          const ast::TableName&) {};
   /// The built-in function that a name from CREATE FUNCTION stands for. It throws if there can be none.
   std::function<std::optional<std::string>(const std::string& name)> resolve_declared_function;
+  Macros macros;
+  /// The locations of what a script finds in its folder.
+  std::vector<std::string> added_files;
+  std::vector<std::string> added_archives;
 };
 
 BoundQuery bind_query(const ast::Query& query, const BindContext& context);
@@ -38,6 +53,9 @@ using DirectoryBinder = std::function<Table(const ast::Directory&)>;
 /// Nothing if IF NOT EXISTS leaves nothing to do.
 std::optional<BoundQuery> bind_insert(const ast::Insert& insert, const BindContext& context,
                                       const DirectoryBinder& bind_directory);
+
+/// Throws if its body is no expression over its parameters.
+void check_macro(const Macro& macro, const BindContext& context);
 
 Schema result_schema(const BoundQuery& query);
 

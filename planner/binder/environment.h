@@ -49,6 +49,8 @@ class StatementState {
   std::unordered_set<const ast::CommonTable*> open_tables;
   std::size_t query_depth = 0;
   std::size_t expression_depth = 0;
+  /// The terms that calls of macros have stood for.
+  std::size_t macro_terms = 0;
 
  private:
   std::unordered_map<const void*, std::size_t> heights_;

@@ -91,6 +91,7 @@ Expr ExpressionBinder::bind_node(const ast::Literal& literal, const ast::Express
 }
 
 Expr ExpressionBinder::bind_node(const ast::Call& call, const ast::Expression& expression) {
+  if (const Macro* macro = find_macro(call.name.text)) return bind_macro_call(*macro, expression);
   const std::optional<ast::Expression> builtin = as_builtin_call(expression);
   return builtin ? bind_call(*builtin->as<ast::Call>(), *builtin) : bind_call(call, expression);
 }

@@ -39,6 +39,9 @@ class ExpressionBinder {
   std::vector<NamedColumn> bind_table_call(const ast::Expression& as_written,
                                            std::span<const ast::Identifier> names, bool outer);
 
+  /// The macro's body over these arguments, which have its parameters' types.
+  Expr expand_macro(const Macro& macro, std::span<const Expr> arguments);
+
   /// Whether `value` is a column that the plan under this clause yields, and not one of an enclosing query.
   [[nodiscard]] bool is_own_column(const Expr& value) const;
   [[nodiscard]] bool used_aliases() const { return used_aliases_; }
@@ -77,6 +80,11 @@ class ExpressionBinder {
   Expr computed_once(const Expr& value, Span span);
   /// `value` as it is computed from the grouping's keys, if there is a grouping.
   Expr over_groups(const Expr& value);
+
+  // bind_macro.cpp
+  [[nodiscard]] const Macro* find_macro(const std::string& name) const;
+  Expr bind_macro_call(const Macro& macro, const ast::Expression& expression);
+  [[nodiscard]] std::optional<Expr> macro_argument(const std::string& name) const;
 
   // bind_interval.cpp
   Expr bind_node(const ast::Interval& interval, const ast::Expression& expression);
@@ -120,6 +128,9 @@ class ExpressionBinder {
   /// While a window function's arguments are bound, among which Hive lets lag and lead share its window.
   const ast::Expression* enclosing_window_ = nullptr;
   std::size_t bound_windows_ = 0;
+  /// For the body of a macro.
+  const Macro* macro_ = nullptr;
+  std::span<const Expr> macro_arguments_;
 };
 
 bool is_table_call(const ast::Expression& expression);

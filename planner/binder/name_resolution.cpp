@@ -34,13 +34,15 @@ std::optional<ColumnId> sole_key_named(const std::string& name, const Scope& sco
 }  // namespace
 
 Expr ExpressionBinder::bind_node(const ast::ColumnName& name, const ast::Expression& expression) {
-  std::optional<Match> found = resolve_here(name, expression.span, /*from_subquery=*/false);
+  const std::optional<Expr> argument = macro_argument(name.parts.front().text);
+  std::optional<Match> found =
+      argument ? Match{0, 1} : resolve_here(name, expression.span, /*from_subquery=*/false);
   for (ExpressionBinder* outer = environment_.outer; outer && !found; outer = outer->environment_.outer) {
     found = outer->resolve_here(name, expression.span, /*from_subquery=*/true);
     if (found) outer_columns_.insert(found->id);
   }
   if (!found) reject_unknown(name, expression.span);
-  Expr value = environment_.statement.columns.reference(found->id);
+  Expr value = argument ? *argument : environment_.statement.columns.reference(found->id);
   for (const ast::Identifier& field : std::span(name.parts).subspan(found->parts)) {
     const Expr field_name = Expr::literal(Value::string(field.text), TypeKind::kString);
     value = at_span(field.span, [&] { return make_call(calls::kField, {value, field_name}); });

@@ -72,6 +72,9 @@ Plan bind_sample(const ast::TableSample& sample, const BoundFrom& table, const E
 BoundFrom bind_lateral_views(BoundFrom input, std::span<const ast::LateralView> views,
                              const Environment& environment);
 
+/// The rows that the script prints for `input`.
+Relation bind_script(const ast::Script& script, const Relation& input, const Environment& environment);
+
 /// The SELECT with the ORDER BY or the like that follows it, which is checked even where it has no effect.
 Relation bind_select(const ast::Select& select, BoundFrom from, const ast::Arrangement& arrangement,
                      RowOrder order, const Environment& environment);

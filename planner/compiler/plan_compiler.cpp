@@ -213,6 +213,7 @@ RowStream compile_plan(const Plan& plan, const ColumnSet& needed, Compilation& c
           },
           [](const plan::Branches& /*branches*/) -> RowStream { internal_error("branches yield no rows"); },
           [&](const plan::Window& /*window*/) { return compile_window(plan, needed, compilation); },
+          [&](const plan::Script& /*script*/) { return compile_script(plan, compilation); },
           [&](const plan::Shared& shared) { return compile_shared(plan, shared, compilation); },
           [&](const plan::Join& /*join*/) { return compile_join(plan, needed, compilation); },
           [&](const plan::Aggregate& /*aggregate*/) { return compile_aggregate(plan, compilation); },

@@ -35,6 +35,7 @@ RowStream compile_join(const Plan& plan, const ColumnSet& needed, Compilation& c
 RowStream compile_window(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
 RowStream compile_aggregate(const Plan& plan, Compilation& compilation);
 RowStream compile_distribute(const Plan& plan, const ColumnSet& needed, Compilation& compilation);
+RowStream compile_script(const Plan& plan, Compilation& compilation);
 
 /// For rows that go to the client, who would get the tasks' batches mixed: a last SORT BY sorts all in one
 /// task.

@@ -86,10 +86,10 @@ class DistributionChecker {
     if (step.has_project()) rows.columns = numbers_of(step.project().column(), rows.columns);
     if (step.has_expand()) expand(step.expand(), rows);
     if (join_of(step)) within({{operator_name(step)}}, [&] { rows = join(*join_of(step), rows); });
-    if (step.has_custom()) rows = {.is_trusted = true};
+    if (step.has_custom() || step.has_script()) rows = {.is_trusted = true};
     if (step.has_window()) within({{"window"}}, [&] { check_partitions_meet(step.window(), rows); });
-    if (step.has_custom() || step.has_window() || step.has_explode() || step.has_number_ranges() ||
-        step.sort().ranges() > 0) {
+    if (step.has_custom() || step.has_script() || step.has_window() || step.has_explode() ||
+        step.has_number_ranges() || step.sort().ranges() > 0) {
       const std::size_t columns = make_stage(step, site.context)->schema().size();
       while (rows.columns.size() < columns) rows.columns.push_back(numbers_.fresh());
     }

@@ -81,6 +81,7 @@ class StepDescriber {
       case proto::Step::kWindow: return {describe(step.window())};
       case proto::Step::kTopRows:
         return {"TOP " + count_of(step.top_rows().rows(), "row") + " OF " + window_text(step.top_rows())};
+      case proto::Step::kScript: return {describe(step.script())};
       case proto::Step::kCustom: return {step.custom().name()};
       case proto::Step::OPERATOR_NOT_SET: break;
     }
@@ -136,6 +137,12 @@ class StepDescriber {
                       sql(filter.key(), site_.context.edge_schema(filter.from())) + " of " + filter.from());
     }
     return lines;
+  }
+
+  [[nodiscard]] std::string describe(const proto::Script& script) const {
+    const auto name = [&](int index) { return quote_name(script.column(index).name()); };
+    return "TRANSFORM " + input_names(0, std::ssize(input_)) + " USING '" + script.command() + "'" +
+           (script.column().empty() ? "" : " AS " + list_of(script.column_size(), name));
   }
 
   [[nodiscard]] std::string describe(const proto::Explode& explode) const {

@@ -88,6 +88,8 @@ class DomainPusher {
       result.plan = make_join(JoinType::kInner, plan, result.plan, {});
       return result;
     }
+    if (plan.as<plan::Script>())
+      throw Error(ErrorCode::kUnsupported, "TRANSFORM is not supported in a correlated subquery");
     if (plan.as<plan::Join>()) return push_into_join(plan);
     if (plan.as<plan::UnionAll>()) return push_into_union(plan);
     if (plan.as<plan::Sort>()) return push(plan.input());

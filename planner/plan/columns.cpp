@@ -46,6 +46,8 @@ void for_each_id_read(Node& node, Visit visit) {
     for (auto& key : distribute->order) visit(key.column);
   } else if (auto* shared = std::get_if<plan::Shared>(&node)) {
     std::ranges::for_each(shared->columns, visit);
+  } else if (auto* script = std::get_if<plan::Script>(&node)) {
+    std::ranges::for_each(script->sent, visit);
   } else if (auto* all = std::get_if<plan::UnionAll>(&node)) {
     for (auto& ids : all->input_columns) std::ranges::for_each(ids, visit);
   }
@@ -61,6 +63,7 @@ void for_each_id_defined(Plan::Node& node, const std::function<void(ColumnId&)>&
                  [&](plan::Window& window) { visit_all(window.functions); },
                  [&](plan::Values& values) { std::ranges::for_each(values.columns, visit); },
                  [&](plan::Expand& expand) { std::ranges::for_each(expand.columns, visit); },
+                 [&](plan::Script& script) { std::ranges::for_each(script.columns, visit); },
                  [&](plan::UnionAll& all) { std::ranges::for_each(all.columns, visit); },
                  [&](plan::Explode& explode) {
                    std::ranges::for_each(explode.columns, visit);
@@ -128,7 +131,7 @@ bool plan_names_any(const Plan& plan, const ColumnSet& columns) {
 }
 
 bool is_deterministic(const Plan::Node& node) {
-  bool deterministic = true;
+  bool deterministic = !std::holds_alternative<plan::Script>(node);
   for_each_expression(node,
                       [&](const Expr& expr) { deterministic = deterministic && expr.is_deterministic(); });
   return deterministic;

@@ -15,6 +15,7 @@ ColumnIds outputs_of(const Plan::Node& node, const std::vector<Plan>& inputs) {
                  [&](const plan::Scan& scan) { add_ids(scan.columns); },
                  [&](const plan::Values& values) { add(values.columns); },
                  [&](const plan::UnionAll& all) { add(all.columns); },
+                 [&](const plan::Script& script) { add(script.columns); },
                  [&](const plan::Shared& shared) { add(shared.columns); },
                  [&](const plan::Branches& /*branches*/) {
                    for (const Plan& input : inputs) add(input.outputs());

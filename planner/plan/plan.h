@@ -36,6 +36,10 @@ class ColumnTable {
   std::vector<Field> fields_;
 };
 
+namespace proto {
+class Script;
+}
+
 namespace plan {
 struct Scan;
 struct Values;
@@ -51,15 +55,17 @@ struct Limit;
 struct UnionAll;
 struct Shared;
 struct Window;
+struct Script;
 struct Branches;
 }  // namespace plan
 
 /// A node with its inputs. Immutable and shared, so it is cheap to copy.
 class Plan {
  public:
-  using Node = std::variant<plan::Scan, plan::Values, plan::Filter, plan::Project, plan::Expand,
-                            plan::Explode, plan::Join, plan::Aggregate, plan::Sort, plan::Distribute,
-                            plan::Limit, plan::UnionAll, plan::Shared, plan::Window, plan::Branches>;
+  using Node =
+      std::variant<plan::Scan, plan::Values, plan::Filter, plan::Project, plan::Expand, plan::Explode,
+                   plan::Join, plan::Aggregate, plan::Sort, plan::Distribute, plan::Limit, plan::UnionAll,
+                   plan::Shared, plan::Window, plan::Script, plan::Branches>;
 
   Plan() = default;
   explicit Plan(Node node, std::vector<Plan> inputs = {});
@@ -249,6 +255,14 @@ struct Window {
   std::vector<Function> functions;
   /// Set if all functions are row_number or rank, and a filter above drops the rows numbered higher.
   std::optional<std::uint64_t> wanted_rows;
+};
+
+/// Sends `sent` of each row to a program, and yields only `columns`, which are new: the lines that it prints.
+/// It sees the order and the sharing out that a Sort or a Distribute beneath it gave.
+struct Script {
+  ColumnIds sent;
+  ColumnIds columns;
+  std::shared_ptr<const proto::Script> step;
 };
 
 /// The root of a multi-insert. Each input's rows go their own way, so it has all their columns but no rows.

@@ -17,6 +17,10 @@ void execute(const command::Dfs& dfs, const StatementContext& context);
 // resource_commands.cpp
 void execute(const command::Resource& resource, const StatementContext& context);
 
+// function_statements.cpp
+void execute(const command::CreateMacro& create, const StatementContext& context);
+void execute(const command::DropMacro& drop, const StatementContext& context);
+
 // java_functions.cpp
 void execute(const command::CreateFunction& create, const StatementContext& context);
 void execute(const command::DropFunction& drop, const StatementContext& context);

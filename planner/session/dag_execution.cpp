@@ -69,11 +69,15 @@ class SettingsRestorer {
 
 RunReport execute_dag(const proto::DagFile& dag, SessionState& session, StatementListener& listener,
                       std::span<const std::string> column_names) {
+  for (const auto& vertex : dag.vertex()) {
+    if (std::ranges::any_of(vertex.step(), &proto::Step::has_script)) session.check_programs_allowed();
+  }
   DagCommit commit(dag, session);
   const Resources& resources = session.resources();
   LoweredDag lowered = lower_dag_file(commit.dag(), session.functions, resources);
   RunObserver observer(listener);
   PipelineHost host{session.functions, [&](const Batch& rows) { observer.pass_rows(rows); }};
+  host.on_script_message = [&](const std::string& line) { observer.pass_message(line); };
   commit.connect(host);
   Registry registry;
   register_pipeline(registry, host);
@@ -95,6 +99,7 @@ RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& ses
   for (const auto& [name, value] : dag.setting()) {
     if (const auto warning = setting_warning(name, value))
       listener.on_warning("warning: " + render_error(*warning, {}));
+    if (name == settings::kPrograms.name) continue;
     if (!belongs_to_machine(name) || !session.settings.is_set(name)) session.settings.set(name, value);
   }
   const bool needs_other_home =

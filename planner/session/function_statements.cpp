@@ -1,4 +1,5 @@
-#include "planner/session/statements.h"
+#include "planner/session/commands.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -7,6 +8,9 @@ void execute(const ast::DescribeFunction& describe, const StatementContext& cont
   constexpr std::array kKinds{"scalar", "aggregate", "window", "table"};
   const FunctionRegistry& functions = context.session.functions;
   const FunctionInfo* info = functions.info(describe.name);
+  if (context.session.macros.contains(describe.name))
+    return context.yield_column("tab_name",
+                                {"There is no documentation for function '" + describe.name + "'"});
   if (!info || info->is_internal)
     return context.yield_column("tab_name", {"Function '" + describe.name + "' does not exist."});
   std::vector<std::string> lines{info->help};
@@ -18,6 +22,20 @@ void execute(const ast::DescribeFunction& describe, const StatementContext& cont
                                                                        : "Function type:TEMPORARY");
   }
   context.yield_column("tab_name", lines);
+}
+
+void execute(const command::CreateMacro& create, const StatementContext& context) {
+  SessionState& session = context.session;
+  auto macro = std::make_shared<const Macro>(create.parameters, create.body, session.macros);
+  check_macro(*macro, session.bind_context());
+  session.macros[create.name.text] = std::move(macro);
+}
+
+void execute(const command::DropMacro& drop, const StatementContext& context) {
+  SessionState& session = context.session;
+  if (session.macros.erase(drop.name.text) == 0 && !drop.if_exists &&
+      !session.settings.get(settings::kDropIgnoresMissing))
+    throw Error(ErrorCode::kUnknownName, "unknown macro '" + drop.name.text + "'", drop.name.span);
 }
 
 }  // namespace jaldi

@@ -82,6 +82,7 @@ std::optional<std::string> resolve_declared_function(const std::string& name, Se
 std::vector<std::string> declared_function_names(SessionState& session) {
   std::vector<std::string> names;
   for (const auto& [name, java_class] : session.temporary_functions) names.push_back(name);
+  for (const auto& [name, macro] : session.macros) names.push_back(name);
   for (const std::string& name : session.catalog().database_names()) {
     const Database database = session.catalog().find_database(name).value_or(Database());
     for (const auto& [key, value] : database.properties) {

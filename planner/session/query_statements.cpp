@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "engine/dag_text.h"
+#include "planner/catalog/storage_format.h"
 #include "planner/compiler/compiler.h"
 #include "planner/dag_file/explain.h"
 #include "planner/session/dag_commit.h"
 #include "planner/session/dag_execution.h"
 #include "planner/session/statements.h"
-#include "planner/session/storage_format.h"
 #include "planner/session/table_definition.h"
 
 namespace jaldi {

@@ -21,6 +21,11 @@ void RunObserver::pass_rows(const Batch& rows) {
   listener_.on_rows(rows);
 }
 
+void RunObserver::pass_message(const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  listener_.on_warning(text);
+}
+
 RunReport RunObserver::run(DagRun& run, const std::function<void()>& commit) {
   if (listener_.wants_time_slices()) run.record_time_slices();
   const auto interval = listener_.progress_interval();

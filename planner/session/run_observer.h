@@ -13,6 +13,7 @@ class RunObserver {
   explicit RunObserver(StatementListener& listener) : listener_(listener) {}
 
   void pass_rows(const Batch& rows);
+  void pass_message(const std::string& text);
   /// As DagRun::run(), with what the listener asks for. `commit` may use the listener.
   RunReport run(DagRun& run, const std::function<void()>& commit);
 

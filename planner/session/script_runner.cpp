@@ -101,7 +101,10 @@ ScriptRunner::Outcome ScriptRunner::run_statement(Span statement) {
                             outcome.source = {source.path.value, listener_.read_script(source.path.value)};
                           },
                           [&](const command::Quit&) { outcome.quits = true; },
-                          [&](const command::Program& program) { listener_.run_program(program.words); },
+                          [&](const command::Program& program) {
+                            session_.check_programs_allowed();
+                            listener_.run_program(program.words);
+                          },
                           // Functions are read from the metastore whenever they are called.
                           [](const command::Reload&) {},  //
                           [&](const auto& node) { execute(node, context); }},

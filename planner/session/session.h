@@ -22,7 +22,8 @@ class Dag;
 class DagFile;
 }  // namespace proto
 
-/// Hears what statements do, one call at a time. on_rows and on_progress may be called on other threads.
+/// Hears what statements do, one call at a time. on_rows, on_progress and on_warning may be called on other
+/// threads.
 class StatementListener {
  public:
   virtual ~StatementListener() = default;
@@ -49,7 +50,7 @@ class StatementListener {
   /// A DAG has succeeded and is committed.
   virtual void on_dag_end(const proto::Dag& /*dag*/, const RunReport& /*report*/) {}
 
-  /// The text begins with its place, as an error's does.
+  /// The text begins with its place, as an error's does, unless it is a line from a script's standard error.
   virtual void on_warning(const std::string& /*text*/) {}
   /// A statement of a script has succeeded.
   virtual void on_end(std::chrono::duration<double> /*elapsed*/) {}

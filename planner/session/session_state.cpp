@@ -82,7 +82,7 @@ Catalog& SessionState::catalog() {
   if (const std::string folder = warehouse(); folder != catalog_warehouse_) {
     catalog_ = make_sqlite_catalog(folder);
     catalog_warehouse_ = folder;
-    SessionFolder::remove_abandoned(scratch_directory(settings));
+    PrivateFolder::remove_abandoned(scratch_directory(settings));
   }
   if (transaction_) transaction_->note_use_of(*catalog_);
   return *catalog_;
@@ -99,10 +99,20 @@ BindContext SessionState::bind_context() {
   context.resolve_declared_function = [this](const std::string& name) {
     return resolve_declared_function(name, *this);
   };
+  context.macros = macros;
+  context.added_files = added_files;
+  context.added_archives = added_archives;
   return context;
 }
 
-SessionFolder& SessionState::temporary_folder() {
+void SessionState::check_programs_allowed() const {
+  if (initial_settings.get(settings::kPrograms) && settings.get(settings::kPrograms)) return;
+  throw Error(ErrorCode::kUnsupported, "programs may not run, since " +
+                                           std::string(settings::kPrograms.name) +
+                                           " is false or was when the session began");
+}
+
+PrivateFolder& SessionState::temporary_folder() {
   if (!temporary_folder_) temporary_folder_.emplace(scratch_directory(settings));
   return *temporary_folder_;
 }

@@ -6,8 +6,8 @@
 #include "engine/run_report.h"
 #include "operators/functions/function_registry.h"
 #include "planner/binder/binder.h"
-#include "planner/session/session_folder.h"
 #include "planner/sql/substitution.h"
+#include "runtime/io/private_folder.h"
 #include "runtime/resources.h"
 
 namespace jaldi {
@@ -62,13 +62,15 @@ class SessionState {
   void renew_call_context() { functions.context = {settings, database}; }
 
   /// Made on first use.
-  SessionFolder& temporary_folder();
+  PrivateFolder& temporary_folder();
   [[nodiscard]] bool has_temporary_folder() const { return temporary_folder_.has_value(); }
 
   FileSystem& files() { return *files_; }
   /// That of the statement in hand.
   StatementTransaction& transaction();
   BindContext bind_context();
+  /// Throws kUnsupported if the settings forbid programs, or did when the session began.
+  void check_programs_allowed() const;
   /// A local folder.
   [[nodiscard]] std::string warehouse() const;
   /// The value of ${name}.
@@ -87,6 +89,7 @@ class SessionState {
   std::vector<std::string> added_archives;
   /// The Java class of each.
   std::map<std::string, std::string> temporary_functions;
+  Macros macros;
   std::string database{kDefaultDatabase};
   Cancellation cancellation;
   /// Reports a warning of the statement in hand.
@@ -103,7 +106,7 @@ class SessionState {
   std::optional<Resources> resources_;
   std::unique_ptr<Catalog> catalog_;
   std::string catalog_warehouse_;
-  std::optional<SessionFolder> temporary_folder_;
+  std::optional<PrivateFolder> temporary_folder_;
 };
 
 /// Takes `prefix` off `text` if it is there.

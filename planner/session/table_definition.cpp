@@ -9,8 +9,8 @@
 #include "planner/catalog/location.h"
 #include "planner/catalog/path_table.h"
 #include "planner/catalog/serde_columns.h"
+#include "planner/catalog/storage_format.h"
 #include "planner/session/ddl/constraints.h"
-#include "planner/session/storage_format.h"
 #include "runtime/io/uri.h"
 #include "runtime/text.h"
 

@@ -70,6 +70,15 @@ struct StorageClauses {
   [[nodiscard]] bool names_format() const { return format || input_format || serde; }
 };
 
+/// USING 'command', with the clauses around it.
+struct Script {
+  Text command;
+  /// None for key and value.
+  std::vector<ColumnDefinition> columns;
+  std::optional<StorageClauses> input_format;
+  std::optional<StorageClauses> output_format;
+};
+
 struct CreateTable {
   struct LikeFile {
     Identifier format;

@@ -126,10 +126,14 @@ struct NamedWindow {
   Expression specification;
 };
 
+struct Script;
+
 struct Select {
   std::vector<Hint> hints;
   bool distinct = false;
   std::vector<SelectItem> items;
+  /// For TRANSFORM, MAP and REDUCE: what the items go through.
+  std::shared_ptr<const Script> script;
   std::optional<From> from;
   /// Those that read all of `from`.
   std::vector<LateralView> lateral_views;

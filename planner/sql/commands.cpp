@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/sql/token_stream.h"
+#include "planner/sql/grammar.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -140,10 +140,33 @@ ScriptCommand create_function_command(TokenStream& in, bool temporary) {
   return node;
 }
 
+ScriptCommand create_macro_command(TokenStream& in) {
+  command::CreateMacro node{in.any_name("a macro name")};
+  in.expect("(");
+  while (!in.accept(")")) {
+    if (!node.parameters.empty()) in.expect(",");
+    const ast::Identifier name = in.name("a parameter name");
+    if (std::ranges::count(node.parameters, name.text, &Field::name) > 0)
+      throw Error(ErrorCode::kInvalid, "two parameters are named '" + name.text + "'", name.span);
+    node.parameters.push_back({name.text, grammar::data_type(in)});
+  }
+  node.body = grammar::expression(in);
+  in.expect_end();
+  return node;
+}
+
+ScriptCommand drop_macro_command(TokenStream& in) {
+  command::DropMacro node{.if_exists = in.accept("if exists")};
+  node.name = in.any_name("a macro name");
+  in.expect_end();
+  return node;
+}
+
 std::optional<ScriptCommand> function_command(std::string_view statement) {
   TokenStream in(statement);
   const bool creates = in.next().text == "create";
   const bool temporary = in.accept("temporary");
+  if (temporary && in.accept("macro")) return creates ? create_macro_command(in) : drop_macro_command(in);
   if (!in.accept("function")) return std::nullopt;
   if (creates) return create_function_command(in, temporary);
   command::DropFunction node{.if_exists = in.accept("if exists")};

@@ -66,13 +66,25 @@ struct DropFunction {
   bool if_exists = false;
 };
 
+struct CreateMacro {
+  ast::Identifier name;
+  Schema parameters;
+  ast::Expression body;
+};
+
+struct DropMacro {
+  ast::Identifier name;
+  bool if_exists = false;
+};
+
 struct Reload {};
 
 }  // namespace command
 
 using ScriptCommand =
     std::variant<command::Set, command::Reset, command::Source, command::Quit, command::Program, command::Dfs,
-                 command::Resource, command::CreateFunction, command::DropFunction, command::Reload>;
+                 command::Resource, command::CreateFunction, command::DropFunction, command::CreateMacro,
+                 command::DropMacro, command::Reload>;
 
 /// Nothing if the statement is for parse_statement().
 std::optional<ScriptCommand> parse_command(std::string_view statement);

@@ -44,6 +44,7 @@ std::optional<ast::Literal> string_with_charset(TokenStream& in);
 
 // parse_type.cpp
 Type data_type(TokenStream& in);
+bool at_type(const TokenStream& in, std::size_t ahead = 0);
 /// The type that a word names without parameters.
 std::optional<Type> simple_type(std::string_view word);
 
@@ -75,10 +76,16 @@ ast::NamedWindow named_window(TokenStream& in);
 // parse_select.cpp
 /// From SELECT to HAVING. With `from`, it has no FROM clause of its own.
 void select_clauses(TokenStream& in, std::optional<ast::From> from, ast::Select& node);
+ast::SelectItem select_value(TokenStream& in);
 ast::Values values_clause(TokenStream& in);
 std::optional<ast::Identifier> alias(TokenStream& in);
 /// "(a, b)"
 std::vector<ast::Identifier> column_names(TokenStream& in);
+
+// parse_script.cpp
+/// Takes "MAP ... USING ..." or the same with REDUCE, or after SELECT with TRANSFORM, if that comes next.
+bool script_clause(TokenStream& in, bool after_select, ast::Select& node);
+bool at_map_or_reduce(const TokenStream& in, std::size_t ahead = 0);
 
 // parse_hints.cpp
 /// Adds those in the comments that precede the next token.

@@ -72,8 +72,8 @@ ast::Statement create_statement(TokenStream& in) {
   if (in.accept("or replace view")) return {create_view(in, /*or_replace=*/true)};
   if (in.accept_any({"database", "schema"})) return {create_database(in)};
   in.refuse({"function", "temporary function"}, "CREATE FUNCTION");
-  in.refuse({"temporary macro", "materialized view", "index", "role", "remote database", "connector",
-             "scheduled query", "resource plan"});
+  in.refuse({"materialized view", "index", "role", "remote database", "connector", "scheduled query",
+             "resource plan"});
   if (!in.at_any({"table", "external", "temporary", "transactional", "managed"}))
     in.fail("TABLE, VIEW or DATABASE");
   return {create_table(in)};
@@ -87,7 +87,7 @@ ast::Statement drop_statement(TokenStream& in) {
     if (!node.cascade) in.accept("restrict");
     return {node};
   }
-  in.refuse({"function", "temporary function", "temporary macro", "materialized view", "index", "role"});
+  in.refuse({"function", "temporary function", "materialized view", "index", "role"});
   if (!in.at_any({"table", "view"})) in.fail("TABLE, VIEW or DATABASE");
   ast::DropTable node{.is_view = in.next().text == "view"};
   node.if_exists = in.accept("if exists");

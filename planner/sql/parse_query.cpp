@@ -147,7 +147,7 @@ ast::OrderItem order_item(TokenStream& in) {
 }
 
 bool at_query(const TokenStream& in, std::size_t ahead) {
-  return in.at_any({"select", "with", "from", "values ("}, ahead);
+  return in.at_any({"select", "with", "from", "values ("}, ahead) || at_map_or_reduce(in, ahead);
 }
 
 bool at_parenthesised_query(const TokenStream& in) {

@@ -6,6 +6,7 @@ namespace {
 /// Whether a word that is not reserved begins the next clause instead of being an alias.
 bool at_next_clause(const TokenStream& in) {
   if (in.at_any({"limit", "offset"})) return in.peek(1).kind == TokenKind::kNumber || in.at("-", 1);
+  if (at_map_or_reduce(in)) return true;
   if (in.at("window")) return in.at("as", 2);
   if (in.at("natural")) return in.at_any({"join", "inner", "left", "right", "full"}, 1);
   return in.at_any({"sort by", "cluster by", "distribute by", "qualify", "minus", "anti join"});
@@ -20,6 +21,31 @@ std::optional<std::string> quoted_last_part(const TokenStream& in) {
 }
 
 ast::SelectItem select_item(TokenStream& in) {
+  ast::SelectItem item = select_value(in);
+  if (!item.value) return item;
+  if (in.at("as (")) {
+    in.next();
+    item.column_aliases = column_names(in);
+  } else {
+    item.alias = alias(in);
+  }
+  item.span = in.span_from(item.span);
+  return item;
+}
+
+void select_list(TokenStream& in, ast::Select& node) {
+  if (script_clause(in, /*after_select=*/false, node)) return;
+  in.expect("select");
+  add_hints(in, node.hints);
+  if (script_clause(in, /*after_select=*/true, node)) return;
+  node.distinct = in.at("distinct");
+  if (in.accept_any({"distinct", "all"})) add_hints(in, node.hints);
+  node.items = in.list(select_item);
+}
+
+}  // namespace
+
+ast::SelectItem select_value(TokenStream& in) {
   const Span start = in.peek().span;
   ast::SelectItem item;
   if (const std::optional<ast::Star> all = star(in)) {
@@ -28,27 +54,13 @@ ast::SelectItem select_item(TokenStream& in) {
     item.quoted_name = quoted_last_part(in);
     item.value = expression(in);
     if (!item.value->as<ast::ColumnName>()) item.quoted_name.reset();
-    if (in.at("as (")) {
-      in.next();
-      item.column_aliases = column_names(in);
-    } else {
-      item.alias = alias(in);
-    }
   }
   item.span = in.span_from(start);
   return item;
 }
 
-}  // namespace
-
 void select_clauses(TokenStream& in, std::optional<ast::From> from, ast::Select& node) {
-  in.refuse({"map", "reduce"}, "TRANSFORM");
-  in.expect("select");
-  add_hints(in, node.hints);
-  node.distinct = in.at("distinct");
-  if (in.accept_any({"distinct", "all"})) add_hints(in, node.hints);
-  in.refuse({"transform ("}, "TRANSFORM");
-  node.items = in.list(select_item);
+  select_list(in, node);
   node.from = !from && in.accept("from") ? from_clause(in) : std::move(from);
   node.lateral_views = lateral_views(in);
   if (in.accept("where")) node.where = expression(in);

@@ -95,6 +95,13 @@ std::optional<Type> simple_type(std::string_view word) {
   return std::nullopt;
 }
 
+bool at_type(const TokenStream& in, std::size_t ahead) {
+  return in.at_any({"array <", "map <", "struct <", "uniontype", "decimal", "dec", "numeric", "varchar",
+                    "char", "interval"},
+                   ahead) ||
+         (in.peek(ahead).kind == TokenKind::kWord && simple_type(in.peek(ahead).text));
+}
+
 Type data_type(TokenStream& in) {
   const NestingLevel level = in.nest();
   const Span start = in.peek().span;

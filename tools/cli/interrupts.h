@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/process/spawn.h"
+
 namespace jaldi {
 
 /// While it lives, Ctrl-C, SIGTERM and SIGHUP do not end the process but stop its work, which then cleans up
@@ -46,8 +48,5 @@ class Interrupts {
   std::vector<pthread_t> waiters_;
   std::thread watcher_;
 };
-
-/// The status by which shells report that a signal ended a command.
-constexpr int exit_status_of(int signal) { return 128 + signal; }
 
 }  // namespace jaldi

@@ -3,12 +3,12 @@
 #include "operators/write/partition_path.h"
 #include "planner/catalog/partitions.h"
 #include "planner/catalog/serde_columns.h"
+#include "planner/catalog/storage_format.h"
 #include "planner/catalog/table_entries.h"
 #include "planner/session/ddl/alter_columns.h"
 #include "planner/session/ddl/constraints.h"
 #include "planner/session/ddl/lookup.h"
 #include "planner/session/statements.h"
-#include "planner/session/storage_format.h"
 #include "planner/session/table_definition.h"
 #include "planner/session/transaction.h"
 

@@ -6,10 +6,10 @@
 
 #include "operators/write/partition_path.h"
 #include "planner/catalog/partitions.h"
+#include "planner/catalog/storage_format.h"
 #include "planner/session/ddl/lookup.h"
 #include "planner/session/ddl/table_statistics.h"
 #include "planner/session/ddl/table_text.h"
-#include "planner/session/storage_format.h"
 #include "planner/session/transaction.h"
 #include "runtime/text.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "operators/expression/expr_text.h"
-#include "planner/session/storage_format.h"
+#include "planner/catalog/storage_format.h"
 #include "planner/session/table_definition.h"
 
 namespace jaldi {

@@ -11,22 +11,6 @@
 namespace jaldi::testing {
 namespace {
 
-class MemoryFile final : public InputFile {
- public:
-  MemoryFile(std::string bytes, std::string path) : bytes_(std::move(bytes)), path_(std::move(path)) {}
-
-  [[nodiscard]] const std::string& path() const override { return path_; }
-  [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
-  void read_at(std::uint64_t offset, std::size_t bytes, void* out) const override {
-    if (offset > size() || bytes > size() - offset) throw Error(ErrorCode::kData, path_ + " is truncated");
-    bytes_.copy(static_cast<char*>(out), bytes, offset);
-  }
-
- private:
-  std::string bytes_;
-  std::string path_;
-};
-
 parquet::Encoding::type newer_encoding(const Type& type, bool alternative) {
   if (type.kind() == TypeKind::kBoolean) return parquet::Encoding::RLE;
   if (type.storage() == Storage::kString) {
@@ -96,10 +80,6 @@ std::vector<Value> read_with_library(const std::string& bytes, std::size_t colum
     for (Value& value : values_of(from_arrow(*chunk))) values.push_back(std::move(value));
   }
   return values;
-}
-
-std::unique_ptr<InputFile> memory_file(std::string bytes, std::string path) {
-  return std::make_unique<MemoryFile>(std::move(bytes), std::move(path));
 }
 
 }  // namespace jaldi::testing

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "operators/formats/format.h"
+#include "runtime/io/memory_files.h"
 #include "tests/support/rows.h"
 
 // Files as the Parquet library writes and reads them.
@@ -33,7 +34,5 @@ std::string parquet_bytes(const Schema& schema, const Rows& rows, const ParquetO
 
 /// One top-level column.
 std::vector<Value> read_with_library(const std::string& bytes, std::size_t column);
-
-std::unique_ptr<InputFile> memory_file(std::string bytes, std::string path = "memory.parquet");
 
 }  // namespace jaldi::testing

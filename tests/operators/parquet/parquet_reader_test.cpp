@@ -61,7 +61,7 @@ Values integers(std::initializer_list<Int128> numbers) {
 
 std::unique_ptr<FormatFile> open(const std::string& bytes, const Schema& declared,
                                  const FormatProperties& properties = {}) {
-  return parquet_format().open(memory_file(bytes), declared, properties);
+  return parquet_format().open(memory_file(bytes, "memory.parquet"), declared, properties);
 }
 
 std::vector<Column> read_windows(const FormatFile& file, std::size_t column, std::size_t window_rows) {
@@ -166,7 +166,7 @@ TEST_CASE("Parquet reads back any selection of what the library wrote, with any 
     const double null_chance = options.required ? 0 : std::array{0.0, 0.002, 0.3, 0.97}[random() % 4];
     const Rows rows = random_rows(schema, 1200, random, null_chance, options.timestamp_nanos);
     const std::string bytes = parquet_bytes(schema, rows, options);
-    CHECK(parquet_format().infer_schema(memory_file(bytes)) == schema);
+    CHECK(parquet_format().infer_schema(memory_file(bytes, "memory.parquet")) == schema);
     const auto file = open(bytes, schema);
     for (std::size_t column = 0; column < schema.size(); ++column) {
       check_column(*file, schema, column, column_in(rows, column), random);
@@ -308,7 +308,7 @@ TEST_CASE("Parquet agrees with the library on the parquet-testing files" *
     CAPTURE(status.path);
     const std::string bytes = read_whole_file(*files, status.path);
     if (status.path.ends_with("incorrect_map_schema.parquet")) continue;  // The library refuses it.
-    const Schema schema = parquet_format().infer_schema(memory_file(bytes));
+    const Schema schema = parquet_format().infer_schema(memory_file(bytes, "memory.parquet"));
     const auto file = open(bytes, schema);
     if (status.path.ends_with("/int96_from_spark.parquet")) {  // The library's nanoseconds overflow here.
       CHECK(read_all(*file, 0)[2] == Value::integer(Int128{253'402'225'200} * kNanosPerSecond));

@@ -1,4 +1,4 @@
-#include "planner/session/storage_format.h"
+#include "planner/catalog/storage_format.h"
 
 #include <algorithm>
 #include <array>

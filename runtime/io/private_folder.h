@@ -4,13 +4,13 @@
 
 namespace jaldi {
 
-/// The folder of one session's temporary tables, which only its user can enter. It goes with this object. It
-/// is locked meanwhile, which tells it from one whose process was killed.
-class SessionFolder {
+/// A new local folder, which only its user can enter. It goes with this object. It is locked meanwhile, which
+/// tells it from one whose process was killed.
+class PrivateFolder {
  public:
-  explicit SessionFolder(const std::string& scratch);
-  SessionFolder(const SessionFolder&) = delete;
-  ~SessionFolder();
+  explicit PrivateFolder(const std::string& scratch);
+  PrivateFolder(const PrivateFolder&) = delete;
+  ~PrivateFolder();
 
   /// Removes what this user's killed processes left in `scratch`.
   static void remove_abandoned(const std::string& scratch);

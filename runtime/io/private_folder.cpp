@@ -1,4 +1,4 @@
-#include "planner/session/session_folder.h"
+#include "runtime/io/private_folder.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -7,13 +7,13 @@
 
 #include <filesystem>
 
-#include "planner/catalog/location.h"
 #include "runtime/error.h"
+#include "runtime/io/paths.h"
 
 namespace jaldi {
 namespace {
 
-constexpr std::string_view kSessionFolderPrefix = "jaldi-tables-";
+constexpr std::string_view kPrefix = "jaldi-private-";
 
 /// A descriptor that holds the lock of a folder of this user's; -1 if it is taken, or the folder is gone.
 int try_lock_folder(const std::string& path) {
@@ -35,32 +35,32 @@ void remove_locked_folder(const std::string& path, int descriptor) {
 
 }  // namespace
 
-SessionFolder::SessionFolder(const std::string& scratch) {
+PrivateFolder::PrivateFolder(const std::string& scratch) {
   std::error_code ignored;  // mkdtemp meets the same cause.
   std::filesystem::create_directories(scratch, ignored);
   // Until the folder is locked, another process may take it for abandoned.
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    path_ = child_location(absolute_location(scratch), std::string(kSessionFolderPrefix) + "XXXXXX");
+    path_ = (std::filesystem::absolute(scratch, ignored) / kPrefix).lexically_normal().string() + "XXXXXX";
     if (attempt == 10 || !mkdtemp(path_.data())) {
-      throw Error(ErrorCode::kFile, "cannot make a folder for temporary tables in '" + scratch +
+      throw Error(ErrorCode::kFile, "cannot make a temporary folder in '" + scratch +
                                         "': " + std::generic_category().message(errno));
     }
     descriptor_ = try_lock_folder(path_);
   }
 }
 
-SessionFolder::~SessionFolder() { remove_locked_folder(path_, descriptor_); }
+PrivateFolder::~PrivateFolder() { remove_locked_folder(path_, descriptor_); }
 
-void SessionFolder::remove_abandoned(const std::string& scratch) {
+void PrivateFolder::remove_abandoned(const std::string& scratch) {
   std::error_code failure;
   for (std::filesystem::directory_iterator entry(scratch, failure), end; entry != end;
        entry.increment(failure)) {
     const std::string& path = entry->path().native();
-    if (!file_name(path).starts_with(kSessionFolderPrefix)) continue;
+    if (!file_name(path).starts_with(kPrefix)) continue;
     if (const int descriptor = try_lock_folder(path); descriptor >= 0) remove_locked_folder(path, descriptor);
   }
 }
 
-std::string SessionFolder::unused_path() { return child_location(path_, std::to_string(++paths_given_)); }
+std::string PrivateFolder::unused_path() { return child_location(path_, std::to_string(++paths_given_)); }
 
 }  // namespace jaldi
