@@ -31,7 +31,7 @@ constexpr std::string_view kWithoutEffect =
     "auto.convert.sortmerge.join.to.mapjoin auto.progress.timeout aux.jars.path "
     "basic.stats.max.threads.factor binary.record.max.length cache.expr.evaluation "
     "cardinality.preserving.join.optimization.factor cbo.enable=true classloader.shade.prefix "
-    "cli.pretty.output.num.cols cli.tez.initialize.session cli.tez.session.async compat "
+    "cli.pretty.output.num.cols cli.tez.initialize.session cli.tez.session.async "
     "compute.query.using.stats=true compute.splits.in.am compute.splits.num.threads "
     "concatenate.external.table count.open.txns.interval counters.group.name create.as.acid "
     "create.as.insert.only ctas.external.tables current.database default.rcfile.serde "
@@ -87,7 +87,7 @@ constexpr std::string_view kFixed =
     "query.timeout.seconds=0s sample.seednumber=0 "
     "script.recordreader=org.apache.hadoop.hive.ql.exec.TextRecordReader "
     "script.recordwriter=org.apache.hadoop.hive.ql.exec.TextRecordWriter "
-    "script.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe table.parameters.default= "
+    "script.serde=org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe "
     "test.mode=false typecheck.on.insert=true";
 
 constexpr std::string_view kHivePrefix = "hive.";

@@ -247,6 +247,8 @@ constexpr SettingInfo kSettings[] = {
      "Settings that stay out of its environment, with commas between."},
     {kScriptShortValues.name, kBoolean, "false", "Whether the others are cut to 20 KiB."},
     {kColumnLabel.name, kText, "_c", "What the name of a column without an alias begins with."},
+    {"hive.compat", kText, "0.12", "With latest, the quotient of two integers is a DECIMAL."},
+    {"hive.table.parameters.default", kText, "", "Properties for new tables, as KEY=VALUE with commas between."},
     {kPrompt.name, kText, "jaldi", "The shell's prompt."},
     {kPrintDatabase.name, kBoolean, "false", "Whether the prompt names the current database."},
     {kRootLogger.name, kText, "",

@@ -35,6 +35,15 @@ Column conform_nested(const Column& flat, const Type& declared, Conformance rule
                           conform(flat.child(0), declared.element(), rules));
 }
 
+bool holds_entries(const Type& type) {
+  return type.kind() == TypeKind::kArray && type.element().kind() == TypeKind::kStruct && type.element().fields().size() >= 2;
+}
+
+Column conform_to_map(const Column& flat, const Type& declared, Conformance rules) {
+  rules.positional_levels = std::max(rules.positional_levels, 1);
+  return conform_nested(flat, declared, rules);
+}
+
 /// CAST would wrap or saturate. T holds the values of `wide`.
 template <typename T>
 Column narrow_or_null(const Column& wide, const Type& declared) {
@@ -64,10 +73,35 @@ Value spaced_hex_digits(const Value& bytes) {
   return Value::string(text.empty() ? text : text.substr(1));
 }
 
+/// ORC's reader takes a number for seconds, and all but a DECIMAL through milliseconds in 64 bits.
+Column orc_timestamps(const Column& numbers, const Type& declared) {
+  constexpr Int128 kNanosPerMilli = 1'000'000;
+  const auto if_in_calendar = [](Int128 nanos) {
+    return nanos >= midnight_of(days_from_civil({0, 1, 1})) && nanos < midnight_of(days_from_civil({10'000, 1, 1}))
+               ? Value::integer(nanos) : Value();
+  };
+  if (numbers.type().kind() == TypeKind::kDecimal) {
+    return convert_each(cast_column(numbers, Type::decimal(28, 9)), declared,
+                        [&](const Value& nanos) { return if_in_calendar(nanos.as_integer()); });
+  }
+  if (numbers.type().is_floating()) {
+    return convert_each(numbers, declared, [&](const Value& seconds) {
+      const double millis = std::floor(seconds.as_double() * 1000 + 0.5);
+      return std::abs(millis) < 0x1p63 ? if_in_calendar(static_cast<std::int64_t>(millis) * kNanosPerMilli) : Value();
+    });
+  }
+  return convert_each(numbers, declared, [&](const Value& seconds) {
+    return if_in_calendar(static_cast<std::int64_t>(seconds.as_integer() * 1000) * kNanosPerMilli);
+  });
+}
+
 /// The column as a type from which the usual conversion gives what ORC's reader does.
 Column prepare_as_orc(const Column& column, const Type& declared) {
   const Type& stored = column.type();
-  const Type seconds = Type::decimal(28, 9);
+  if (declared.kind() == TypeKind::kTimestamp && (stored.is_numeric() || stored.kind() == TypeKind::kBoolean))
+    return orc_timestamps(column, declared);
+  if (declared.kind() == TypeKind::kBoolean && (stored.is_floating() || stored.is_text()))
+    return conform(column, TypeKind::kBigInt, {.follows_orc = true});
   if (stored.kind() == TypeKind::kFloat) return cast_column(column, TypeKind::kDouble);
   if (stored.kind() == TypeKind::kBinary && declared.is_text())
     return convert_each(column, TypeKind::kString, spaced_hex_digits);
@@ -89,16 +123,7 @@ Column prepare_as_orc(const Column& column, const Type& declared) {
       return Value::integer(time.days * (kNanosPerDay / kNanosPerSecond) + time.nanos / kNanosPerSecond);
     });
   }
-  if (stored.kind() == TypeKind::kTimestamp && declared.is_numeric()) return column.with_type(seconds);
-  if (stored.is_numeric() && declared.kind() == TypeKind::kTimestamp) {
-    return convert_each(cast_column(column, seconds), declared, [](const Value& nanos) {
-      const Int128 at = nanos.as_integer();
-      return at >= midnight_of(days_from_civil({0, 1, 1})) &&
-                     at < midnight_of(days_from_civil({10'000, 1, 1}))
-                 ? nanos
-                 : Value();
-    });
-  }
+  if (stored.kind() == TypeKind::kTimestamp && declared.is_numeric()) return column.with_type(Type::decimal(28, 9));
   return column;
 }
 
@@ -118,7 +143,7 @@ Column on_wall_clock(const Column& instants, const TimeZone* zone) {
       }));
 }
 
-Column conform_primitive(const Column& column, const Type& declared) {
+Column conform_primitive(const Column& column, const Type& declared, const Conformance& rules) {
   const Type& stored = column.type();
   if (stored == declared) return column;
   // INT96 cannot say that it is an instant.
@@ -126,7 +151,8 @@ Column conform_primitive(const Column& column, const Type& declared) {
     return column.with_type(declared);
   // Many writers do not mark their text as such.
   if (stored.kind() == TypeKind::kBinary)
-    return conform_primitive(column.with_type(TypeKind::kString), declared);
+    return conform_primitive(column.with_type(TypeKind::kString), declared, rules);
+  if (rules.follows_cast) return cast_column(column, declared);
   if (declared.is_integer() && stored.is_floating())
     return narrow_or_null<double>(cast_column(column, TypeKind::kDouble), declared);
   if (declared.is_integer() && stored.is_integer() && stored.kind() > declared.kind())
@@ -145,12 +171,13 @@ Column conform(const Column& column, const Type& declared, Conformance rules) {
   }
   if (stored.is_nested() || declared.is_nested()) {
     if (stored.kind() == declared.kind()) return conform_nested(column.flatten(), declared, rules);
+    if (holds_entries(stored) && declared.kind() == TypeKind::kMap) return conform_to_map(column.flatten(), declared, rules);
     throw Error(ErrorCode::kType, "cannot read " + stored.to_string() + " as " + declared.to_string());
   }
   if (stored.kind() == TypeKind::kTimestampLocalTz)
     return conform(on_wall_clock(column, rules.zone), declared, rules);
   return conform_primitive(rules.follows_orc ? prepare_as_orc(column, declared) : prepare(column, declared),
-                           declared);
+                           declared, rules);
 }
 
 bool keeps_values(const Type& stored, const Type& declared) {

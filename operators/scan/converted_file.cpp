@@ -22,7 +22,7 @@ class ConvertedReader final : public SplitReader {
     const Column values = reader_->read(column, rows);
     if (values.type() == type) return values;
     // Else the whole of a dictionary would be converted for each window.
-    return conform(values.flatten(), type, {.positional_levels = INT32_MAX});
+    return conform(values.flatten(), type, {.positional_levels = INT32_MAX, .follows_cast = true});
   }
 
  private:

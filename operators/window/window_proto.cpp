@@ -37,7 +37,12 @@ WindowCall window_call_from_proto(const proto::Window::Call& message, std::span<
 proto::Sort window_order(const Repeated<proto::Expression>& partition_by,
                          const Repeated<proto::Sort::Key>& order_by) {
   proto::Sort sort;
-  for (const proto::Expression& key : partition_by) *sort.add_key()->mutable_value() = key;
+  for (const proto::Expression& value : partition_by) {
+    proto::Sort::Key& key = *sort.add_key();
+    *key.mutable_value() = value;
+    // As in Hive, where a LIMIT without ORDER BY shows it.
+    key.set_nulls_first(true);
+  }
   sort.mutable_key()->MergeFrom(order_by);
   return sort;
 }

@@ -194,9 +194,9 @@ std::optional<BoundQuery> bind_directory_insert(const ast::Insert& insert, Table
                                                 const Environment& environment) {
   const Relation rows = bind_relation(*insert.query, environment, RowOrder::kKept);
   BoundQuery bound{{rows.ids()}, std::move(environment.statement.columns), rows.plan};
-  for (const auto& [name, id] : rows.columns) {
-    const Type type = bound.columns.type(id);
-    folder.columns.push_back({name, type.kind() == TypeKind::kVoid ? TypeKind::kString : type});
+  for (const NamedColumn& column : rows.columns) {
+    const Type type = bound.columns.type(column.id);
+    folder.columns.push_back({column.name, type.kind() == TypeKind::kVoid ? TypeKind::kString : type});
   }
   write_to({.table = std::make_shared<const Table>(std::move(folder)), .overwrite = true}, bound,
            insert.directory->path.span);

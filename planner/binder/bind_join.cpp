@@ -136,9 +136,42 @@ void add_join(const ast::Join& join, BoundFrom& left, const Environment& environ
   if (left_only) left.scope = std::move(*left_only);
 }
 
+/// Full joins on each key's first value so far, of which the rows are kept that hold a preserved table, or all.
+BoundFrom bind_unique_join(const ast::From& from, const Environment& environment) {
+  StatementState& statement = environment.statement;
+  BoundFrom joined;
+  std::vector<std::vector<Expr>> earlier_keys(from.unique_keys.front().keys.size());
+  std::vector<Expr> has_each;
+  std::vector<Expr> reasons_to_keep;
+  for (std::size_t i = 0; i < from.unique_keys.size(); ++i) {
+    BoundFrom table = bind_table(i == 0 ? from.first : from.joins[i - 1].right, environment);
+    ExpressionBinder binder(environment, table.scope, {.name = "UNIQUEJOIN"});
+    std::vector<plan::Assignment> added;
+    const auto as_column = [&](const Expr& value) {
+      return statement.columns.reference(statement.column_for(value, "key", added));
+    };
+    std::vector<Expr> terms;
+    for (std::size_t key = 0; key < earlier_keys.size(); ++key) {
+      const Expr value = as_column(binder.bind(from.unique_keys[i].keys[key]));
+      if (i > 0) terms.push_back(make_call(calls::kEqual, {make_call(calls::kCoalesce, earlier_keys[key]), value}));
+      earlier_keys[key].push_back(value);
+    }
+    binder.refuse_prerequisites();
+    has_each.push_back(make_call(calls::kIsNotNull, {as_column(Expr::boolean(true))}));
+    if (from.unique_keys[i].preserved) reasons_to_keep.push_back(has_each.back());
+    const Plan rows = statement.project(table.plan, std::move(added));
+    joined.plan = i == 0 ? rows : make_join(JoinKind::kFull, joined.plan, rows, make_and(std::move(terms)), statement);
+    joined.scope.append(std::move(table.scope));
+  }
+  reasons_to_keep.push_back(make_and(std::move(has_each)));
+  joined.plan = statement.make(plan::Filter{make_or(std::move(reasons_to_keep))}, {joined.plan});
+  return joined;
+}
+
 }  // namespace
 
 BoundFrom bind_from(const ast::From& from, const Environment& environment) {
+  if (!from.unique_keys.empty()) return bind_unique_join(from, environment);
   BoundFrom bound = bind_with_views(from.first, environment);
   for (const ast::Join& join : from.joins)
     at_span(join.right.span, [&] { add_join(join, bound, environment); });

@@ -30,7 +30,8 @@ void unify_types(std::span<Relation> relations, StatementState& statement) {
   for (Relation& relation : relations) {
     std::vector<plan::Assignment> casts;
     for (std::size_t i = 0; i < types.size(); ++i) {
-      auto& [name, id] = relation.columns[i];
+      ColumnId& id = relation.columns[i].id;
+      const std::string& name = relation.columns[i].name;
       id = statement.column_for(make_cast(statement.columns.reference(id), types[i]), name, casts);
     }
     relation.plan = statement.project(relation.plan, std::move(casts));
@@ -41,7 +42,7 @@ Relation union_all(std::span<Relation> branches, StatementState& statement) {
   if (branches.size() == 1) return branches.front();
   unify_types(branches, statement);
   Relation result{.columns = branches.front().columns};
-  for (auto& [name, id] : result.columns) id = statement.columns.add(name, statement.columns.type(id));
+  for (NamedColumn& column : result.columns) column.id = statement.columns.add(column.name, statement.columns.type(column.id));
   plan::UnionAll node{result.ids()};
   std::vector<Plan> inputs;
   for (const Relation& branch : branches) {
@@ -100,7 +101,7 @@ Relation intersect_or_except_all(SetOperator op, std::array<Relation, 2> sides, 
   ColumnTable& columns = statement.columns;
   plan::Aggregate counting;
   std::vector<Expr> counts;
-  for (const auto& [name, id] : result.columns) {
+  for (const ColumnId id : result.ids()) {
     if (counting.keys.size() < width) {
       counting.keys.push_back({id, columns.reference(id)});
     } else {

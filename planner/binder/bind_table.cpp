@@ -37,6 +37,7 @@ Source scan(std::shared_ptr<const Table> table, decltype(plan::Scan::list_partit
   Source source;
   add(table->columns, source.relation.columns);
   add(table->partition_columns, source.relation.columns);
+  for (NamedColumn& column : std::span(source.relation.columns).subspan(table->columns.size())) column.is_partition = true;
   add(virtual_columns(), source.virtual_columns);
   source.relation.plan = statement.make(std::move(node));
   return source;
@@ -63,7 +64,7 @@ Relation expand_view(const Table& view, const Environment& environment) {
     throw Error(ErrorCode::kInvalid, "its query now yields " + count_of(relation.columns.size(), "column") +
                                          " instead of " + std::to_string(columns.size()));
   }
-  for (std::size_t i = 0; i < columns.size(); ++i) relation.columns[i].name = columns[i].name;
+  for (std::size_t i = 0; i < columns.size(); ++i) relation.columns[i] = {columns[i].name, relation.columns[i].id};
   return relation;
 }
 
@@ -145,10 +146,10 @@ Source scan_table(Table found, const Environment& environment) {
 void hide_later_columns(const Table& view, const Table& table, Relation& relation) {
   const auto visible = view.visible_columns.find(table.full_name());
   if (visible == view.visible_columns.end()) return;
-  std::unordered_map<std::string, ColumnId> ids;
-  for (const auto& [name, id] : std::exchange(relation.columns, {})) ids.emplace(name, id);
+  std::unordered_map<std::string, NamedColumn> columns;
+  for (const NamedColumn& column : std::exchange(relation.columns, {})) columns.emplace(column.name, column);
   for (const std::string& name : visible->second) {
-    if (ids.contains(name)) relation.columns.push_back({name, ids.at(name)});
+    if (columns.contains(name)) relation.columns.push_back(columns.at(name));
   }
 }
 

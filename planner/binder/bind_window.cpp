@@ -43,6 +43,20 @@ Expr ExpressionBinder::bind_node(const ast::Over& /*over*/, const ast::Expressio
   return bind_window(expression.operands.front(), expression);
 }
 
+Expr ExpressionBinder::bind_window_key(const ast::Expression& key) {
+  const auto* name = key.as<ast::ColumnName>();
+  if (!name || name->parts.size() > 1) return bind_tree(key);
+  const auto item = std::ranges::find(clause_.items, name->parts.front(), &ast::SelectItem::alias);
+  if (item == clause_.items.end() || scope_.is_ambiguous(item->alias->text)) return bind_tree(key);
+  const std::optional<ColumnId> column = scope_.find(item->alias->text, key.span);
+  if (column && (!clause_.grouping->aggregates() || clause_.grouping->is_key(*column))) return bind_tree(key);
+  // An item cannot be defined by way of itself.
+  const auto items = std::exchange(clause_.items, {});
+  Expr value = bind_tree(*item->value);
+  clause_.items = items;
+  return value;
+}
+
 Expr ExpressionBinder::bind_window(const ast::Expression& called, const ast::Expression& over) {
   const ast::Call& call = *called.as<ast::Call>();
   const std::string& name = call.name.text;
@@ -60,7 +74,7 @@ Expr ExpressionBinder::bind_window(const ast::Expression& called, const ast::Exp
   const ast::Expression* enclosing = std::exchange(enclosing_window_, nullptr);
   plan::Window node;
   const auto bind_key = [&](const ast::Expression& key) {
-    return over_groups(computed_once(bind_tree(key), key.span));
+    return over_groups(computed_once(bind_window_key(key), key.span));
   };
   for (std::size_t i = 0; parts.partition && i < parts.partition->as<ast::Over>()->partition_keys; ++i) {
     const Expr key = bind_key(parts.partition->operands[1 + i]);

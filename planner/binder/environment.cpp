@@ -84,7 +84,14 @@ void rename_columns(Relation& relation, std::span<const ast::Identifier> names) 
         count_of(names.size(), "name") + " are given for " + count_of(relation.columns.size(), "column"),
         names[relation.columns.size()].span);
   }
-  for (std::size_t i = 0; i < names.size(); ++i) relation.columns[i].name = names[i].text;
+  std::unordered_set<std::string> taken;
+  for (std::size_t i = 0; i < relation.columns.size(); ++i) {
+    NamedColumn& column = relation.columns[i];
+    const bool gives_way = i >= names.size() && (column.is_implied || !names.empty());
+    if (i < names.size()) column.name = names[i].text;
+    if (!taken.insert(column.name).second && gives_way) column.name = "_col" + std::to_string(i);
+    column.is_implied = false;
+  }
 }
 
 }  // namespace jaldi::binding

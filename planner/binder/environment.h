@@ -14,6 +14,10 @@ class ExpressionBinder;
 struct NamedColumn {
   std::string name;
   ColumnId id;
+  /// A star selected it, so in a subquery it gives way to an earlier column of its name.
+  bool is_implied = false;
+  /// It is a partition column, or a star selected one. As in Hive, a star in a call leaves it out.
+  bool is_partition = false;
 };
 
 /// A bound query or table: a plan, and those of its columns that can be named, in order.
@@ -99,7 +103,7 @@ Relation bind_set_operations(const ast::SetOperations& chain, const Environment&
 Relation bind_values(const ast::Values& values, const Environment& environment,
                      std::span<const Type> types = {});
 
-/// Applies a column list, as in "(...) AS t (a, b)". It may be empty.
+/// Applies a column list, as in "(...) AS t (a, b)", which may be empty, and renames those that give way.
 void rename_columns(Relation& relation, std::span<const ast::Identifier> names);
 
 /// Runs `work`, and places at `span` an error of it that has no place.

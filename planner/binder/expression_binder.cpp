@@ -20,6 +20,12 @@ bool is_row_in_list(const ast::Call& call, const ast::Expression& expression) {
   return call.name.text == calls::kIn && std::ranges::all_of(expression.operands, &ast::Expression::is_row);
 }
 
+/// Whether the setting makes the quotient of these two a DECIMAL, as the standard has it.
+bool divides_exactly(std::span<const Expr> operands, const Settings& settings) {
+  return operands.size() == 2 && operands[0].type().is_integer() && operands[1].type().is_integer() &&
+         settings.get(Setting<std::string>{"hive.compat"}) == "latest";
+}
+
 }  // namespace
 
 Expr ExpressionBinder::bind(const ast::Expression& expression) { return over_groups(bind_tree(expression)); }
@@ -78,9 +84,10 @@ std::vector<Expr> ExpressionBinder::bind_operands(const ast::Expression& express
       operands.push_back(bind_tree(operand));
       continue;
     }
-    for (const auto& [name, id] : scope_.star(star->qualifier, operand.span)) {
-      uses_.insert_or_assign(id, Use{name, operand.span});
-      operands.push_back(environment_.statement.columns.reference(id));
+    for (const NamedColumn& column : scope_.star(star->qualifier, operand.span)) {
+      if (column.is_partition) continue;
+      uses_.insert_or_assign(column.id, Use{column.name, operand.span});
+      operands.push_back(environment_.statement.columns.reference(column.id));
     }
   }
   return operands;
@@ -127,7 +134,11 @@ Expr ExpressionBinder::bind_call(const ast::Call& call, const ast::Expression& e
   }
   if (!environment_.functions.contains(name)) reject_function(call.name);
   std::vector<Expr> operands = bind_operands(expression);
-  if (environment_.context) check_strict_call(name, operands, environment_.context->settings);
+  if (const BindContext* context = environment_.context) {
+    check_strict_call(name, operands, context->settings);
+    if (name == calls::kDivide && divides_exactly(operands, context->settings))
+      operands[0] = folded(make_cast(operands[0], common_type(operands[0].type(), Type::decimal(1, 0))));
+  }
   return folded(environment_.functions.call(name, std::move(operands)));
 }
 

@@ -19,6 +19,8 @@ struct Clause {
   bool aliases_first = false;
   /// The named windows. Null where there can be no window function.
   const std::vector<ast::NamedWindow>* windows = nullptr;
+  /// Those whose aliases a window's keys may name.
+  std::span<const ast::SelectItem> items;
 };
 
 /// Binds the expressions of one clause. The plan under them must first go through take_prerequisites().
@@ -99,6 +101,8 @@ class ExpressionBinder {
 
   // bind_window.cpp
   Expr bind_node(const ast::Over& over, const ast::Expression& expression);
+  /// The key, or the select item that it names if it can mean no column.
+  Expr bind_window_key(const ast::Expression& key);
   Expr bind_window(const ast::Expression& called, const ast::Expression& over);
 
   // bind_subquery.cpp

@@ -54,7 +54,7 @@ void Scope::merge(const std::vector<NamedColumn>& merged) {
     return std::ranges::find(merged, column.name, &NamedColumn::name) != merged.end();
   });
   columns_.insert(columns_.begin(), merged.begin(), merged.end());
-  for (const auto& [name, id] : merged) index_[name] = id;
+  for (const NamedColumn& column : merged) index_[column.name] = column.id;
 }
 
 std::optional<ColumnId> Scope::find(const std::string& spelling, Span span) const {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "operators/expression/logic.h"
-#include "operators/functions/function_registry.h"
 #include "planner/plan/columns.h"
 #include "planner/plan/rewrite.h"
 
@@ -38,41 +37,19 @@ Plan repeatable(const Plan& plan, ColumnTable& columns) {
   return Plan(plan::Shared{columns.add("shared", TypeKind::kVoid), plan.outputs()}, {plan});
 }
 
-// Gathers each group's rows in a list, in their order, and spreads the wanted ones out again.
 Plan limit_each_group(const Plan& input, const ColumnIds& keys, const std::vector<plan::SortKey>& order,
                       const plan::Limit& limit, ColumnTable& columns) {
-  ColumnMap renamed;
-  const Plan rows = copy_with_new_columns(
-      order.empty() ? input : Plan(plan::Distribute{keys, order}, {input}), columns, renamed);
-  plan::Aggregate gathering;
-  for (const ColumnId key : keys) gathering.keys.push_back({key, columns.reference(renamed.at(key))});
-  ColumnIds carried = input.outputs();
-  std::erase_if(carried, [&](ColumnId id) { return std::ranges::count(keys, id) > 0; });
-  std::vector<Expr> members;
-  for (const ColumnId id : carried) members.push_back(columns.reference(renamed.at(id)));
-  if (members.empty()) members.push_back(Expr::boolean(true));
-  const Expr row = FunctionRegistry::builtin().call("struct", std::move(members));
-  const AggregateCall collect = make_aggregate_call("collect_list", {row});
-  gathering.measures.push_back({columns.add("rows", collect.type), collect});
-
-  const Expr element = columns.reference(columns.add("row", row.type()));
-  const Expr position = columns.reference(columns.add("position", TypeKind::kInt));
-  const plan::Explode spread{
-      columns.reference(gathering.measures[0].id), {element.column_id()}, position.column_id()};
-  const auto number = [](std::uint64_t value) {
-    return Expr::literal(Value::integer(value), TypeKind::kBigInt);
-  };
-  const Expr wanted = make_call(calls::kSubtract, {position, number(limit.offset)});
-  std::vector<plan::Assignment> fields;
-  for (const ColumnId id : carried) {
-    const Expr name =
-        Expr::literal(Value::string(row.type().fields()[fields.size()].name), TypeKind::kString);
-    fields.push_back({id, make_call(calls::kField, {element, name})});
-  }
-  return with_columns(with_filter(Plan(spread, {Plan(gathering, {rows})}),
-                                  {make_call(calls::kGreaterEqual, {wanted, number(0)}),
-                                   make_call(calls::kLess, {wanted, number(limit.rows)})}),
-                      std::move(fields));
+  plan::Window window;
+  for (const ColumnId key : keys) window.partition_by.push_back(columns.reference(key));
+  for (const plan::SortKey& key : order)
+    window.order_by.push_back({columns.reference(key.column), key.descending, key.nulls_first});
+  const WindowCall numbering = bind_window_call({.call = {"row_number"}}, {});
+  const Expr number = columns.reference(columns.add("row_number", numbering.call.type));
+  window.functions.push_back({number.column_id(), numbering});
+  const auto bound = [](Int128 rows) { return Expr::integer(static_cast<std::int32_t>(std::min<Int128>(rows, INT32_MAX))); };
+  return with_filter(Plan(std::move(window), {input}),
+                     {make_call(calls::kGreater, {number, bound(limit.offset)}),
+                      make_call(calls::kLessEqual, {number, bound(Int128{limit.offset} + limit.rows)})});
 }
 
 class DomainPusher {

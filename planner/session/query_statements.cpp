@@ -68,17 +68,14 @@ proto::DagFile plan_create_table(const ast::CreateTable& create, SessionState& s
   return compile_write(std::move(query), create_table_sql(*table), session);
 }
 
-proto::DagFile compile_statement(const ast::Statement& statement, SessionState& session) {
+/// Nothing if it moves no rows.
+std::optional<proto::DagFile> compile_statement(const ast::Statement& statement, SessionState& session) {
   if (const auto* query = std::get_if<ast::QueryPointer>(&statement.node)) {
     return compile_query(bind_query(**query, session.bind_context()), session.resources());
   }
-  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
-    if (auto dag = plan_insert(*insert, session)) return std::move(*dag);
-    throw Error(ErrorCode::kInvalid, "the partition exists, so the insert has nothing to do and no plan");
-  }
+  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) return plan_insert(*insert, session);
   const auto* create = std::get_if<ast::CreateTable>(&statement.node);
-  if (create && create->query) return plan_create_table(*create, session);
-  throw Error(ErrorCode::kUnsupported, "only a query, an INSERT or a CREATE TABLE AS has a plan");
+  return create && create->query ? std::optional(plan_create_table(*create, session)) : std::nullopt;
 }
 
 /// Drops a run's rows and describes its figures, while the statement's own listener still sees it run.
@@ -112,9 +109,12 @@ std::string analyze(const proto::DagFile& dag, const StatementContext& context) 
 }  // namespace
 
 proto::DagFile plan_statement(const ast::Statement& statement, SessionState& session) {
-  proto::DagFile dag = compile_statement(statement, session);
-  record_settings(session, dag);
-  return dag;
+  std::optional<proto::DagFile> dag = compile_statement(statement, session);
+  if (!dag && std::holds_alternative<ast::Insert>(statement.node))
+    throw Error(ErrorCode::kInvalid, "the partition exists, so the insert has nothing to do and no plan");
+  if (!dag) throw Error(ErrorCode::kUnsupported, "only a query, an INSERT or a CREATE TABLE AS has a plan");
+  record_settings(session, *dag);
+  return std::move(*dag);
 }
 
 void execute(const ast::QueryPointer& query, const StatementContext& context) {
@@ -137,11 +137,12 @@ void create_table_as(const ast::CreateTable& create, const StatementContext& con
 void execute(const ast::Explain& explain, const StatementContext& context) {
   using enum ast::Explain::Mode;
   SessionState& session = context.session;
-  const proto::DagFile dag = compile_statement(*explain.statement, session);
+  const std::optional<proto::DagFile> dag = compile_statement(*explain.statement, session);
+  if (!dag) return context.yield_column("Explain", {"The statement moves no rows, so it has no DAG."});
   const PlanFormat format = explain.mode == kDot ? PlanFormat::kDot : PlanFormat::kText;
   const std::string text = explain.mode == kAnalyze
-                               ? analyze(dag, context)
-                               : render_plan(dag, format, session.functions, session.resources());
+                               ? analyze(*dag, context)
+                               : render_plan(*dag, format, session.functions, session.resources());
   context.yield_column("Explain", lines_of(text));
 }
 

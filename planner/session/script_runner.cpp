@@ -34,6 +34,16 @@ void run_sql(const std::string& text, const StatementContext& context) {
   });
 }
 
+void run_prepared(const command::Execute& call, const StatementContext& context) {
+  const std::string text = query_of(call, context.session);
+  try {
+    run_sql(text, context);
+  } catch (const Error& error) {
+    // The error's own span points into that text.
+    throw Error(error.code(), "in query '" + call.name.text + "': " + error.what(), call.name.span, error.hint());
+  }
+}
+
 }  // namespace
 
 ScriptRunner::ScriptRunner(const SourceText& script, SessionState& session, StatementListener& listener)
@@ -93,9 +103,11 @@ ScriptRunner::Outcome ScriptRunner::run_statement(Span statement) {
   with_text(statement, [&](const std::string& text) {
     const StatementContext context{session_, listener_, session_.warn};
     const std::optional<ScriptCommand> found = parse_command(text);
+    const auto* prepared = found ? std::get_if<command::Execute>(&*found) : nullptr;
     listener_.on_statement(std::string_view(shown_).substr(statement.begin, statement.end - statement.begin),
-                           found.has_value());
+                           found && !prepared);
     if (!found) return run_sql(text, context);
+    if (prepared) return run_prepared(*prepared, context);
     const Cancellation::Watch watch(session_.cancellation);
     std::visit(Overloaded{[&](const command::Source& source) {
                             outcome.source = {source.path.value, listener_.read_script(source.path.value)};
@@ -106,7 +118,7 @@ ScriptRunner::Outcome ScriptRunner::run_statement(Span statement) {
                             listener_.run_program(program.words);
                           },
                           // Functions are read from the metastore whenever they are called.
-                          [](const command::Reload&) {},  //
+                          [](const command::Reload&) {}, [](const command::Execute& /*handled above*/) {},
                           [&](const auto& node) { execute(node, context); }},
                *found);
   });

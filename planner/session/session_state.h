@@ -90,6 +90,8 @@ class SessionState {
   /// The Java class of each.
   std::map<std::string, std::string> temporary_functions;
   Macros macros;
+  /// The text of each, cut at its parameters.
+  std::map<std::string, std::vector<std::string>> prepared_queries;
   std::string database{kDefaultDatabase};
   Cancellation cancellation;
   /// Reports a warning of the statement in hand.

@@ -1,5 +1,7 @@
 #include "planner/session/table_definition.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -25,6 +27,16 @@ constexpr const char* kPurge = "external.table.purge";
 std::string property(const ast::Properties& properties, const std::string& key) {
   const auto found = properties.find(key);
   return found == properties.end() ? "" : to_lower(found->second);
+}
+
+ast::Properties default_properties(const Settings& settings) {
+  ast::Properties properties;
+  const std::string list = settings.get(Setting<std::string>{"hive.table.parameters.default"});
+  for (const std::string_view entry : absl::StrSplit(list, ',')) {
+    if (const std::size_t equals = entry.find('='); equals != std::string_view::npos)
+      properties.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return properties;
 }
 
 std::uint32_t bucketing_version(const Table& table) {
@@ -141,6 +153,7 @@ Table define_table(const ast::CreateTable& create, SessionState& session, const 
     table.format = storage_format(create.storage, session.settings);
   set_serde_properties(create.storage.serde_properties, table);
   ast::Properties properties = create.properties;
+  properties.merge(default_properties(session.settings));
   if (create.external) properties["EXTERNAL"] = "TRUE";
   set_table_properties(properties, table);
   take_avro_columns(table, session.files());

@@ -35,7 +35,7 @@ struct PartitionSpec {
     Identifier name;
     /// None for a dynamic partition column.
     std::optional<Expression> value;
-    /// Only DROP PARTITION and MSCK have others: "!=", "<", "<=", ">" and ">=".
+    /// Only DROP PARTITION and MSCK have others: "!=", "<", "<=", ">", ">=" and "like".
     std::string comparison = "=";
   };
   std::vector<Column> columns;

@@ -81,10 +81,18 @@ struct Join {
   bool natural = false;
 };
 
+struct UniqueJoinKeys {
+  /// The table's rows are kept even if not all other tables have their key.
+  bool preserved = false;
+  std::vector<Expression> keys;
+};
+
 /// As in Hive, commas and JOINs alike apply from left to right.
 struct From {
   TableReference first;
   std::vector<Join> joins;
+  /// For UNIQUEJOIN: one for `first`, and one for each join, which says nothing else.
+  std::vector<UniqueJoinKeys> unique_keys;
   /// Set for the FROM of a multi-insert, whose rows all its queries must see alike.
   bool is_shared = false;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/sql/grammar.h"
+#include "planner/sql/definition_grammar.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -175,6 +175,31 @@ std::optional<ScriptCommand> function_command(std::string_view statement) {
   return node;
 }
 
+ScriptCommand prepare_command(std::string_view statement) {
+  TokenStream in(statement);
+  in.expect("prepare");
+  command::Prepare node{in.name("a name")};
+  in.expect("from");
+  if (!grammar::at_query(in) && !in.at("(")) in.fail("a query");
+  std::size_t begin = in.peek().span.begin;
+  for (; in.peek().kind != TokenKind::kEnd; in.next()) {
+    if (!in.at("?")) continue;
+    node.parts.emplace_back(statement.substr(begin, in.peek().span.begin - begin));
+    begin = in.peek().span.end;
+  }
+  node.parts.emplace_back(statement.substr(begin));
+  return node;
+}
+
+ScriptCommand execute_command(std::string_view statement) {
+  TokenStream in(statement);
+  in.expect("execute");
+  command::Execute node{in.name("the name of a prepared query")};
+  if (in.accept("using")) node.values = in.list(grammar::expression_source);
+  in.expect_end();
+  return node;
+}
+
 std::optional<ScriptCommand> text_command(const std::string& name, CommandText& in) {
   using enum command::Resource::Action;
   if (name == "!") return program_command(in);
@@ -200,6 +225,8 @@ std::optional<ScriptCommand> parse_command(std::string_view statement) {
   if (is_program) in.skip(1);
   const std::string name = is_program ? "!" : in.keyword();
   if (name == "create" || name == "drop") return function_command(statement);
+  if (name == "prepare") return prepare_command(statement);
+  if (name == "execute") return execute_command(statement);
   const CommandText arguments = in;
   std::optional<ScriptCommand> found = text_command(name, in);
   if (found) arguments.check_no_statements_swallowed();

@@ -77,6 +77,18 @@ struct DropMacro {
   bool if_exists = false;
 };
 
+struct Prepare {
+  ast::Identifier name;
+  /// The query's text, cut at each "?".
+  std::vector<std::string> parts;
+};
+
+struct Execute {
+  ast::Identifier name;
+  /// As they were written.
+  std::vector<ast::Text> values;
+};
+
 struct Reload {};
 
 }  // namespace command
@@ -84,7 +96,7 @@ struct Reload {};
 using ScriptCommand =
     std::variant<command::Set, command::Reset, command::Source, command::Quit, command::Program, command::Dfs,
                  command::Resource, command::CreateFunction, command::DropFunction, command::CreateMacro,
-                 command::DropMacro, command::Reload>;
+                 command::DropMacro, command::Prepare, command::Execute, command::Reload>;
 
 /// Nothing if the statement is for parse_statement().
 std::optional<ScriptCommand> parse_command(std::string_view statement);

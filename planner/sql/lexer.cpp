@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kUnclosed = std::string_view::npos;
 constexpr std::array<std::string_view, 7> kLongSymbols{"<=>", "<=", ">=", "<>", "!=", "==", "||"};
-constexpr std::string_view kShortSymbols = "()[],.:+-*/%&|^~<>=";
+constexpr std::string_view kShortSymbols = "()[],.:+-*/%&|^~<>=?";
 constexpr std::array<std::string_view, 7> kNumberSuffixes{"", "y", "s", "l", "bd", "d", "f"};
 
 bool is_word_character(char c) {

@@ -48,7 +48,6 @@ std::pair<std::string, std::string> read_property(TokenStream& in) {
 ast::TableReference table_reference(TokenStream& in) {
   const Span start = in.peek().span;
   ast::TableReference table;
-  in.refuse({"uniquejoin"});
   if (in.at("( on", 1))
     in.refuse({in.peek().text}, "the partitioned table function " + to_upper(in.peek().text));
   if (at_files_by_path(in)) {
@@ -100,9 +99,27 @@ std::optional<ast::JoinKind> join_kind(TokenStream& in) {
   return kind;
 }
 
+/// What follows UNIQUEJOIN.
+ast::From unique_join(TokenStream& in) {
+  ast::From from;
+  do {
+    const bool preserved = in.accept("preserve");
+    const ast::TableName name = table_name(in);
+    ast::TableReference table{.source = name, .span = name.span, .sample = table_sample(in)};
+    table.alias = alias(in);
+    from.unique_keys.push_back({preserved, in.parenthesised_list(expression)});
+    if (from.unique_keys.back().keys.size() != from.unique_keys.front().keys.size())
+      throw Error(ErrorCode::kInvalid, "all tables of a UNIQUEJOIN need as many keys", in.span_from(name.span));
+    (from.unique_keys.size() == 1 ? from.first : from.joins.emplace_back().right) = std::move(table);
+    kJoinLimit.check(from.joins.size(), name.span);
+  } while (in.accept(","));
+  return from;
+}
+
 }  // namespace
 
 ast::From from_clause(TokenStream& in) {
+  if (in.accept("uniquejoin")) return unique_join(in);
   ast::From from{table_reference(in)};
   while (true) {
     const bool natural = in.accept("natural");

@@ -17,7 +17,7 @@ constexpr auto kDelimiterClauses = std::to_array<std::pair<std::string_view, std
 
 ast::PartitionSpec::Column partition_column(TokenStream& in, bool with_comparisons) {
   ast::PartitionSpec::Column column{in.name("a column name")};
-  if (with_comparisons && in.at_any({"!=", "<>", "<", "<=", ">", ">="})) {
+  if (with_comparisons && in.at_any({"!=", "<>", "<", "<=", ">", ">=", "like"})) {
     column.comparison = in.at("<>") ? "!=" : in.peek().text;
     in.next();
   } else if (!in.accept_any({"=", "=="})) {
@@ -161,6 +161,10 @@ void stored_as(TokenStream& in, ast::StorageClauses& storage) {
     storage.input_format = in.string("an InputFormat class");
     in.expect("outputformat");
     storage.output_format = in.string("an OutputFormat class");
+    // Hive stores these two and never uses them.
+    for (const char* driver : {"inputdriver", "outputdriver"}) {
+      if (in.accept(driver)) in.string("a class");
+    }
   } else {
     storage.format = in.name("a file format");
   }

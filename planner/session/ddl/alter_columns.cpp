@@ -56,6 +56,12 @@ void change_column(const ast::alter::ChangeColumn& change, Table& table) {
                        declared_columns({&change.column, 1}, table).front());
   for (Constraint& constraint : table.constraints)
     std::ranges::replace(constraint.columns, change.name.text, name);
+  std::ranges::replace(table.skew.columns, change.name.text, name);
+  if (!table.bucketing) return;
+  std::ranges::replace(table.bucketing->columns, change.name.text, name);
+  for (Bucketing::SortColumn& column : table.bucketing->sorted_by) {
+    if (column.name == change.name.text) column.name = name;
+  }
 }
 
 void drop_column(const ast::alter::DropColumn& drop, Table& table) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "operators/expression/logic.h"
 #include "operators/write/partition_path.h"
 #include "planner/catalog/location.h"
 #include "planner/catalog/partitions.h"
@@ -29,6 +30,10 @@ struct PartitionTerm {
     if (value.is_null()) return (comparison == "=") == (given == folder);
     const Value other = folder_value(column, given);
     if (other.is_null()) return false;
+    if (comparison == "like") {
+      const Expr matches = make_call(calls::kLike, {Expr::literal(other, column.type), Expr::literal(value, column.type)});
+      return fold_constants(matches) == Expr::boolean(true);
+    }
     if (comparison == "!=") return other != value;
     return comparison.find(other < value ? '<' : other == value ? '=' : '>') != std::string::npos;
   }
