@@ -36,7 +36,8 @@ Column conform_nested(const Column& flat, const Type& declared, Conformance rule
 }
 
 bool holds_entries(const Type& type) {
-  return type.kind() == TypeKind::kArray && type.element().kind() == TypeKind::kStruct && type.element().fields().size() >= 2;
+  return type.kind() == TypeKind::kArray && type.element().kind() == TypeKind::kStruct &&
+         type.element().fields().size() >= 2;
 }
 
 Column conform_to_map(const Column& flat, const Type& declared, Conformance rules) {
@@ -77,8 +78,10 @@ Value spaced_hex_digits(const Value& bytes) {
 Column orc_timestamps(const Column& numbers, const Type& declared) {
   constexpr Int128 kNanosPerMilli = 1'000'000;
   const auto if_in_calendar = [](Int128 nanos) {
-    return nanos >= midnight_of(days_from_civil({0, 1, 1})) && nanos < midnight_of(days_from_civil({10'000, 1, 1}))
-               ? Value::integer(nanos) : Value();
+    return nanos >= midnight_of(days_from_civil({0, 1, 1})) &&
+                   nanos < midnight_of(days_from_civil({10'000, 1, 1}))
+               ? Value::integer(nanos)
+               : Value();
   };
   if (numbers.type().kind() == TypeKind::kDecimal) {
     return convert_each(cast_column(numbers, Type::decimal(28, 9)), declared,
@@ -86,8 +89,9 @@ Column orc_timestamps(const Column& numbers, const Type& declared) {
   }
   if (numbers.type().is_floating()) {
     return convert_each(numbers, declared, [&](const Value& seconds) {
-      const double millis = std::floor(seconds.as_double() * 1000 + 0.5);
-      return std::abs(millis) < 0x1p63 ? if_in_calendar(static_cast<std::int64_t>(millis) * kNanosPerMilli) : Value();
+      const double millis = std::floor(seconds.as_floating() * 1000 + 0.5);
+      return std::abs(millis) < 0x1p63 ? if_in_calendar(static_cast<std::int64_t>(millis) * kNanosPerMilli)
+                                       : Value();
     });
   }
   return convert_each(numbers, declared, [&](const Value& seconds) {
@@ -123,7 +127,8 @@ Column prepare_as_orc(const Column& column, const Type& declared) {
       return Value::integer(time.days * (kNanosPerDay / kNanosPerSecond) + time.nanos / kNanosPerSecond);
     });
   }
-  if (stored.kind() == TypeKind::kTimestamp && declared.is_numeric()) return column.with_type(Type::decimal(28, 9));
+  if (stored.kind() == TypeKind::kTimestamp && declared.is_numeric())
+    return column.with_type(Type::decimal(28, 9));
   return column;
 }
 
@@ -171,7 +176,8 @@ Column conform(const Column& column, const Type& declared, Conformance rules) {
   }
   if (stored.is_nested() || declared.is_nested()) {
     if (stored.kind() == declared.kind()) return conform_nested(column.flatten(), declared, rules);
-    if (holds_entries(stored) && declared.kind() == TypeKind::kMap) return conform_to_map(column.flatten(), declared, rules);
+    if (holds_entries(stored) && declared.kind() == TypeKind::kMap)
+      return conform_to_map(column.flatten(), declared, rules);
     throw Error(ErrorCode::kType, "cannot read " + stored.to_string() + " as " + declared.to_string());
   }
   if (stored.kind() == TypeKind::kTimestampLocalTz)

@@ -19,9 +19,10 @@ struct Conformance {
 };
 
 /// A file's column as the type that the table declares: struct fields match by name in any letter case, and
-/// missing ones are NULL; an array of structs can be a map of their first two fields; CHAR is trimmed and VARCHAR cut; a number that its new type cannot hold is NULL;
-/// other values convert as CAST does. Free when the types agree. A dictionary stays one, but gets a new base:
-/// to share a base, conform it once instead. Throws kType if the types do not convert.
+/// missing ones are NULL; an array of structs can be a map of their first two fields; CHAR is trimmed and
+/// VARCHAR cut; a number that its new type cannot hold is NULL; other values convert as CAST does. Free when
+/// the types agree. A dictionary stays one, but gets a new base: to share a base, conform it once instead.
+/// Throws kType if the types do not convert.
 Column conform(const Column& column, const Type& declared, Conformance rules = {});
 
 /// Whether conform() leaves each Value as it is, so that statistics and Bloom filters still hold.

@@ -15,7 +15,7 @@ namespace {
 
 /// Ends the rows of text that is not escaped yet, or any more, where a value may hold a line end. No UTF-8
 /// has it.
-constexpr std::string_view kRowEnd = "\xFF\xFE\xFD";
+constexpr std::string_view kRowEnd = "\xFD\xFE\xFF";
 /// Stands there for the tab between two values.
 constexpr char kValueEnd = '\1';
 

@@ -136,7 +136,8 @@ void add_join(const ast::Join& join, BoundFrom& left, const Environment& environ
   if (left_only) left.scope = std::move(*left_only);
 }
 
-/// Full joins on each key's first value so far, of which the rows are kept that hold a preserved table, or all.
+/// Full joins on each key's first value so far, of which the rows are kept that hold a preserved table, or
+/// all.
 BoundFrom bind_unique_join(const ast::From& from, const Environment& environment) {
   StatementState& statement = environment.statement;
   BoundFrom joined;
@@ -153,14 +154,16 @@ BoundFrom bind_unique_join(const ast::From& from, const Environment& environment
     std::vector<Expr> terms;
     for (std::size_t key = 0; key < earlier_keys.size(); ++key) {
       const Expr value = as_column(binder.bind(from.unique_keys[i].keys[key]));
-      if (i > 0) terms.push_back(make_call(calls::kEqual, {make_call(calls::kCoalesce, earlier_keys[key]), value}));
+      if (i > 0)
+        terms.push_back(make_call(calls::kEqual, {make_call(calls::kCoalesce, earlier_keys[key]), value}));
       earlier_keys[key].push_back(value);
     }
     binder.refuse_prerequisites();
     has_each.push_back(make_call(calls::kIsNotNull, {as_column(Expr::boolean(true))}));
     if (from.unique_keys[i].preserved) reasons_to_keep.push_back(has_each.back());
     const Plan rows = statement.project(table.plan, std::move(added));
-    joined.plan = i == 0 ? rows : make_join(JoinKind::kFull, joined.plan, rows, make_and(std::move(terms)), statement);
+    joined.plan =
+        i == 0 ? rows : make_join(JoinKind::kFull, joined.plan, rows, make_and(std::move(terms)), statement);
     joined.scope.append(std::move(table.scope));
   }
   reasons_to_keep.push_back(make_and(std::move(has_each)));

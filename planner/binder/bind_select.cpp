@@ -164,13 +164,15 @@ class SelectBinder {
   }
 
   void bind_items() {
-    ExpressionBinder binder(environment_, scope_,
-                            {.name = "SELECT", .grouping = &grouping_, .windows = &select_.windows, .items = select_.items});
+    ExpressionBinder binder(
+        environment_, scope_,
+        {.name = "SELECT", .grouping = &grouping_, .windows = &select_.windows, .items = select_.items});
     for (const ast::SelectItem& item : select_.items) {
       const auto add_all = [&](const std::vector<NamedColumn>& columns) {
         std::unordered_map<ColumnId, std::string> tables = scope_.tables_by_column();
         for (const NamedColumn& column : columns) {
-          outputs_.push_back({column.name, binder.bind_column(column, item.span).column_id(), true, column.is_partition});
+          outputs_.push_back(
+              {column.name, binder.bind_column(column, item.span).column_id(), true, column.is_partition});
           note_table(tables[column.id]);
         }
       };

@@ -42,7 +42,8 @@ Relation union_all(std::span<Relation> branches, StatementState& statement) {
   if (branches.size() == 1) return branches.front();
   unify_types(branches, statement);
   Relation result{.columns = branches.front().columns};
-  for (NamedColumn& column : result.columns) column.id = statement.columns.add(column.name, statement.columns.type(column.id));
+  for (NamedColumn& column : result.columns)
+    column.id = statement.columns.add(column.name, statement.columns.type(column.id));
   plan::UnionAll node{result.ids()};
   std::vector<Plan> inputs;
   for (const Relation& branch : branches) {

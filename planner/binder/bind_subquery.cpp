@@ -48,7 +48,7 @@ Plan undecided_rows(const std::vector<Expr>& members, const Relation& rows, Stat
 
 Expr ExpressionBinder::bind_node(const ast::Subquery& subquery, const ast::Expression& expression) {
   using enum ast::Subquery::Kind;
-  if (!environment_.context) {
+  if (!environment_.context || macro_) {
     throw Error(ErrorCode::kUnsupported, "a subquery is not supported in " + std::string(clause_.name));
   }
   const ast::Query& query = *subquery.query;

@@ -37,7 +37,8 @@ Source scan(std::shared_ptr<const Table> table, decltype(plan::Scan::list_partit
   Source source;
   add(table->columns, source.relation.columns);
   add(table->partition_columns, source.relation.columns);
-  for (NamedColumn& column : std::span(source.relation.columns).subspan(table->columns.size())) column.is_partition = true;
+  for (NamedColumn& column : std::span(source.relation.columns).subspan(table->columns.size()))
+    column.is_partition = true;
   add(virtual_columns(), source.virtual_columns);
   source.relation.plan = statement.make(std::move(node));
   return source;
@@ -64,7 +65,8 @@ Relation expand_view(const Table& view, const Environment& environment) {
     throw Error(ErrorCode::kInvalid, "its query now yields " + count_of(relation.columns.size(), "column") +
                                          " instead of " + std::to_string(columns.size()));
   }
-  for (std::size_t i = 0; i < columns.size(); ++i) relation.columns[i] = {columns[i].name, relation.columns[i].id};
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    relation.columns[i] = {columns[i].name, relation.columns[i].id};
   return relation;
 }
 

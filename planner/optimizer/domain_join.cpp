@@ -46,7 +46,9 @@ Plan limit_each_group(const Plan& input, const ColumnIds& keys, const std::vecto
   const WindowCall numbering = bind_window_call({.call = {"row_number"}}, {});
   const Expr number = columns.reference(columns.add("row_number", numbering.call.type));
   window.functions.push_back({number.column_id(), numbering});
-  const auto bound = [](Int128 rows) { return Expr::integer(static_cast<std::int32_t>(std::min<Int128>(rows, INT32_MAX))); };
+  const auto bound = [](Int128 rows) {
+    return Expr::integer(static_cast<std::int32_t>(std::min<Int128>(rows, INT32_MAX)));
+  };
   return with_filter(Plan(std::move(window), {input}),
                      {make_call(calls::kGreater, {number, bound(limit.offset)}),
                       make_call(calls::kLessEqual, {number, bound(Int128{limit.offset} + limit.rows)})});

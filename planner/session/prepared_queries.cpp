@@ -5,7 +5,8 @@ namespace jaldi {
 
 void execute(const command::Prepare& prepare, const StatementContext& context) {
   if (context.session.prepared_queries.emplace(prepare.name.text, prepare.parts).second) return;
-  throw Error(ErrorCode::kInvalid, "query '" + prepare.name.text + "' is already prepared", prepare.name.span);
+  throw Error(ErrorCode::kInvalid, "query '" + prepare.name.text + "' is already prepared",
+              prepare.name.span);
 }
 
 std::string query_of(const command::Execute& call, const SessionState& session) {
@@ -15,7 +16,8 @@ std::string query_of(const command::Execute& call, const SessionState& session) 
     throw Error(ErrorCode::kUnknownName, "unknown prepared query '" + name + "'", span);
   const std::vector<std::string>& parts = found->second;
   if (call.values.size() + 1 != parts.size())
-    throw Error(ErrorCode::kInvalid, "query '" + name + "' takes " + count_of(parts.size() - 1, "value"), span);
+    throw Error(ErrorCode::kInvalid, "query '" + name + "' takes " + count_of(parts.size() - 1, "value"),
+                span);
   std::string text = parts.front();
   for (std::size_t i = 1; i < parts.size(); ++i) text += "(" + call.values[i - 1].value + ")" + parts[i];
   return text;

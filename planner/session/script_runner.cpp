@@ -40,7 +40,8 @@ void run_prepared(const command::Execute& call, const StatementContext& context)
     run_sql(text, context);
   } catch (const Error& error) {
     // The error's own span points into that text.
-    throw Error(error.code(), "in query '" + call.name.text + "': " + error.what(), call.name.span, error.hint());
+    throw Error(error.code(), "in query '" + call.name.text + "': " + error.what(), call.name.span,
+                error.hint());
   }
 }
 

@@ -109,7 +109,8 @@ ast::From unique_join(TokenStream& in) {
     table.alias = alias(in);
     from.unique_keys.push_back({preserved, in.parenthesised_list(expression)});
     if (from.unique_keys.back().keys.size() != from.unique_keys.front().keys.size())
-      throw Error(ErrorCode::kInvalid, "all tables of a UNIQUEJOIN need as many keys", in.span_from(name.span));
+      throw Error(ErrorCode::kInvalid, "all tables of a UNIQUEJOIN need as many keys",
+                  in.span_from(name.span));
     (from.unique_keys.size() == 1 ? from.first : from.joins.emplace_back().right) = std::move(table);
     kJoinLimit.check(from.joins.size(), name.span);
   } while (in.accept(","));

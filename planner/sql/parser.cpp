@@ -22,7 +22,7 @@ ast::Statement explain(TokenStream& in) {
                     "authorization", "logical", "ast",      "locks",          "ddl",
                     "cbo",           "cost",    "joincost", "reoptimization", "debug",
                     "vectorization", "only",    "summary",  "operator",       "expression",
-                    "detail", "rewrite"})) {
+                    "detail",        "rewrite"})) {
     if (in.at_any({"analyze", "dot"})) node.mode = in.at("dot") ? kDot : kAnalyze;
     in.next();
   }

@@ -31,7 +31,8 @@ struct PartitionTerm {
     const Value other = folder_value(column, given);
     if (other.is_null()) return false;
     if (comparison == "like") {
-      const Expr matches = make_call(calls::kLike, {Expr::literal(other, column.type), Expr::literal(value, column.type)});
+      const Expr matches =
+          make_call(calls::kLike, {Expr::literal(other, column.type), Expr::literal(value, column.type)});
       return fold_constants(matches) == Expr::boolean(true);
     }
     if (comparison == "!=") return other != value;
