@@ -15,6 +15,13 @@ std::optional<ast::StorageClauses> stream_format(TokenStream& in, std::string_vi
               "a script's rows can only be lines, as with " + std::string(line_class), name.span);
 }
 
+/// As in Hive, its backslashes are left for the program.
+ast::Text command_text(TokenStream& in) {
+  if (in.peek().kind != TokenKind::kString) in.fail("a command in quotes");
+  const Span span = in.next().span;
+  return {std::string(in.source({span.begin + 1, span.end - 1})), span};
+}
+
 std::vector<ast::ColumnDefinition> script_columns(TokenStream& in) {
   const bool is_enclosed = in.accept("(");
   const bool has_types = at_type(in, 1);
@@ -45,7 +52,7 @@ bool script_clause(TokenStream& in, bool after_select, ast::Select& node) {
   node.items = after_select ? in.parenthesised_list(select_value) : in.list(select_value);
   ast::Script script{.input_format = stream_format(in, "recordwriter", "TextRecordWriter")};
   in.expect("using");
-  script.command = in.string("a command");
+  script.command = command_text(in);
   if (in.accept("as")) script.columns = script_columns(in);
   script.output_format = stream_format(in, "recordreader", "TextRecordReader");
   node.script = std::make_shared<const ast::Script>(std::move(script));
