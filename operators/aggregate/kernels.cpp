@@ -1,5 +1,6 @@
 #include "operators/aggregate/kernels.h"
 
+#include <cstring>
 #include <utility>
 
 namespace jaldi {
@@ -12,10 +13,12 @@ void GroupsWithValues::note(const GroupedRows& rows, const Column& column) {
   }
   has_value_.resize(rows.group_count);
   std::uint8_t* has_value = has_value_.data();
+  // Looking at all groups is quicker than looking at as many rows.
+  if (rows.group_count <= 16 * rows.rows && std::memchr(has_value, 0, rows.group_count) == nullptr) return;
+  if (rows.by_group.empty())
+    for_each_value<std::byte>(
+        rows, column, [has_value](GroupId group, const std::byte& /*value*/) { has_value[group] = 1; });
   const ColumnView<std::byte> view(column);
-  if (rows.by_group.empty()) {
-    for (std::size_t row = 0; row < rows.rows; ++row) has_value[rows.groups[row]] |= view.is_valid(row);
-  }
   for (const GroupRows& group : rows.by_group) {
     for (std::size_t i = 0; i < group.count && !has_value[group.group]; ++i) {
       has_value[group.group] = view.is_valid(group.rows ? group.rows[i] : i);

@@ -4,6 +4,7 @@
 
 #include "operators/aggregate/accumulator.h"
 #include "runtime/columns/tabulate.h"
+#include "runtime/columns/validity.h"
 
 // The loops and bookkeeping that accumulators and group tables share.
 
@@ -42,16 +43,30 @@ void for_each_value(const GroupedRows& rows, const Column& column, Visit visit) 
   const GroupId* groups = rows.groups;
   const std::size_t count = rows.rows;
   const T* values = column.base().values<T>();
-  if (column.may_have_nulls() || column.encoding() == Encoding::kConstant) {
-    const ColumnView<T> view(column);
-    for (std::size_t row = 0; row < count; ++row) {
-      if (view.is_valid(row)) visit(groups[row], view[row]);
-    }
-  } else if (const RowId* indices = column.indices()) {
-    for (std::size_t row = 0; row < count; ++row) visit(groups[row], values[indices[row]]);
+  const Buffer validity = validity_of(column);
+  const auto visit_rows = [&](auto value_at) {
+    const auto visit_row = [&](std::size_t row) { visit(groups[row], value_at(row)); };
+    if (validity) return for_each_bit<true>(validity.data<std::uint64_t>(), count, visit_row);
+    for (std::size_t row = 0; row < count; ++row) visit_row(row);
+  };
+  if (const RowId* indices = column.indices()) {
+    visit_rows([=](std::size_t row) -> const T& { return values[indices[row]]; });
   } else {
-    for (std::size_t row = 0; row < count; ++row) visit(groups[row], values[row]);
+    visit_rows([=, mask = column.is_flat() ? SIZE_MAX : 0](std::size_t row) -> const T& {
+      return values[row & mask];
+    });
   }
+}
+
+/// A flat column without NULLs. T is the type of column.storage(), which is not a string's.
+template <typename T>
+Column with_nulls_as(const Column& column, T filler) {
+  const Column flat = column.flatten_keeping_width();
+  if (!flat.may_have_nulls()) return flat;
+  const Buffer values =
+      column.is_flat() ? Buffer::copy_of<T>({flat.values<T>(), flat.size()}) : flat.parts().values;
+  for_each_null(flat, [out = values.data<T>(), filler](std::size_t row) { out[row] = filler; });
+  return Column::flat(flat.type(), flat.size(), {.values = values, .narrow = flat.parts().narrow});
 }
 
 /// Folds the values of one group that are not NULL into `state`, in order, by `step(state, value)`.

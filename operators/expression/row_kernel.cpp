@@ -2,19 +2,9 @@
 
 #include "runtime/columns/tabulate.h"
 
+#include "runtime/columns/validity.h"
+
 namespace jaldi {
-namespace {
-
-Buffer validity_of(const Column& column) {
-  if (column.is_flat()) return column.parts().validity;
-  if (column.encoding() == Encoding::kConstant)
-    return column.is_null(0) ? make_bitmap(column.size(), false) : Buffer();
-  const std::uint64_t* valid = column.base().validity();
-  const RowId* indices = column.indices();
-  return make_bitmap_from(column.size(), [=](std::size_t row) { return test_bit(valid, indices[row]); });
-}
-
-}  // namespace
 
 Column wide_operand(const Column& column) {
   if (column.encoding() != Encoding::kConstant) return column.flatten();
@@ -29,7 +19,7 @@ Column plain_operand(const Column& column) {
 Buffer combined_validity(std::span<const Column> columns, std::size_t rows) {
   Buffer combined;
   for (const Column& column : columns) {
-    const Buffer valid = column.may_have_nulls() ? validity_of(column) : Buffer();
+    const Buffer valid = validity_of(column);
     if (!valid) continue;
     const Buffer earlier = std::exchange(combined, valid);
     if (!earlier) continue;

@@ -68,6 +68,36 @@ Column compute_narrow(Arithmetic operation, const KernelInput& input) {
   return cast_column(Column::flat(exact, input.rows, std::move(parts)), input.type);
 }
 
+/// The same for a constant divisor. One that divides a power of ten leaves only a multiplication.
+Column divide_narrow(const KernelInput& input) {
+  const Column& divisors = input.arguments[1];
+  const int digits = input.type.scale() + divisors.type().scale() - input.arguments[0].type().scale();
+  if (input.arguments[0].storage() != Storage::kInt64 || divisors.storage() != Storage::kInt64 ||
+      divisors.encoding() != Encoding::kConstant || divisors.is_null(0) || digits < 0 ||
+      digits > Type::kMaxInt64Precision) {
+    return {};
+  }
+  const std::int64_t divisor = divisors.base().values<std::int64_t>()[0];
+  if (divisor == 0) return {};
+  const auto power = static_cast<std::int64_t>(kPowersOfTen[digits]);
+  const bool is_exact = power % divisor == 0;
+  const std::int64_t factor = is_exact ? power / divisor : power;
+  const Column dividends = plain_operand(input.arguments[0]);
+  const Buffer values = Buffer::of<std::int64_t>(input.rows);
+  const std::span quotients(values.data<std::int64_t>(), input.rows);
+  const UInt128 bound =
+      simd::add_scaled(dividends, factor, divisors, 0, quotients.data()).left * magnitude_of(factor);
+  if (bound > std::numeric_limits<std::int64_t>::max() || !fits_precision(bound, input.type.precision()))
+    return {};
+  if (!is_exact) {
+    for (std::int64_t& value : quotients) value = static_cast<std::int64_t>(divide_half_up(value, divisor));
+  }
+  return Column::flat(input.type, input.rows,
+                      {.values = values,
+                       .validity = combined_validity({&dividends, 1}, input.rows),
+                       .narrow = input.type.storage() == Storage::kInt128});
+}
+
 std::optional<Int128> compute_row(Arithmetic operation, Decimal left, Decimal right, int scale) {
   switch (operation) {
     case kAdd: return add_decimals(left, right, scale);
@@ -95,7 +125,8 @@ ScalarFunction decimal_operator(std::string_view name, Arithmetic operation) {
     return result_type(operation, arguments[0].type(), arguments[1].type());
   };
   const auto kernel = [operation](const KernelInput& input) {
-    if (Column narrow = compute_narrow(operation, input)) return narrow;
+    if (Column narrow = operation == kDivide ? divide_narrow(input) : compute_narrow(operation, input))
+      return narrow;
     return map_rows(input, [&](Decimal left, Decimal right) {
       return within_precision(compute_row(operation, left, right, input.type.scale()),
                               input.type.precision());

@@ -1,6 +1,7 @@
 #include "operators/join/key_coder.h"
 
 #include "runtime/columns/hash.h"
+#include "runtime/columns/validity.h"
 
 namespace jaldi {
 namespace {
@@ -29,12 +30,8 @@ void write_offsets(const Column& column, std::int64_t min, KeyCode* __restrict o
   }
 }
 
-void overwrite_nulls(const Column& column, KeyCode code, KeyCode* __restrict codes) {
-  if (!column.may_have_nulls()) return;
-  const ColumnView<std::byte> view(column);
-  for (std::size_t row = 0, rows = column.size(); row < rows; ++row) {
-    codes[row] = view.is_valid(row) ? codes[row] : code;
-  }
+void overwrite_nulls(const Column& column, KeyCode code, KeyCode* codes) {
+  for_each_null(column, [=](std::size_t row) { codes[row] = code; });
 }
 
 }  // namespace

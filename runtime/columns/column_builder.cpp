@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/columns/gather.h"
+#include "runtime/columns/validity.h"
 
 namespace jaldi {
 namespace {
@@ -45,17 +46,11 @@ void ColumnBuilder::append_flat(const Column& flat, const RowId* rows, std::size
   if (count == 0) return;
   if (narrow_ && !flat.parts().narrow) widen();
   make_room(count);
-  if (const std::uint64_t* validity = flat.validity()) {
-    for (std::size_t i = 0; i < count;) {
-      const std::size_t word = (size_ + i) / 64;
-      std::uint64_t nulls = 0;
-      for (const std::size_t end = std::min(count, (word + 1) * 64 - size_); i < end; ++i) {
-        nulls |= std::uint64_t{!test_bit(validity, rows ? rows[i] : i)} << (size_ + i) % 64;
-      }
-      if (nulls == 0) continue;
+  if (const Buffer validity = rows ? gather_validity(flat, {rows, count}) : flat.parts().validity) {
+    for_each_bit<false>(validity.data<std::uint64_t>(), count, [&](std::size_t row) {
       track_nulls();
-      validity_.data<std::uint64_t>()[word] &= ~nulls;
-    }
+      clear_bit(validity_.data<std::uint64_t>(), size_ + row);
+    });
   }
   append_values(flat, rows, count);
   if (storage() == Storage::kString) {

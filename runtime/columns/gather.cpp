@@ -1,5 +1,7 @@
 #include "runtime/columns/gather.h"
 
+#include "runtime/columns/validity.h"
+
 namespace jaldi {
 
 Column gather(const Column& flat, RowIds rows) {
@@ -9,11 +11,7 @@ Column gather(const Column& flat, RowIds rows) {
     parts.values = Buffer::of<T>(rows.size());
     gather(flat.values<T>(), rows, parts.values.data<T>());
   });
-  if (const std::uint64_t* validity = flat.validity()) {
-    parts.validity =
-        make_bitmap_from(rows.size(), [&](std::size_t i) { return test_bit(validity, rows[i]); });
-    if (count_set_bits(parts.validity.data<std::uint64_t>(), rows.size()) == rows.size()) parts.validity = {};
-  }
+  parts.validity = gather_validity(flat, rows);
   for (const Column& child : source.children) {
     parts.children.push_back(flat.storage() == Storage::kStruct ? gather(child, rows) : child);
   }

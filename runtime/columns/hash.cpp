@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/columns/gather.h"
+#include "runtime/columns/validity.h"
 
 namespace jaldi {
 namespace {
@@ -46,10 +47,7 @@ void hash_flat(const Column& flat, std::uint64_t* __restrict hashes) {
       for (std::size_t row = 0; row < rows; ++row) hashes[row] = hash_key(values[row]);
     });
   }
-  if (const std::uint64_t* validity = flat.validity()) {
-    for (std::size_t row = 0; row < rows; ++row)
-      hashes[row] = test_bit(validity, row) ? hashes[row] : kNullHash;
-  }
+  for_each_null(flat, [&](std::size_t row) { hashes[row] = kNullHash; });
 }
 
 void hash_column(const Column& column, std::uint64_t* hashes) {

@@ -7,6 +7,7 @@
 #include "operators/aggregate/kernels.h"
 #include "operators/expression/decimal.h"
 #include "operators/expression/logic.h"
+#include "operators/expression/row_kernel.h"
 
 namespace jaldi {
 namespace {
@@ -20,12 +21,17 @@ class Count final : public Accumulator {
 
   void add(const GroupedRows& rows, std::span<const Column> arguments) override {
     counts_.resize(rows.group_count);
-    if (std::ranges::any_of(arguments, &Column::may_have_nulls)) {
-      const std::vector<std::uint8_t> counted = rows_without_nulls(arguments, rows.rows);
-      add_weights(rows, [flags = counted.data()](std::size_t row) { return flags[row]; });
-    } else {
-      add_weights(rows, [](std::size_t) { return 1; });
+    std::int64_t* counts = counts_.data();
+    const GroupId* groups = rows.groups;
+    if (rows.by_group.empty()) {
+      prefetch_states(rows, counts);
+      for (const GroupId group : std::span(groups, rows.rows)) ++counts[group];
     }
+    for (const GroupRows& group : rows.by_group)
+      counts[group.group] += static_cast<std::int64_t>(group.count);
+    if (const Buffer validity = combined_validity(arguments, rows.rows))
+      for_each_bit<false>(validity.data<std::uint64_t>(), rows.rows,
+                          [=](std::size_t row) { --counts[groups[row]]; });
   }
 
   void merge(const GroupedRows& rows, const Column& states) override {
@@ -41,30 +47,6 @@ class Count final : public Accumulator {
   [[nodiscard]] std::size_t allocated_bytes() const override { return bytes_of(counts_); }
 
  private:
-  static std::vector<std::uint8_t> rows_without_nulls(std::span<const Column> arguments, std::size_t rows) {
-    std::vector<std::uint8_t> result(rows, 1);
-    std::uint8_t* flags = result.data();
-    for (const Column& argument : arguments) {
-      const ColumnView<std::byte> view(argument);
-      for (std::size_t row = 0; row < rows; ++row) flags[row] &= view.is_valid(row);
-    }
-    return result;
-  }
-
-  template <typename WeightOf>
-  void add_weights(const GroupedRows rows, WeightOf weight_of) {
-    std::int64_t* counts = counts_.data();
-    if (rows.by_group.empty()) {
-      prefetch_states(rows, counts);
-      for (std::size_t row = 0; row < rows.rows; ++row) counts[rows.groups[row]] += weight_of(row);
-    }
-    for (const GroupRows& group : rows.by_group) {
-      std::int64_t count = 0;
-      for (std::size_t i = 0; i < group.count; ++i) count += weight_of(group.rows ? group.rows[i] : i);
-      counts[group.group] += count;
-    }
-  }
-
   std::vector<std::int64_t> counts_;
 };
 
@@ -153,11 +135,12 @@ class ExactSum final : public Accumulator {
   template <typename T>
   void add_narrow(const GroupedRows& rows, const Column& values) {
     if (rows.by_group.empty()) {
-      for_each_value<T>(rows, values, [this, lows = lows_.data()](GroupId group, std::int64_t value) {
+      return for_each_value<T>(rows, values, [this, lows = lows_.data()](GroupId group, std::int64_t value) {
         add_low(lows, group, value);
       });
     }
-    for (const GroupRows& group : rows.by_group) add_wide(group.group, sum_of_group<T>(group, values));
+    const Column addends = values.may_have_nulls() ? with_nulls_as(values, T{0}) : values;
+    for (const GroupRows& group : rows.by_group) add_wide(group.group, sum_of_group<T>(group, addends));
   }
 
   template <typename T>

@@ -32,13 +32,12 @@ void visit_integers(const Column& flat, Function function) {
 }
 
 IntegerRange range_of_values(const Column& flat) {
-  const std::uint64_t* validity = flat.validity();
-  if (!validity) return integer_range(flat);
+  if (!flat.may_have_nulls()) return integer_range(flat);
+  std::size_t row = 0;
+  while (row < flat.size() && flat.is_null(row)) ++row;
   IntegerRange range;
-  visit_integers(flat, [&, rows = flat.size()](const auto* values) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (test_bit(validity, row)) range.include({values[row], values[row]});
-    }
+  visit_integers(flat, [&](const auto* values) {
+    if (row < flat.size()) range = integer_range(with_nulls_as(flat, values[row]));
   });
   return range;
 }
@@ -50,12 +49,8 @@ void add_integer_digits(const Column& flat, std::int64_t least, std::uint32_t st
   const std::size_t rows = flat.size();
   visit_integers(flat, [&](const auto* values) {
     const auto digit = [&](std::size_t row) { return static_cast<std::uint32_t>(values[row]) - origin; };
-    if (const std::uint64_t* validity = flat.validity()) {
-      for (std::size_t row = 0; row < rows; ++row)
-        codes[row] += digit(row) * stride * test_bit(validity, row);
-    } else {
-      for (std::size_t row = 0; row < rows; ++row) codes[row] += digit(row) * stride;
-    }
+    for (std::size_t row = 0; row < rows; ++row) codes[row] += digit(row) * stride;
+    for_each_null(flat, [&](std::size_t row) { codes[row] -= digit(row) * stride; });
   });
 }
 

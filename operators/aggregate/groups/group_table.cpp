@@ -1,6 +1,9 @@
 #include "operators/aggregate/groups/group_table.h"
 
 #include <array>
+#include <utility>
+
+#include "operators/aggregate/groups/key_bundles.h"
 
 namespace jaldi {
 namespace {
@@ -9,6 +12,11 @@ constexpr std::size_t kBatchesBetweenRunChecks = 16;
 
 }  // namespace
 
+GroupTable::GroupTable(std::span<const Type> key_types, std::size_t expected_groups, Bundling bundling)
+    : bundling_(bundling), store_(key_types), codes_(key_types), hashes_(expected_groups) {}
+
+GroupTable::~GroupTable() = default;
+
 const GroupId* GroupTable::find_or_add(std::span<const Column> given_keys, std::size_t rows) {
   if (groups_.size() < rows) groups_.resize(rows);
   GroupId* groups = groups_.data();
@@ -16,10 +24,10 @@ const GroupId* GroupTable::find_or_add(std::span<const Column> given_keys, std::
     if (store_.size() == 0) store_.append({}, std::array<RowId, 1>{});
     return groups;  // Nothing ever overwrites these zeros.
   }
-  std::vector<Column> keys;
-  for (const Column& key : given_keys) {
+  std::vector<Column> keys = packed(given_keys, rows);
+  for (Column& key : keys) {
     const bool is_narrow = key.storage() != key.type().storage();
-    keys.push_back(is_narrow || codes_.wants_flat_keys() ? key.flatten() : key);
+    if (is_narrow || codes_.wants_flat_keys()) key = key.flatten();
   }
   if (codes_.prepare(keys, rows, store_)) {
     codes_.find_or_add(keys, rows, store_, hashes_, groups);
@@ -27,6 +35,22 @@ const GroupId* GroupTable::find_or_add(std::span<const Column> given_keys, std::
     hashes_.find_or_add(keys, rows, store_, groups);
   }
   return groups;
+}
+
+std::vector<Column> GroupTable::packed(std::span<const Column> keys, std::size_t rows) {
+  if (std::exchange(bundling_, Bundling::kNever) == Bundling::kIfItPays) {
+    bundles_ = KeyBundles::for_keys(keys);
+    if (bundles_) {
+      const std::vector<Type> types = bundles_->packed_types(keys);
+      store_ = KeyStore(types);
+      codes_ = CodeIndex(types);
+    }
+  }
+  return bundles_ ? bundles_->pack(keys, rows) : std::vector(keys.begin(), keys.end());
+}
+
+std::vector<Column> GroupTable::keys(GroupRange range) const {
+  return bundles_ ? bundles_->unpack(store_.keys(range)) : store_.keys(range);
 }
 
 /// Does nothing and returns false unless runs save half the hashing.
@@ -47,7 +71,8 @@ bool GroupTable::hash_runs(std::span<const Column> keys, std::size_t rows, Group
 }
 
 std::size_t GroupTable::allocated_bytes() const {
-  return store_.allocated_bytes() + codes_.allocated_bytes() + hashes_.allocated_bytes();
+  return store_.allocated_bytes() + codes_.allocated_bytes() + hashes_.allocated_bytes() +
+         (bundles_ ? bundles_->allocated_bytes() : 0);
 }
 
 }  // namespace jaldi

@@ -5,25 +5,35 @@
 
 namespace jaldi {
 
+class KeyBundles;
+
 /// Numbers the distinct keys that it is shown, each batch in the cheapest way that suits it: by codes, by
 /// hashing one row of each run, or by hashing every row. NULL equals NULL. Not thread-safe.
 class GroupTable {
  public:
-  explicit GroupTable(std::span<const Type> key_types, std::size_t expected_groups = 0)
-      : store_(key_types), codes_(key_types), hashes_(expected_groups) {}
+  /// Whether the first batch may make it use KeyBundles.
+  enum class Bundling { kIfItPays, kNever };
+
+  explicit GroupTable(std::span<const Type> key_types, std::size_t expected_groups = 0,
+                      Bundling bundling = Bundling::kIfItPays);
+  ~GroupTable();
 
   /// The group of each row, valid until the next call. Keys may have any encoding and width.
   const GroupId* find_or_add(std::span<const Column> keys, std::size_t rows);
 
   [[nodiscard]] std::size_t size() const { return store_.size(); }
-  [[nodiscard]] std::vector<Column> keys(GroupRange range) const { return store_.keys(range); }
+  [[nodiscard]] std::vector<Column> keys(GroupRange range) const;
   /// As CodeIndex's.
   [[nodiscard]] double key_space() const { return codes_.key_space(); }
   [[nodiscard]] std::size_t allocated_bytes() const;
 
  private:
+  std::vector<Column> packed(std::span<const Column> keys, std::size_t rows);
   bool hash_runs(std::span<const Column> keys, std::size_t rows, GroupId* groups);
 
+  Bundling bundling_;
+  /// If it is set, the members below see only packed keys.
+  std::unique_ptr<KeyBundles> bundles_;
   KeyStore store_;
   CodeIndex codes_;
   HashIndex hashes_;

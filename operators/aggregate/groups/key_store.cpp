@@ -181,6 +181,7 @@ KeyStore::KeyStore(std::span<const Type> types) {
   for (const Type& type : types) columns_.push_back(make_key_column(type));
 }
 
+KeyStore& KeyStore::operator=(KeyStore&& other) noexcept = default;
 KeyStore::~KeyStore() = default;
 
 void KeyStore::append(std::span<const Column> keys, RowIds rows) {

@@ -14,6 +14,7 @@ class KeyStore {
   class KeyColumn;
 
   explicit KeyStore(std::span<const Type> types);
+  KeyStore& operator=(KeyStore&& other) noexcept;
   ~KeyStore();
 
   [[nodiscard]] std::size_t size() const { return size_; }
