@@ -7,6 +7,8 @@
 #include "operators/scan/virtual_columns.h"
 #include "planner/compiler/bucket_pruning.h"
 #include "planner/compiler/plan_compiler.h"
+#include "planner/optimizer/predicates.h"
+#include "planner/plan/rewrite.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -103,6 +105,25 @@ std::optional<StreamBuckets> buckets_of(const plan::Scan& scan, const RowStream&
   return buckets;
 }
 
+// An OR over several columns has them all decoded, so what it implies for one alone is worth testing first.
+Expr with_implied_tests(const Plan& filter, Estimator& estimator) {
+  constexpr double kMostPassing = 0.5;
+  const std::vector<Expr> given = split_and(filter.as<plan::Filter>()->condition);
+  std::vector<Expr> terms = given;
+  for (const Expr& term : given) {
+    const ColumnSet columns = columns_of(term);
+    for (const ColumnId id : columns.size() > 1 ? columns : ColumnSet()) {
+      const std::optional<Expr> test = implied_condition(term, {id});
+      if (test && std::ranges::count(terms, *test) == 0 &&
+          estimator.rows(with_filter(filter.input(), {*test})) <=
+              kMostPassing * estimator.rows(filter.input())) {
+        terms.push_back(*test);
+      }
+    }
+  }
+  return make_and(std::move(terms));
+}
+
 }  // namespace
 
 RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& compilation) {
@@ -128,7 +149,8 @@ RowStream compile_scan(const Plan& plan, const ColumnSet& needed, Compilation& c
     selection.add_column(name);
     stream.columns.push_back({id, name, {{stream.vertex, &scan, position, name}}});
   }
-  const Expr condition = filter ? rename_columns(filter->condition, positions) : Expr::boolean(true);
+  const Expr condition = filter ? rename_columns(with_implied_tests(plan, compilation.estimator), positions)
+                                : Expr::boolean(true);
   for (const Expr& term : split_and(condition)) *step.add_filter() = to_proto(term);
   describe_storage(scan, table, condition, compilation.resources.settings, step);
   add_locations(scan, condition, compilation.resources, step);

@@ -51,12 +51,8 @@ std::optional<Plan> aggregate_first(const plan::Aggregate& aggregate, const std:
     return std::nullopt;
   std::optional<SplitMeasures> split = split_measures(aggregate.measures, context.columns);
   if (!split) return std::nullopt;
-  plan::Aggregate lower{.measures = std::move(split->lower)};
-  for (const ColumnId id : input.outputs()) {
-    if (read.contains(id)) lower.keys.push_back({id, context.columns.reference(id)});
-  }
-  if (lower.keys.empty()) return std::nullopt;
-  Plan result(std::move(lower), {input});
+  Plan result = group_by_columns(input, read, std::move(split->lower), context.columns);
+  if (result.as<plan::Aggregate>()->keys.empty()) return std::nullopt;
   Estimator& estimator = context.estimator;
   if (!std::ranges::all_of(steps, has_finest_set) &&
       estimator.rows(input) < kLeastGroupingGain * estimator.rows(result))

@@ -15,6 +15,7 @@ using plan::JoinType;
 // An aggregate costs about as much a row as a join does, so it must shrink its input well. And a join with
 // a table that stays in the cache costs less.
 constexpr double kLeastReduction = 4;
+constexpr double kLeastReductionOfCheapJoin = 100;
 constexpr double kLeastOtherRows = 100'000;
 // Grouping by the other side's strings costs several times what grouping by the join's key does.
 constexpr double kLeastOtherRowsWithStrings = 10'000;
@@ -48,27 +49,25 @@ std::optional<Plan> aggregate_side(const plan::Aggregate& aggregate, const Plan&
   ColumnSet read = used_columns(join.node());
   for (const plan::Assignment& key : aggregate.keys) add_columns(key.value, read);
 
-  plan::Aggregate lower;
-  for (const ColumnId id : input.outputs()) {
-    if (read.contains(id)) lower.keys.push_back({id, columns.reference(id)});
-  }
   std::optional<SplitMeasures> split = split_measures(aggregate.measures, columns);
-  if (lower.keys.empty() || !split) return std::nullopt;
-  lower.measures = std::move(split->lower);
+  if (!split) return std::nullopt;
   plan::Aggregate upper{aggregate.keys, std::move(split->upper)};
 
   std::vector<Plan> inputs = join.inputs();
-  inputs[side] = Plan(std::move(lower), {input});
+  inputs[side] = group_by_columns(input, read, std::move(split->lower), columns);
+  if (inputs[side].as<plan::Aggregate>()->keys.empty()) return std::nullopt;
   Estimator& estimator = context.estimator;
   const Plan& other = join.input(1 - side);
   const bool groups_by_its_strings =
       std::ranges::any_of(aggregate.keys, [other = output_set(other)](const plan::Assignment& key) {
         return key.value.type().is_text() && names_any(key.value, other);
       });
+  const bool is_costly_join =
+      estimator.rows(other) >= (groups_by_its_strings ? kLeastOtherRowsWithStrings : kLeastOtherRows);
+  const double reduction = estimator.rows(input) / estimator.rows(inputs[side]);
   // A join that drops most rows does the reducing more cheaply itself.
-  if (estimator.rows(other) < (groups_by_its_strings ? kLeastOtherRowsWithStrings : kLeastOtherRows) ||
-      estimator.rows(input) > 2 * estimator.rows(join) ||
-      estimator.rows(input) < kLeastReduction * estimator.rows(inputs[side])) {
+  if (estimator.rows(input) > 2 * estimator.rows(join) ||
+      reduction < (is_costly_join ? kLeastReduction : kLeastReductionOfCheapJoin)) {
     return std::nullopt;
   }
   return with_columns(Plan(std::move(upper), {join.with_inputs(std::move(inputs))}),

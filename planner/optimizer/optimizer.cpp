@@ -21,17 +21,20 @@ constexpr Rule kRules[] = {
     {prune_columns},
     {decorrelate, true},
     {order_limited_groups, true},
-    {split_distinct_aggregates, true},
     {push_filters},
     {filter_shared_subplans},
     // Unused assignments would otherwise cut a tree of joins in two.
     {prune_columns},
     // From here on, estimates count only the files that will be read.
     {prune_partitions, true},
+    {fuse_aggregates},
+    {split_distinct_aggregates, true},
     {share_scans},
     {split_large_sets},
     {order_joins},
     {aggregate_before_expanding},
+    {cascade_grouping_sets},
+    {aggregate_before_branching},
     {aggregate_eagerly},
 };
 

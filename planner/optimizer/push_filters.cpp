@@ -178,6 +178,16 @@ bool matches_at_most_once(const Plan& join) {
   });
 }
 
+// Whether an outer join among the plan's topmost joins may put NULL in the column.
+bool is_padded(const Plan& plan, ColumnId id) {
+  const auto* join = plan.as<plan::Join>();
+  if (!join && !plan.as<plan::Filter>()) return false;
+  if (join && join->type == JoinType::kFull) return true;
+  if (yields(plan.input(0), id)) return is_padded(plan.input(0), id);
+  return join &&
+         (join->type == JoinType::kLeft || (join->type == JoinType::kInner && is_padded(plan.input(1), id)));
+}
+
 class JoinPusher {
  public:
   JoinPusher(const Plan& plan, Terms above)
@@ -205,6 +215,8 @@ class JoinPusher {
       const Terms for_left = drops_unmatched ? carried_over_keys(to_right, left_columns_) : Terms();
       append(to_right, carried_over_keys(to_left, right_columns_));
       append(to_left, for_left);
+      if (drops_unmatched) append(to_left, tests_of_padding(left_, left_columns_));
+      append(to_right, tests_of_padding(right_, right_columns_));
     }
     join_.condition = make_and(without_repeats(std::move(condition_)));
     const Plan joined(join_, {push(left_, std::move(to_left)), push(right_, std::move(to_right))});
@@ -215,6 +227,7 @@ class JoinPusher {
   void simplify_type() {
     if (join_.type == JoinType::kMark) decide_mark();
     if (join_.type == JoinType::kSingle && matches_at_most_once(plan_)) join_.type = JoinType::kLeft;
+    if (join_.type == JoinType::kSingle && condition_.empty()) isolate_scalar();
     if (join_.type == JoinType::kFull && is_rejected(right_columns_)) {
       std::swap(left_, right_);
       std::swap(left_columns_, right_columns_);
@@ -223,6 +236,28 @@ class JoinPusher {
     if (join_.type == JoinType::kLeft && (is_rejected(right_columns_) || always_matches())) {
       join_.type = JoinType::kInner;
     }
+  }
+
+  // As a relation of exactly one row, a subquery's value can be joined first with the table that it filters.
+  void isolate_scalar() {
+    const auto tests_it = [&](const Expr& term) { return names_any(term, right_columns_); };
+    if (left_.as<plan::Values>() || always_matches() || std::ranges::none_of(above_, tests_it)) return;
+    right_ = make_join(JoinType::kSingle, Plan(plan::Values{.rows = {{}}}), right_, {});
+    join_.type = JoinType::kInner;
+  }
+
+  // A row that an outer join has padded meets none of this join's equalities, so that join can be an inner
+  // one.
+  [[nodiscard]] Terms tests_of_padding(const Plan& side, const ColumnSet& columns) const {
+    Terms tests;
+    for (const Expr& term : condition_) {
+      if (!equates_columns(term)) continue;
+      for (const Expr& key : term.arguments()) {
+        if (columns.contains(key.column_id()) && is_padded(side, key.column_id()))
+          tests.push_back(make_call(calls::kIsNotNull, {key}));
+      }
+    }
+    return tests;
   }
 
   // A filter on the mark itself makes it a semi or anti join.

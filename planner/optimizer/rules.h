@@ -16,6 +16,9 @@ struct RuleContext {
   bool optimizes = true;
 };
 
+/// Fewer rows are read again more quickly than they are shared.
+inline constexpr double kLeastSharedRows = 50'000;
+
 /// Simplifies every expression, as simplify_logic.h describes.
 Plan simplify_expressions(const Plan& plan, RuleContext& context);
 
@@ -46,6 +49,9 @@ Plan prune_columns(const Plan& plan, RuleContext& context);
 /// Gives each scan of a partitioned table the partitions that its filter can accept.
 Plan prune_partitions(const Plan& plan, RuleContext& context);
 
+/// Lets one pass over the tables serve several aggregates that differ in their filters.
+Plan fuse_aggregates(const Plan& plan, RuleContext& context);
+
 /// Lets one scan of a large table of text, JSON or Avro serve the branches of a union, or several aggregates.
 Plan share_scans(const Plan& plan, RuleContext& context);
 
@@ -54,6 +60,12 @@ Plan order_joins(const Plan& plan, RuleContext& context);
 
 /// Computes grouping sets from the groups of all their keys, instead of from the rows.
 Plan aggregate_before_expanding(const Plan& plan, RuleContext& context);
+
+/// Computes each grouping set from the next finer one.
+Plan cascade_grouping_sets(const Plan& plan, RuleContext& context);
+
+/// Decides the CASEs of conditional measures once for each group, instead of for each row.
+Plan aggregate_before_branching(const Plan& plan, RuleContext& context);
 
 /// Aggregates one input of a join before the join, where that leaves far fewer rows to join.
 Plan aggregate_eagerly(const Plan& plan, RuleContext& context);

@@ -3,26 +3,14 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "planner/optimizer/rules.h"
 #include "planner/plan/rewrite.h"
+#include "planner/plan/scan_kind.h"
 
 namespace jaldi {
 namespace {
-
-constexpr double kLeastSharedRows = 50'000;
-
-/// Alike for scans that read the same files in the same way.
-using ScanKind = std::tuple<std::string, std::map<std::string, std::string>, std::vector<std::string>>;
-
-ScanKind kind_of(const plan::Scan& scan) {
-  std::vector<std::string> locations{scan.table->location};
-  if (scan.partitions)
-    std::ranges::transform(*scan.partitions, std::back_inserter(locations), &Partition::location);
-  return {scan.table->full_name() + " " + scan.table->format, scan.table->properties, std::move(locations)};
-}
 
 bool parses_all_rows(const plan::Scan& scan) {
   const Table& table = *scan.table;

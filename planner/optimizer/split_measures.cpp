@@ -12,9 +12,15 @@ namespace {
 // count has.
 constexpr int kSpareDigits = 12;
 
+/// Whether any number of rows with this argument merge as one row with it would.
+bool adds_nothing(const std::string& function, const Expr& argument) {
+  return argument.is_literal() &&
+         (argument.value().is_null() || (function == "sum" && argument.value() == Value::integer(0)));
+}
+
 class MeasureSplitter {
  public:
-  explicit MeasureSplitter(ColumnTable& columns) : columns_(columns) {}
+  MeasureSplitter(ColumnTable& columns, const ColumnSet& keys) : columns_(columns), keys_(keys) {}
 
   bool add(const plan::Measure& measure) {
     const AggregateCall& call = measure.call;
@@ -31,15 +37,31 @@ class MeasureSplitter {
   SplitMeasures split;
 
  private:
-  Expr merged(const AggregateCall& call, std::string_view merging_function) {
-    const auto index = std::ranges::find(split.lower, call, &plan::Measure::call) - split.lower.begin();
-    if (index == std::ssize(split.lower)) {
-      split.lower.push_back({columns_.add(call.function, call.type), call});
-      AggregateCall merge =
-          make_aggregate_call(merging_function, {columns_.reference(split.lower.back().id)});
-      split.upper.push_back({columns_.add(call.function, merge.type), std::move(merge)});
+  Expr column_for(const AggregateCall& call, std::vector<plan::Measure>& measures) {
+    auto found = std::ranges::find(measures, call, &plan::Measure::call);
+    if (found == measures.end())
+      found = measures.insert(found, {columns_.add(call.function, call.type), call});
+    return columns_.reference(found->id);
+  }
+
+  /// The call's result for one of the finer groups.
+  Expr lower_result(const AggregateCall& call) {
+    const std::vector<Expr> conditions = branch_conditions(call);
+    if (keys_.empty() || conditions.empty() || !names_only(make_and(conditions), keys_))
+      return column_for(call, split.lower);
+    std::vector<Expr> arguments = call.arguments[0].arguments();
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (i % 2 == 0 && i + 1 < arguments.size()) continue;
+      arguments[i] = adds_nothing(call.function, arguments[i])
+                         ? Expr::literal(arguments[i].value(), call.type)
+                         : lower_result({call.function, {arguments[i]}, call.type});
     }
-    return or_result_of_no_rows(make_cast(columns_.reference(split.upper[index].id), call.type), call);
+    return make_call(calls::kCase, std::move(arguments));
+  }
+
+  Expr merged(const AggregateCall& call, std::string_view merging_function) {
+    const Expr upper = column_for(make_aggregate_call(merging_function, {lower_result(call)}), split.upper);
+    return or_result_of_no_rows(make_cast(upper, call.type), call);
   }
 
   Expr average(const AggregateCall& call) {
@@ -54,16 +76,34 @@ class MeasureSplitter {
   }
 
   ColumnTable& columns_;
+  const ColumnSet& keys_;
 };
 
 }  // namespace
 
-std::optional<SplitMeasures> split_measures(const std::vector<plan::Measure>& measures,
-                                            ColumnTable& columns) {
-  MeasureSplitter splitter(columns);
+std::optional<SplitMeasures> split_measures(const std::vector<plan::Measure>& measures, ColumnTable& columns,
+                                            const ColumnSet& keys) {
+  MeasureSplitter splitter(columns, keys);
   if (!std::ranges::all_of(measures, [&](const plan::Measure& measure) { return splitter.add(measure); }))
     return std::nullopt;
   return std::move(splitter.split);
+}
+
+std::vector<Expr> branch_conditions(const AggregateCall& call) {
+  std::vector<Expr> conditions;
+  if (call.arguments.size() != 1 || !call.arguments[0].is_call(calls::kCase)) return conditions;
+  const std::vector<Expr>& arguments = call.arguments[0].arguments();
+  for (std::size_t i = 0; i + 1 < arguments.size(); i += 2) conditions.push_back(arguments[i]);
+  return conditions;
+}
+
+Plan group_by_columns(const Plan& input, const ColumnSet& keys, std::vector<plan::Measure> measures,
+                      const ColumnTable& columns) {
+  plan::Aggregate aggregate{.measures = std::move(measures)};
+  for (const ColumnId id : input.outputs()) {
+    if (keys.contains(id)) aggregate.keys.push_back({id, columns.reference(id)});
+  }
+  return Plan(std::move(aggregate), {input});
 }
 
 }  // namespace jaldi

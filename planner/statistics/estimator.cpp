@@ -17,14 +17,17 @@ constexpr double kMostRows = 1e30;
 constexpr double kMeasureTest = 0.05;
 constexpr double kElementsOfList = 4;
 
+bool is_table_key(const ColumnEstimate& column) {
+  return column.source && column.source_distinct >= 0.9 * column.source_rows;
+}
+
 // If the other side is a table's key and spans this side's range, this side is taken to refer to it.
 double distinct_given(const ColumnEstimate& own, const ColumnEstimate& other) {
-  const bool other_is_key = other.source && other.source_distinct >= 0.9 * other.source_rows;
   const double slack = other.range ? (other.range->max - other.range->min) / 20 : 0;
   const bool is_spanned =
       !own.range || !other.range ||
       (other.range->min - slack <= own.range->min && own.range->max <= other.range->max + slack);
-  return other_is_key && is_spanned ? std::min(own.distinct, other.source_distinct) : own.distinct;
+  return is_table_key(other) && is_spanned ? std::min(own.distinct, other.source_distinct) : own.distinct;
 }
 
 }  // namespace
@@ -77,7 +80,7 @@ double Estimator::group_rows(const Plan& input, const plan::Aggregate& aggregate
   for (const plan::Assignment& key : aggregate.keys) {
     const ColumnEstimate estimate = values(input, key.value);
     double& product = combinations.try_emplace(estimate.source, 1).first->second;
-    product = std::min(product * estimate.distinct, estimate.source ? estimate.source_rows : kMostRows);
+    product = std::min(product * estimate.distinct, estimate.source ? estimate.source_rows_left : kMostRows);
   }
   double groups = 1;
   for (const auto& [source, product] : combinations) groups = std::min(groups * product, rows(input));
@@ -150,6 +153,7 @@ ColumnEstimate Estimator::column(const Plan& plan, ColumnId id) {
   if (const auto known = columns.find(id); known != columns.end()) return known->second;
   ColumnEstimate estimate = yields(plan, id) ? trace_column(plan, id) : ColumnEstimate{.distinct = kMostRows};
   estimate.distinct = std::clamp(estimate.distinct, 1.0, rows(plan));
+  estimate.source_rows_left = std::min(estimate.source_rows_left, rows(plan));
   return columns[id] = estimate;
 }
 
@@ -195,9 +199,12 @@ ColumnEstimate Estimator::joined_column(const Plan& plan, ColumnId id) {
   if (type != JoinType::kInner && type != JoinType::kSemi) return estimate;
   for (const EquiKey& key : split_join_condition(plan).keys) {
     const Expr& own = side == 0 ? key.left : key.right;
-    if (!own.is_column() || own.column_id() != id) continue;
-    estimate.distinct =
-        std::min(estimate.distinct, values(plan.input(1 - side), side == 0 ? key.right : key.left).distinct);
+    if (!own.is_column()) continue;
+    const double matched = values(plan.input(1 - side), side == 0 ? key.right : key.left).distinct;
+    if (own.column_id() == id) estimate.distinct = std::min(estimate.distinct, matched);
+    const ColumnEstimate own_key = column(plan.input(side), own.column_id());
+    if (own_key.source == estimate.source && is_table_key(own_key))
+      estimate.source_rows_left = std::min(estimate.source_rows_left, matched);
   }
   return estimate;
 }

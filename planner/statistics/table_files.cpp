@@ -151,7 +151,7 @@ const ColumnEstimate& TableFiles::column(std::size_t position) {
     estimate = estimate_partition(position - stored);
   }
   estimate.source_distinct = estimate.distinct = std::max(1.0, std::min(estimate.distinct, rows_));
-  estimate.source_rows = rows_;
+  estimate.source_rows_left = estimate.source_rows = rows_;
   return columns_[position] = estimate;
 }
 

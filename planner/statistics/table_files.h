@@ -25,6 +25,8 @@ struct ColumnEstimate {
   const void* source = nullptr;
   double source_rows = 0;
   double source_distinct = 0;
+  /// How many different rows of that table are left.
+  double source_rows_left = 0;
 };
 
 /// The number that a literal or bound stands for in a Range.

@@ -54,6 +54,23 @@ class JaldiCase(unittest.TestCase):
         self.assertEqual(result.stdout, "")
         return result.stderr
 
+    def check_rows(self, printed, expected):
+        self.assertEqual(len(printed), len(expected))
+        for line, row in zip(printed, expected, strict=True):
+            for text, value in zip(line.split("\t"), row, strict=True):
+                if value is None or isinstance(value, str) or text == "NULL":
+                    self.assertEqual(text, "NULL" if value is None else value, (line, row))
+                else:
+                    self.assertAlmostEqual(float(text), float(value), delta=1e-5, msg=(line, row))
+
+    def check_queries(self, queries, peer, settings=""):
+        """Each must give the rows that it does on the DuckDB connection, in their order."""
+        script = settings + "".join(f"{query}; SELECT '=====';" for query in queries)
+        results = self.output("-S", given=script).split("=====\n")
+        for query, printed in zip(queries, results[:-1], strict=True):
+            with self.subTest(settings=settings, query=query):
+                self.check_rows(printed.splitlines(), peer.execute(query).fetchall())
+
     def start(self, *arguments, **options):
         process = self.enterContext(subprocess.Popen([JALDI, *arguments], cwd=self.folder, **options))
         self.addCleanup(process.kill)

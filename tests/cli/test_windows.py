@@ -93,15 +93,6 @@ def random_query(rng):
 
 
 class RandomWindows(JaldiCase):
-    def check_rows(self, printed, expected):
-        self.assertEqual(len(printed), len(expected))
-        for line, row in zip(printed, expected, strict=True):
-            for text, value in zip(line.split("\t"), row, strict=True):
-                if value is None or isinstance(value, str) or text == "NULL":
-                    self.assertEqual(text, "NULL" if value is None else value, (line, row))
-                else:
-                    self.assertAlmostEqual(float(text), float(value), delta=1e-5, msg=(line, row))
-
     def test_they_agree_with_duckdb(self):
         rng = random.Random(7)
         setup = f"CREATE TABLE t ({COLUMNS}); INSERT INTO t VALUES {random_rows(rng)};"
@@ -109,12 +100,7 @@ class RandomWindows(JaldiCase):
         peer.execute(setup)
         self.output("-S", given=setup)
         for mode in MODES:
-            queries = [random_query(rng) for _ in range(QUERIES // len(MODES))]
-            script = mode + "".join(f"{query}; SELECT '=====';" for query in queries)
-            results = self.output("-S", given=script).split("=====\n")
-            for query, printed in zip(queries, results[:-1], strict=True):
-                with self.subTest(mode=mode, query=query):
-                    self.check_rows(printed.splitlines(), peer.execute(query).fetchall())
+            self.check_queries([random_query(rng) for _ in range(QUERIES // len(MODES))], peer, mode)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,134 @@
+"""Reports over a table large enough for the optimizer to rewrite them give DuckDB's answers."""
+
+import os
+import random
+import unittest
+
+import duckdb
+from jaldi_case import JaldiCase
+
+QUERIES = int(os.environ.get("JALDI_RANDOM_REPORTS", "60"))
+TABLES = {
+    "sales": """SELECT nullif(hash(i, 1) % 41, 0)::INT AS day_id,
+        nullif(hash(i, 2) % 3001, 0)::INT AS item_id,
+        nullif(hash(i, 3) % 21, 0)::INT AS units, (nullif(hash(i, 4) % 500, 7) / 4)::DECIMAL(7, 2) AS price,
+        (hash(i, 5) % 9)::BIGINT AS shop FROM range(120000) t(i)""",
+    "days": """SELECT i::INT AS id, (i // 7)::INT AS week,
+        nullif('day number ' || i % 7, 'day number 3') AS name FROM range(2, 60) t(i)""",
+    # Some keys stand twice, and many items share their names.
+    "items": """SELECT (i % 2900)::INT AS item, 'a long brand name ' || i % 700 AS brand,
+        nullif('c' || i % 11, 'c0') AS category, (i % 5)::INT AS grade FROM range(3000) t(i)""",
+}
+STAR = "sales JOIN days ON day_id = id JOIN items ON item_id = item"
+TESTS = [
+    "units < 5",
+    "units BETWEEN 4 AND 12",
+    "price > 90",
+    "shop = 3 OR price < 2",
+    "units > 99",
+    "price IS NULL",
+]
+STAR_TESTS = ["week = 2", "name = 'day number 1'", "grade > 2 AND week < 4", "category <> 'c4'"]
+STAR_KEYS = ["brand", "category", "grade", "name", "week", "shop", "units"]
+
+
+def measure(rng, value=None):
+    value = value or rng.choice(["units", "price", "price / 4", "units * shop"])
+    return f"{rng.choice(['sum', 'sum', 'min', 'max', 'count', 'avg'])}({value})"
+
+
+def filtered_totals(rng):
+    source, tests = rng.choice([("sales", TESTS), (STAR, TESTS + STAR_TESTS)])
+    key = rng.choice(["", "", "shop"])
+
+    def branch(number):
+        calls = [measure(rng, "units"), rng.choice(["count(*)", "count(DISTINCT units)", "count(price)"])]
+        own_key = rng.choice([key, ""])
+        where = " AND ".join(f"({test})" for test in rng.sample(tests, rng.randrange(3))) or "TRUE"
+        grouping = f"GROUP BY {own_key}" if own_key else ""
+        return (
+            f"SELECT {number} AS n, {own_key or 'CAST(0 AS BIGINT)'} AS k, {calls[0]} AS a, {calls[1]} AS b "
+            f"FROM {source} WHERE {where} {grouping}"
+        )
+
+    return f"SELECT * FROM ({' UNION ALL '.join(map(branch, range(rng.randrange(2, 6))))}) u ORDER BY n, k"
+
+
+def conditional_measures(rng):
+    value, function = rng.choice(["units", "price", "1"]), rng.choice(["sum", "sum", "max", "count", "avg"])
+    otherwise = rng.choice(["", "ELSE 0", "ELSE shop"])
+    tests = [*STAR_TESTS[:2], "name IS NULL", "week > 3", "shop < 4", "week > 99"]
+    calls = [f"{function}(CASE WHEN {test} THEN {value} {otherwise} END)" for test in rng.sample(tests, 4)]
+    key = rng.choice(["week", "shop", ""])
+    source = f"sales {rng.choice(['', 'LEFT'])} JOIN days ON day_id = id WHERE {rng.choice(TESTS)}"
+    return f"SELECT {key or 0}, {', '.join(calls)} FROM {source} " + (
+        f"GROUP BY {key} ORDER BY 1" if key else ""
+    )
+
+
+def grouping_sets(rng):
+    keys = ["brand", *rng.sample(STAR_KEYS[1:], 3)]
+    rng.shuffle(keys)
+    listed = ", ".join(keys)
+    sets = rng.choice(
+        [
+            listed,
+            f"ROLLUP ({listed})",
+            f"CUBE ({listed})",
+            f"GROUPING SETS (({listed}), ({keys[1]}), ({keys[3]}))",
+        ]
+    )
+    level = f"grouping({keys[1]})" if "(" in sets else "0"
+    groups = (
+        f"SELECT {listed}, {level} AS g, {measure(rng, 'price')} AS a, count(*) AS b "
+        f"FROM {STAR} WHERE {rng.choice(['TRUE', 'TRUE', 'units * shop < 0'])} GROUP BY {sets}"
+    )
+    return (
+        f"SELECT {keys[0]}, g, count(*), min({keys[2]}), count({keys[3]}), max(a), sum(b * b) "
+        f"FROM ({groups}) r GROUP BY {keys[0]}, g ORDER BY 1, 2"
+    )
+
+
+class AggregateRewrites(JaldiCase):
+    def setUp(self):
+        super().setUp()
+        self.peer = duckdb.connect(config={"default_null_order": "nulls_last_on_asc_first_on_desc"})
+        for name, query in TABLES.items():
+            self.peer.execute(f"CREATE TABLE {name} AS {query}")
+            self.peer.table(name).write_parquet(str(self.folder / name))
+            self.output("-S", "-e", f"CREATE VIEW {name} AS SELECT * FROM parquet.`{self.folder / name}`")
+
+    def plan(self, query):
+        self.check_queries([query], self.peer)
+        return self.output("-S", "-e", f"EXPLAIN {query}")
+
+    def test_random_reports(self):
+        rng = random.Random(11)
+        for kind in filtered_totals, conditional_measures, grouping_sets:
+            self.check_queries([kind(rng) for _ in range(QUERIES // 3)], self.peer)
+
+    def test_totals_with_other_filters_share_a_scan(self):
+        totals = (f"(SELECT avg(price) FROM {STAR} WHERE week = {week})" for week in (1, 2, 99))
+        self.assertEqual(self.plan(f"SELECT {', '.join(totals)}").count("/sales (parquet)"), 1)
+
+    def test_conditional_sums_are_one_sum_a_row(self):
+        sums = ", ".join(f"sum(if(week = {week}, units, 0))" for week in range(4))
+        self.assertIn(
+            "PARTIAL sum(units) AS sum BY", self.plan(f"SELECT {sums} FROM sales JOIN days ON day_id = id")
+        )
+
+    def test_a_rollup_builds_on_finer_levels(self):
+        levels = f"SELECT count(*) AS n FROM {STAR} GROUP BY ROLLUP (category, brand, week, units)"
+        self.assertNotIn("EXPAND", self.plan(f"SELECT count(*), sum(n) FROM ({levels}) r"))
+
+    def test_a_scalar_subquery_filters_the_scan(self):
+        query = f"SELECT count(*) FROM {STAR} WHERE week = (SELECT DISTINCT week FROM days WHERE id = 9)"
+        self.assertIn("KEY_FILTER day_id", self.plan(query))
+
+    def test_a_later_join_makes_an_outer_join_inner(self):
+        query = "SELECT count(*) FROM sales LEFT JOIN items ON item_id = item JOIN days ON grade = id"
+        self.assertNotIn("OUTER", self.plan(query))
+
+
+if __name__ == "__main__":
+    unittest.main()
