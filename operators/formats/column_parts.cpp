@@ -1,5 +1,7 @@
 #include "operators/formats/column_parts.h"
 
+#include "runtime/columns/column_builder.h"
+
 namespace jaldi {
 
 Column make_list_column(const Type& type, std::size_t rows, Buffer ranges, Buffer validity,
@@ -12,6 +14,19 @@ Column make_list_column(const Type& type, std::size_t rows, Buffer ranges, Buffe
 Column make_struct_column(const Type& type, std::size_t rows, Buffer validity, std::vector<Column> fields) {
   for (Column& field : fields) field = field.flatten();
   return Column::flat(type, rows, {.validity = std::move(validity), .children = std::move(fields)});
+}
+
+Column with_null_appended(const Column& entries) {
+  ColumnBuilder builder(entries.type(), entries.size() + 1);
+  builder.append(entries);
+  builder.append_null();
+  return builder.build();
+}
+
+Column decode_entries(const Column& entries, std::uint64_t served_rows, Buffer codes, std::size_t rows) {
+  const std::uint64_t least_uses = entries.storage() == Storage::kString ? 2 : 8;
+  return entries.size() * least_uses <= served_rows ? Column::dictionary(entries, std::move(codes), rows)
+                                                    : take(entries, RowIds(codes.data<RowId>(), rows));
 }
 
 }  // namespace jaldi

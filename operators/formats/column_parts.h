@@ -15,6 +15,12 @@ Column make_list_column(const Type& type, std::size_t rows, Buffer ranges, Buffe
 /// `fields` may have any encoding.
 Column make_struct_column(const Type& type, std::size_t rows, Buffer validity, std::vector<Column> fields);
 
+Column with_null_appended(const Column& entries);
+
+/// The entries that `codes` name, of a dictionary that serves `served_rows` rows of a file. They stay a
+/// dictionary if it is small enough for work on its entries to save time.
+Column decode_entries(const Column& entries, std::uint64_t served_rows, Buffer codes, std::size_t rows);
+
 /// The rows that SplitReader::read is asked for, out of a whole window.
 inline Column select_rows(const Column& window, RowIds rows) {
   return rows.size() == window.size() ? window : take(window, rows);

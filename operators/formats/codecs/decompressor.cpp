@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <climits>
 #include <cstring>
-#include <new>
+#include <vector>
 
+#include "operators/formats/codecs/codec_context.h"
+#include "operators/formats/codecs/lzo.h"
 #include "operators/formats/codecs/snappy.h"
 #include "runtime/error.h"
 
@@ -18,57 +20,74 @@ namespace {
 
 class BlockByBlock : public Decompressor {
  public:
-  bool inflate(std::span<const CompressedBlock> blocks) final {
-    return std::ranges::all_of(blocks, [&](const CompressedBlock& block) { return inflate_block(block); });
+  bool inflate_within(std::span<CompressedBlock> blocks) final {
+    for (CompressedBlock& block : blocks) {
+      const std::ptrdiff_t written = inflate_block(block);
+      if (written < 0) return false;
+      block.output = block.output.first(written);
+    }
+    return true;
   }
 
  private:
-  virtual bool inflate_block(CompressedBlock block) = 0;
+  /// The number of bytes written, or a negative one for damage.
+  virtual std::ptrdiff_t inflate_block(CompressedBlock block) = 0;
 };
 
-template <typename Context>
-Context* allocated(Context* context) {
-  if (context == nullptr) throw std::bad_alloc();
-  return context;
-}
+using DeflateContext = CodecContext<libdeflate_decompressor, libdeflate_free_decompressor>;
+
+class Deflate final : public BlockByBlock {
+  std::ptrdiff_t inflate_block(CompressedBlock block) override {
+    std::size_t written = 0;
+    const auto result = libdeflate_deflate_decompress(context_.get(), block.input.data(), block.input.size(),
+                                                      block.output.data(), block.output.size(), &written);
+    return result == LIBDEFLATE_SUCCESS ? static_cast<std::ptrdiff_t>(written) : -1;
+  }
+
+  DeflateContext context_{libdeflate_alloc_decompressor()};
+};
 
 class Gzip final : public BlockByBlock {
-  bool inflate_block(CompressedBlock block) override {
+  std::ptrdiff_t inflate_block(CompressedBlock block) override {
+    const std::uint8_t* begin = block.output.data();
     while (!block.input.empty()) {  // A block may hold several members.
       std::size_t read = 0;
       std::size_t written = 0;
       const auto result =
           libdeflate_gzip_decompress_ex(context_.get(), block.input.data(), block.input.size(),
                                         block.output.data(), block.output.size(), &read, &written);
-      if (result != LIBDEFLATE_SUCCESS) return false;
+      if (result != LIBDEFLATE_SUCCESS) return -1;
       block = {block.input.subspan(read), block.output.subspan(written)};
     }
-    return block.output.empty();
+    return block.output.data() - begin;
   }
 
-  std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> context_{
-      allocated(libdeflate_alloc_decompressor()), libdeflate_free_decompressor};
+  DeflateContext context_{libdeflate_alloc_decompressor()};
 };
 
 class Zstd final : public BlockByBlock {
-  bool inflate_block(CompressedBlock block) override {
-    return ZSTD_decompressDCtx(context_.get(), block.output.data(), block.output.size(), block.input.data(),
-                               block.input.size()) == block.output.size();
+  std::ptrdiff_t inflate_block(CompressedBlock block) override {
+    const std::size_t written = ZSTD_decompressDCtx(context_.get(), block.output.data(), block.output.size(),
+                                                    block.input.data(), block.input.size());
+    return ZSTD_isError(written) ? -1 : static_cast<std::ptrdiff_t>(written);
   }
 
-  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{allocated(ZSTD_createDCtx()), ZSTD_freeDCtx};
+  CodecContext<ZSTD_DCtx, ZSTD_freeDCtx> context_{ZSTD_createDCtx()};
 };
 
 class Brotli final : public BlockByBlock {
-  bool inflate_block(CompressedBlock block) override {
+  std::ptrdiff_t inflate_block(CompressedBlock block) override {
     std::size_t size = block.output.size();
-    return BrotliDecoderDecompress(block.input.size(), block.input.data(), &size, block.output.data()) ==
-               BROTLI_DECODER_RESULT_SUCCESS &&
-           size == block.output.size();
+    const auto result =
+        BrotliDecoderDecompress(block.input.size(), block.input.data(), &size, block.output.data());
+    return result == BROTLI_DECODER_RESULT_SUCCESS ? static_cast<std::ptrdiff_t>(size) : -1;
   }
 };
 
-/// The number of bytes written, or a negative one for damage.
+class Lzo final : public BlockByBlock {
+  std::ptrdiff_t inflate_block(CompressedBlock block) override { return inflate_lzo(block); }
+};
+
 std::ptrdiff_t inflate_lz4(CompressedBlock block) {
   if (block.input.size() > INT_MAX || block.output.size() > INT_MAX) return -1;
   return LZ4_decompress_safe(reinterpret_cast<const char*>(block.input.data()),
@@ -77,17 +96,16 @@ std::ptrdiff_t inflate_lz4(CompressedBlock block) {
 }
 
 class Lz4 final : public BlockByBlock {
-  bool inflate_block(CompressedBlock block) override {
-    return inflate_lz4(block) == std::ssize(block.output);
-  }
+  std::ptrdiff_t inflate_block(CompressedBlock block) override { return inflate_lz4(block); }
 };
 
 class HadoopLz4 final : public BlockByBlock {
-  bool inflate_block(CompressedBlock block) override {
-    return inflate_frames(block) || inflate_lz4(block) == std::ssize(block.output);
+  std::ptrdiff_t inflate_block(CompressedBlock block) override {
+    return inflate_frames(block) ? std::ssize(block.output) : inflate_lz4(block);
   }
 
-  /// A frame is its inflated size, then pieces that each begin with their compressed size.
+  /// A frame is its inflated size, then pieces that each begin with their compressed size. Frames are told
+  /// from a bare block by filling the output exactly.
   static bool inflate_frames(CompressedBlock block) {
     while (!block.input.empty()) {
       std::size_t frame_left = 0;
@@ -117,10 +135,18 @@ class HadoopLz4 final : public BlockByBlock {
 
 }  // namespace
 
+bool Decompressor::inflate(std::span<const CompressedBlock> blocks) {
+  std::vector<CompressedBlock> inflated(blocks.begin(), blocks.end());
+  const auto size_of = [](const CompressedBlock& block) { return block.output.size(); };
+  return inflate_within(inflated) && std::ranges::equal(blocks, inflated, {}, size_of, size_of);
+}
+
 std::unique_ptr<Decompressor> make_decompressor(Codec codec) {
   switch (codec) {
     case Codec::kSnappy: return make_snappy_decompressor();
     case Codec::kGzip: return std::make_unique<Gzip>();
+    case Codec::kDeflate: return std::make_unique<Deflate>();
+    case Codec::kLzo: return std::make_unique<Lzo>();
     case Codec::kZstd: return std::make_unique<Zstd>();
     case Codec::kBrotli: return std::make_unique<Brotli>();
     case Codec::kLz4: return std::make_unique<Lz4>();

@@ -281,13 +281,15 @@ void cut_at_seams(const Lane& whole, std::size_t wanted, std::vector<Lane>& lane
   lanes.push_back(rest);
 }
 
-/// The lane of a whole block; nothing unless the block begins with the size of its output.
-std::optional<Lane> open_block(const CompressedBlock& block) {
+/// The lane of a whole block; nothing unless the block begins with a size that fits its output, which is then
+/// cut to that.
+std::optional<Lane> open_block(CompressedBlock& block) {
   std::uint64_t size = 0;
   for (std::size_t i = 0; i < std::min<std::size_t>(block.input.size(), 5); ++i) {
     size |= std::uint64_t{block.input[i] & 0x7FU} << (7 * i);
     if (block.input[i] >= 0x80) continue;
-    if (size != block.output.size()) break;
+    if (size > block.output.size()) break;
+    block.output = block.output.first(size);
     const std::uint8_t* in = block.input.data();
     std::uint8_t* out = block.output.data();
     return Lane{in + i + 1, in + block.input.size(), out, out, out + size};
@@ -297,22 +299,24 @@ std::optional<Lane> open_block(const CompressedBlock& block) {
 
 class Snappy final : public Decompressor {
  public:
-  bool inflate(std::span<const CompressedBlock> blocks) override {
+  [[nodiscard]] std::size_t blocks_at_once() const override { return kLanes; }
+
+  bool inflate_within(std::span<CompressedBlock> blocks) override {
     if (blocks.empty()) return true;
     const std::size_t lanes_per_block = (kLanes + blocks.size() - 1) / blocks.size();
     if (lanes_per_block > 1 && wrong_guesses_ < kMostWrongGuesses) {
-      if (inflate(blocks, lanes_per_block)) return true;
+      if (inflate_in_lanes(blocks, lanes_per_block)) return true;
       ++wrong_guesses_;
     }
-    return inflate(blocks, 1);
+    return inflate_in_lanes(blocks, 1);
   }
 
  private:
   static constexpr int kMostWrongGuesses = 2;
 
-  bool inflate(std::span<const CompressedBlock> blocks, std::size_t lanes_per_block) {
+  bool inflate_in_lanes(std::span<CompressedBlock> blocks, std::size_t lanes_per_block) {
     lanes_.clear();
-    for (const CompressedBlock& block : blocks) {
+    for (CompressedBlock& block : blocks) {
       const auto whole = open_block(block);
       if (!whole) return false;
       cut_at_seams(*whole, lanes_per_block, lanes_);

@@ -96,13 +96,6 @@ Column convert_dictionary(const orc::StringDictionary& dictionary, const Type& t
                          [&](std::size_t entry) { return offsets[entry + 1] - offsets[entry]; });
 }
 
-Column with_null_appended(const Column& entries) {
-  ColumnBuilder builder(entries.type(), entries.size() + 1);
-  builder.append(entries);
-  builder.append_null();
-  return builder.build();
-}
-
 }  // namespace
 
 OrcVectorConverter::OrcVectorConverter(Type stored, Type declared, bool hybrid_calendar, Conformance rules)

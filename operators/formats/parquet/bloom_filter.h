@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "operators/formats/parquet/byte_buffer.h"
+#include "operators/formats/byte_buffer.h"
 #include "runtime/io/file_system.h"
 
 // Parquet's split-block Bloom filter.

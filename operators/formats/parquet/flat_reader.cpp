@@ -1,54 +1,10 @@
 #include <algorithm>
-#include <bit>
 
 #include "operators/formats/parquet/value_reader.h"
+#include "operators/formats/presence.h"
 
 namespace jaldi {
 namespace {
-
-/// Which rows of a page are not NULL. Only those have a value in the page.
-class Presence {
- public:
-  Presence() = default;
-  explicit Presence(Buffer bitmap) : bitmap_(std::move(bitmap)) {}
-
-  [[nodiscard]] bool has_nulls() const { return static_cast<bool>(bitmap_); }
-
-  /// Where the values of `rows` are. Writes the validity of each row.
-  Positions locate(const Positions& rows, Buffer& validity, Scratch<std::uint32_t>& scratch) {
-    const auto* words = bitmap_.data<std::uint64_t>();
-    if (rows.is_range()) {
-      validity = Buffer::of<std::uint64_t>(bitmap_words(rows.count));
-      auto* out = validity.data<std::uint64_t>();
-      const std::uint64_t* from = words + rows.base / 64;
-      const std::size_t shift = rows.base % 64;
-      for (std::size_t i = 0; i < bitmap_words(rows.count); ++i) {
-        out[i] = from[i] >> shift | from[i + 1] << 1 << (63 - shift);
-      }
-      return {.base = values_before(rows.base), .count = count_set_bits(out, rows.count)};
-    }
-    std::uint32_t* offsets = scratch.get(rows.count);
-    std::size_t count = 0;
-    validity = make_bitmap_from(rows.count, [&](std::size_t i) {
-      const bool is_present = test_bit(words, rows[i]);
-      offsets[count] = values_before(rows[i]);
-      count += is_present;
-      return is_present;
-    });
-    return {.offsets = offsets, .count = count};
-  }
-
- private:
-  std::uint32_t values_before(std::uint32_t row) {
-    const auto* words = bitmap_.data<std::uint64_t>();
-    for (; word_ < row / 64; ++word_) values_before_word_ += std::popcount(words[word_]);
-    return values_before_word_ + std::popcount(words[word_] & ((1ULL << row % 64) - 1));
-  }
-
-  Buffer bitmap_;
-  std::size_t word_ = 0;
-  std::uint32_t values_before_word_ = 0;
-};
 
 class FlatReader final : public ColumnReader {
  public:
@@ -84,10 +40,7 @@ class FlatReader final : public ColumnReader {
     if (first_row + rows.back() >= page_end_) {
       rows = {rows.begin(), std::ranges::lower_bound(rows, page_end_ - first_row)};
     }
-    const auto base = static_cast<std::uint32_t>(first_row - page_begin_);
-    const bool is_range = rows.back() - rows.front() == rows.size() - 1;
-    return is_range ? Positions{base + rows.front(), nullptr, rows.size()}
-                    : Positions{base, rows.data(), rows.size()};
+    return Positions::of(static_cast<std::uint32_t>(first_row - page_begin_), rows);
   }
 
   bool is_optional_;

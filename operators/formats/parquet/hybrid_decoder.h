@@ -1,7 +1,7 @@
 #pragma once
 
-#include "operators/formats/parquet/bit_unpacking.h"
-#include "operators/formats/parquet/positions.h"
+#include "operators/formats/bit_unpacking.h"
+#include "operators/formats/positions.h"
 #include "runtime/memory/buffer.h"
 
 namespace jaldi {

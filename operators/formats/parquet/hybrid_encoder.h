@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "operators/formats/parquet/byte_buffer.h"
+#include "operators/formats/byte_buffer.h"
 
 // Values are int8, int16 or uint32, and fit in `width` bits, which is from 1 to 32.
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/damage.h"
 #include "runtime/error.h"
 
 namespace jaldi {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operators/formats/parquet/byte_buffer.h"
+#include "operators/formats/byte_buffer.h"
 #include "operators/formats/parquet/value_reader.h"
 
 namespace jaldi {

@@ -1,7 +1,7 @@
 #include <deque>
 
 #include "operators/formats/column_parts.h"
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/damage.h"
 #include "operators/formats/parquet/leaf_reader.h"
 
 namespace jaldi {

@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "operators/formats/byte_buffer.h"
 #include "operators/formats/codecs/compressor.h"
 #include "operators/formats/format.h"
-#include "operators/formats/parquet/byte_buffer.h"
 #include "operators/formats/parquet/metadata.h"
 
 namespace jaldi {

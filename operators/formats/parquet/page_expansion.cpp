@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "operators/formats/parquet/bit_unpacking.h"
-#include "operators/formats/parquet/byte_cursor.h"
+#include "operators/formats/bit_unpacking.h"
+#include "operators/formats/byte_cursor.h"
 #include "runtime/error.h"
 
 namespace jaldi {

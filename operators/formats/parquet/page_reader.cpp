@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/damage.h"
 #include "runtime/columns/bitmap.h"
 #include "runtime/error.h"
 

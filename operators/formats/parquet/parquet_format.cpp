@@ -1,10 +1,10 @@
 #include <unordered_map>
 
 #include "operators/formats/conform.h"
+#include "operators/formats/damage.h"
 #include "operators/formats/format.h"
 #include "operators/formats/parquet/bloom_filter.h"
 #include "operators/formats/parquet/column_reader.h"
-#include "operators/formats/parquet/damage.h"
 #include "operators/formats/parquet/file_description.h"
 #include "operators/formats/parquet/page_index.h"
 #include "operators/formats/parquet/parquet_writer.h"

@@ -2,21 +2,12 @@
 
 #include <cstring>
 
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/damage.h"
 
 namespace jaldi {
 namespace {
 
 [[noreturn]] void throw_overrun() { throw Damage("a page has fewer values than its header says"); }
-
-/// Moves kBytes for each value, or its width if that is 0. That may be more, since both sides are padded.
-template <std::size_t kBytes>
-void gather(const std::byte* values, std::size_t width, Positions positions, std::byte* out) {
-  for (std::size_t i = 0; i < positions.count; ++i) {
-    std::memcpy(out + i * width, values + (positions.base + positions.offsets[i]) * width,
-                kBytes > 0 ? kBytes : width);
-  }
-}
 
 }  // namespace
 
@@ -30,13 +21,7 @@ Column PlainDecoder::read(const ValueLayout& layout, const Positions& positions)
 Buffer PlainDecoder::read_fixed(std::size_t width, const Positions& positions) const {
   if (positions.count == 0) return Buffer::allocate(0);
   if ((positions[positions.count - 1] + 1ULL) * width > page_.size()) throw_overrun();
-  if (positions.is_range()) return page_.slice(positions.base * width, positions.count * width);
-  Buffer values = Buffer::allocate(positions.count * width);
-  (width <= 4    ? gather<4>
-   : width <= 8  ? gather<8>
-   : width <= 16 ? gather<16>
-                 : gather<0>)(page_.data(), width, positions, values.data());
-  return values;
+  return pick(page_, width, positions);
 }
 
 Buffer PlainDecoder::read_strings(const Positions& positions) {

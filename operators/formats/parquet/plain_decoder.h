@@ -1,7 +1,7 @@
 #pragma once
 
-#include "operators/formats/parquet/positions.h"
 #include "operators/formats/parquet/value_layout.h"
+#include "operators/formats/positions.h"
 
 namespace jaldi {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "operators/formats/parquet/byte_cursor.h"
+#include "operators/formats/byte_cursor.h"
 #include "operators/formats/parquet/thrift_type.h"
 
 namespace jaldi {

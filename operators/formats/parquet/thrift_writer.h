@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "operators/formats/parquet/byte_buffer.h"
+#include "operators/formats/byte_buffer.h"
 #include "operators/formats/parquet/thrift_type.h"
 
 namespace jaldi {

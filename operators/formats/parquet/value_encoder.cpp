@@ -6,7 +6,7 @@
 #include "operators/expression/calendar.h"
 #include "operators/formats/hybrid_calendar.h"
 #include "operators/formats/parquet/hybrid_encoder.h"
-#include "operators/formats/parquet/value_dictionary.h"
+#include "operators/formats/value_dictionary.h"
 
 namespace jaldi {
 namespace {

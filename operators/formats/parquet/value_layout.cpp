@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "operators/formats/column_parts.h"
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/damage.h"
 
 namespace jaldi {
 namespace {

@@ -2,45 +2,13 @@
 
 #include <algorithm>
 
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/column_parts.h"
+#include "operators/formats/damage.h"
 #include "operators/formats/parquet/page_expansion.h"
+#include "operators/formats/presence.h"
 #include "runtime/columns/column_builder.h"
 
 namespace jaldi {
-namespace {
-
-/// Work on a dictionary's entries saves time only if each is used this often.
-constexpr std::uint64_t kLeastUsesOfNumber = 8;
-constexpr std::uint64_t kLeastUsesOfString = 2;
-
-/// Gives each valid row the next of `values`, and the others `filler`. It reads one value too many.
-template <typename T>
-void spread(const T* values, const std::uint64_t* validity, std::size_t rows, T filler, T* out) {
-  for (std::size_t row = 0; row < rows; ++row) {
-    const bool is_valid = test_bit(validity, row);
-    out[row] = filler ^ ((*values ^ filler) & -static_cast<T>(is_valid));
-    values += is_valid;
-  }
-}
-
-Column spread(const Column& values, Buffer validity, std::size_t rows) {
-  FlatParts parts = values.parts();
-  parts.values = Buffer::allocate(rows * width_of(values.storage()));
-  parts.validity = std::move(validity);
-  visit_width(values.storage(), [&]<typename T>() {
-    spread(values.values<T>(), parts.validity.data<std::uint64_t>(), rows, T{}, parts.values.data<T>());
-  });
-  return Column::flat(values.type(), rows, std::move(parts));
-}
-
-Column with_null_entry(const Column& dictionary) {
-  ColumnBuilder builder(dictionary.type(), dictionary.size() + 1);
-  builder.append(dictionary);
-  builder.append_null();
-  return builder.build();
-}
-
-}  // namespace
 
 void ValueReader::close_page() {
   hybrid_ = {};
@@ -97,8 +65,8 @@ void ValueReader::append_codes(const Positions& present, const Buffer& validity,
   if (present.count == rows) return read_checked_codes(present, out);
   RowId* codes = present_codes_.get(present.count + 1);
   read_checked_codes(present, codes);
-  if (dictionary_.size() == entries_) dictionary_ = with_null_entry(dictionary_);
-  spread<RowId>(codes, validity.data<std::uint64_t>(), rows, entries_, out);
+  if (dictionary_.size() == entries_) dictionary_ = with_null_appended(dictionary_);
+  spread_codes(codes, validity, rows, entries_, out);
 }
 
 void ValueReader::read_checked_codes(const Positions& positions, RowId* out) {
@@ -117,10 +85,7 @@ Column ValueReader::read_values(const Positions& positions) {
 
 void ValueReader::finish_codes() {
   if (!codes_) return;
-  const bool is_string = dictionary_.storage() == Storage::kString;
-  const bool pays = entries_ * (is_string ? kLeastUsesOfString : kLeastUsesOfNumber) <= pages_.slots();
-  pieces_.push_back(pays ? Column::dictionary(dictionary_, std::move(codes_), code_count_)
-                         : take(dictionary_, RowIds(codes_.data<RowId>(), code_count_)));
+  pieces_.push_back(decode_entries(dictionary_, pages_.slots(), std::move(codes_), code_count_));
   codes_ = {};
   code_count_ = 0;
 }

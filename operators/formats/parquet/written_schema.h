@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "operators/formats/parquet/byte_buffer.h"
+#include "operators/formats/byte_buffer.h"
 #include "operators/formats/parquet/metadata.h"
 #include "runtime/types/type.h"
 

@@ -1,4 +1,4 @@
-#include "operators/formats/parquet/bit_unpacking.h"
+#include "operators/formats/bit_unpacking.h"
 
 #include <doctest/doctest.h>
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "operators/formats/parquet/damage.h"
+#include "operators/formats/damage.h"
 
 namespace jaldi {
 

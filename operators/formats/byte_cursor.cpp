@@ -1,4 +1,4 @@
-#include "operators/formats/parquet/byte_cursor.h"
+#include "operators/formats/byte_cursor.h"
 
 #include <string>
 

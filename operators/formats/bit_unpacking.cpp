@@ -1,10 +1,10 @@
-#include "operators/formats/parquet/bit_unpacking.h"
+#include "operators/formats/bit_unpacking.h"
 
 #include <algorithm>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "operators/formats/parquet/bit_unpacking.cpp"
+#define HWY_TARGET_INCLUDE "operators/formats/bit_unpacking.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

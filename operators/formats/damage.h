@@ -4,7 +4,7 @@
 
 namespace jaldi {
 
-/// What is wrong with a Parquet file, said by code that does not know which file or column it is reading.
+/// What is wrong with a file, said by code that does not know which file or column it is reading.
 /// The format's entry points add those, and turn it into an Error.
 class Damage : public std::runtime_error {
  public:
