@@ -1,59 +1,78 @@
 #include "operators/formats/orc/orc_bloom_filters.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "operators/formats/hybrid_calendar.h"
+#include "operators/formats/orc/bloom_hashing.h"
 
 namespace jaldi {
 namespace {
 
 /// ORC-1024: up to 1.6.11 and in 1.7.0 the C++ writer hashed numbers wrongly. The earliest name no version.
-bool has_faulty_number_hash(const orc::Reader& reader) {
-  if (reader.getWriterId() != orc::ORC_CPP_WRITER) return false;
+bool has_faulty_number_hash(const OrcWriterInfo& writer) {
+  if (!writer.is(orc_spec::Writer::kCpp)) return false;
   std::array<int, 3> version{};
-  const std::string software = reader.getSoftwareVersion();
-  return std::sscanf(software.c_str(), "ORC C++ %d.%d.%d", &version[0], &version[1], &version[2]) != 3 ||
+  const std::string software(writer.software);
+  return std::sscanf(software.c_str(), "%4d.%4d.%4d", &version[0], &version[1], &version[2]) != 3 ||
          version <= std::array{1, 6, 11} || version == std::array{1, 7, 0};
 }
 
 /// Writers disagree on how to hash a CHAR, a DECIMAL, a TIMESTAMP and an old DATE. The C++ writer may hash
-/// TINYINT values after it has overwritten them.
-bool is_hashed_reliably(const orc::Reader& reader, const Type& type, const Value& value) {
-  if (has_faulty_number_hash(reader)) return false;
+/// TINYINT values after it has overwritten them. Zero and NaN each have several spellings.
+bool is_hashed_reliably(const OrcWriterInfo& writer, const Type& type, const Value& value) {
   switch (type.kind()) {
-    case TypeKind::kTinyInt: return reader.getWriterId() == orc::ORC_JAVA_WRITER;
+    case TypeKind::kTinyInt: return writer.is(orc_spec::Writer::kJava);
     case TypeKind::kDate: return value.as_integer() >= kFirstGregorianDay;
+    case TypeKind::kFloat:
+    case TypeKind::kDouble: return std::abs(value.as_floating()) > 0;
     case TypeKind::kString:
     case TypeKind::kVarchar:
     case TypeKind::kBinary: return true;
-    default: return type.is_integer() || type.is_floating();
+    default: return type.is_integer();
   }
 }
 
-bool filter_may_hold(const orc::BloomFilter& filter, const Type& type, const Value& value) {
-  if (type.is_floating()) return filter.testDouble(value.as_floating());
-  if (type.storage() != Storage::kString) return filter.testLong(value.as<std::int64_t>());
-  return filter.testBytes(value.as_string().data(), std::ssize(value.as_string()));
+std::uint64_t hash_of(const Type& type, const Value& value) {
+  if (type.is_floating()) return orc_bloom_hash(std::bit_cast<std::int64_t>(value.as_floating()));
+  return type.storage() == Storage::kString ? orc_bloom_hash(value.as_string())
+                                            : orc_bloom_hash(value.as<std::int64_t>());
+}
+
+bool may_hold(const ProtoMessage& filter, std::uint64_t hash) {
+  constexpr std::uint64_t kMostProbes = 64;
+  const std::string_view bytes = filter.bytes(orc_spec::bloom_filter::kBits);
+  if (bytes.empty() || bytes.size() % sizeof(std::uint64_t) != 0) return true;
+  const std::uint64_t probes = std::min(filter.integer(orc_spec::bloom_filter::kHashCount), kMostProbes);
+  for (std::uint32_t probe = 1; probe <= probes; ++probe) {
+    const std::size_t bit = orc_bloom_bit(hash, probe, bytes.size() * 8);
+    if ((bytes[bit / 8] >> bit % 8 & 1) == 0) return false;
+  }
+  return true;
 }
 
 }  // namespace
 
-std::vector<SplitRows> orc_rows_without(const OrcTail& tail, std::size_t stripe, const orc::Type& column,
+std::vector<SplitRows> orc_rows_without(const OrcStripe& stripe, const OrcSplit& split, OrcColumnId column,
                                         std::span<const Value> values) {
-  const orc::Reader& reader = *tail.reader;
-  const Type type = from_orc(column);
-  if (!std::ranges::all_of(values,
-                           [&](const Value& value) { return is_hashed_reliably(reader, type, value); }))
+  const OrcTail& tail = stripe.tail();
+  if (stripe.encoding(column).integer(orc_spec::encoding::kBloomEncoding) != 1 ||
+      has_faulty_number_hash(tail.writer))
     return {};
-  const auto id = static_cast<std::uint32_t>(column.getColumnId());
-  auto filters = reader.getBloomFilters(static_cast<std::uint32_t>(stripe), {id});
-  const auto& entries = filters[id].entries;
-  const std::vector<SplitRows> rows = tail.index_entries(stripe);
+  const Type type = from_orc(tail.types, column);
+  std::vector<std::uint64_t> hashes;
+  for (const Value& value : values) {
+    if (!is_hashed_reliably(tail.writer, type, value)) return {};
+    hashes.push_back(hash_of(type, value));
+  }
+  const auto filters = stripe.bloom_filters(column);
+  if (filters.empty()) return {};
   std::vector<SplitRows> without;
-  for (std::size_t entry = 0; entries.size() == rows.size() && entry < rows.size(); ++entry) {
-    const auto may_hold = [&](const Value& value) { return filter_may_hold(*entries[entry], type, value); };
-    if (entries[entry] && std::ranges::none_of(values, may_hold)) without.push_back(rows[entry]);
+  for (const auto& [number, rows] : index_entries(tail, split)) {
+    const ProtoMessage filter(filters[number]);
+    if (std::ranges::none_of(hashes, [&](std::uint64_t hash) { return may_hold(filter, hash); }))
+      without.push_back(rows);
   }
   return without;
 }

@@ -1,8 +1,9 @@
 #include <mutex>
 
 #include "operators/formats/orc/orc_bloom_filters.h"
+#include "operators/formats/orc/orc_errors.h"
+#include "operators/formats/orc/orc_split_reader.h"
 #include "operators/formats/orc/orc_statistics.h"
-#include "operators/formats/orc/orc_stripe_reader.h"
 #include "operators/formats/orc/orc_writer.h"
 
 namespace jaldi {
@@ -10,101 +11,89 @@ namespace {
 
 class OrcFile final : public FormatFile {
  public:
-  OrcFile(std::unique_ptr<InputFile> file, Schema declared, const FormatProperties& properties)
+  OrcFile(std::unique_ptr<InputFile> file, const Schema& declared, const FormatProperties& properties)
       : tail_(std::move(file), properties),
-        declared_(std::move(declared)),
-        stored_columns_(tail_.match_columns(declared_)),
-        stripe_statistics_(tail_.stripes.size()) {}
+        matches_{declared, tail_.match_columns(declared)},
+        splits_(split_stripes(tail_)),
+        stripes_(tail_.stripes.size()) {}
 
-  [[nodiscard]] std::size_t split_count() const override { return tail_.stripes.size(); }
+  [[nodiscard]] std::size_t split_count() const override { return splits_.size(); }
   [[nodiscard]] std::uint64_t estimated_rows(std::size_t split) const override {
-    return tail_.stripes[split].rows;
+    return splits_[split].size();
   }
 
   [[nodiscard]] ColumnStatistics statistics(std::size_t split, std::size_t column) const override {
-    const std::uint64_t rows = tail_.stripes[split].rows;
-    if (!stored_columns_[column]) return {.null_count = rows};
-    ColumnStatistics result;
-    with_unconverted(column, [&](const orc::Type& stored) {
-      const orc::Statistics* stripe = statistics_of(split);
-      if (stripe == nullptr || stored.getColumnId() >= stripe->getNumberOfColumns()) return;
-      result = convert_statistics(tail_, *stripe->getColumnStatistics(stored.getColumnId()), rows,
-                                  from_orc(stored));
-    });
-    return result;
+    if (!matches_.stored[column]) return {.null_count = splits_[split].size()};
+    return if_unconverted(column, [&](OrcColumnId id) { return statistics_of(splits_[split], id); });
   }
 
-  [[nodiscard]] std::vector<Zone> zones(std::size_t split, std::size_t column) const override {
-    std::vector<Zone> zones;
-    with_unconverted(column, [&](const orc::Type& stored) {
-      const std::vector<SplitRows> entries = tail_.index_entries(split);
-      if (entries.size() < 2 || !has_statistics()) return;
-      const orc::StripeStatistics& index = row_index_of(split);
-      const auto id = static_cast<std::uint32_t>(stored.getColumnId());
-      if (id >= index.getNumberOfColumns() || index.getNumberOfRowIndexStats(id) != entries.size()) return;
-      for (const SplitRows& rows : entries) {
-        const orc::ColumnStatistics& known = *index.getRowIndexStatistics(id, zones.size());
-        zones.push_back({rows, convert_statistics(tail_, known, rows.end - rows.begin, from_orc(stored))});
-      }
-    });
-    return zones;
+  [[nodiscard]] std::vector<Zone> zones(std::size_t number, std::size_t column) const override {
+    const OrcSplit& split = splits_[number];
+    if (split.size() <= tail_.index_stride) return {};
+    return if_unconverted(column, [&](OrcColumnId id) { return orc_zones(*open(split.stripe), split, id); });
   }
 
-  [[nodiscard]] std::vector<SplitRows> rows_without(std::size_t split, std::size_t column,
+  [[nodiscard]] std::vector<SplitRows> rows_without(std::size_t number, std::size_t column,
                                                     std::span<const Value> values) const override {
-    std::vector<SplitRows> rows;
-    with_unconverted(column,
-                     [&](const orc::Type& stored) { rows = orc_rows_without(tail_, split, stored, values); });
-    return rows;
+    const OrcSplit& split = splits_[number];
+    return if_unconverted(
+        column, [&](OrcColumnId id) { return orc_rows_without(*open(split.stripe), split, id, values); });
   }
 
-  [[nodiscard]] std::unique_ptr<SplitReader> read_split(std::size_t split,
+  [[nodiscard]] std::unique_ptr<SplitReader> read_split(std::size_t number,
                                                         std::span<const std::size_t> columns) const override {
-    std::vector<OrcColumnRequest> requests;
-    for (const std::size_t column : columns) {
-      requests.push_back({column, declared_[column], stored_columns_[column]});
-    }
-    return make_orc_stripe_reader(tail_, tail_.stripes[split], requests);
+    const OrcSplit& split = splits_[number];
+    return in_context(tail_.error_context, [&] {
+      return make_orc_split_reader(open(split.stripe), split.rows, matches_, columns.size());
+    });
   }
 
  private:
-  /// Calls `use`, under the lock, if the file has the column in a primitive type whose values stay as they
-  /// are.
-  void with_unconverted(std::size_t column, const std::function<void(const orc::Type&)>& use) const {
-    if (!stored_columns_[column]) return;
-    const orc::Type& stored = tail_.column_type(*stored_columns_[column]);
-    if (stored.getSubtypeCount() > 0 || stored.getKind() > orc::TIMESTAMP_INSTANT) return;
-    const std::lock_guard lock(statistics_mutex_);
-    call_orc(tail_.error_context, [&] {
-      if (keeps_values(from_orc(stored), declared_[column].type)) use(stored);
+  /// Calls `use` if the file has the column in a primitive type whose values stay as they are.
+  template <typename Use>
+  std::invoke_result_t<Use, OrcColumnId> if_unconverted(std::size_t column, Use use) const {
+    return in_context(tail_.error_context, [&]() -> std::invoke_result_t<Use, OrcColumnId> {
+      const std::optional<OrcColumnId> id = matches_.stored[column];
+      if (!id || !tail_.types[*id].children.empty() || tail_.types[*id].kind == orc_spec::Kind::kUnknown)
+        return {};
+      if (!keeps_values(from_orc(tail_.types, *id), matches_.declared[column].type)) return {};
+      return use(*id);
     });
   }
 
-  [[nodiscard]] bool has_statistics() const {
-    return tail_.reader->hasCorrectStatistics() &&
-           tail_.reader->getNumberOfStripeStatistics() == tail_.stripes.size();
+  [[nodiscard]] ColumnStatistics statistics_of(const OrcSplit& split, OrcColumnId id) const {
+    const std::uint64_t rows = tail_.stripes[split.stripe].rows;
+    const Type type = from_orc(tail_.types, id);
+    ColumnStatistics known = convert_statistics(tail_, tail_.stripe_statistics(split.stripe, id), rows, type);
+    if (split.size() < rows) {
+      ColumnStatistics own = merge_zones(orc_zones(*open(split.stripe), split, id));
+      if (!own.min.is_null()) known = own;
+      known.null_count = own.null_count;
+    }
+    if (type.storage() == Storage::kString) {
+      const auto stripe = open(split.stripe);
+      if (stripe->has_dictionary(id))
+        known.distinct_estimate =
+            std::min(stripe->encoding(id).integer(orc_spec::encoding::kDictionarySize), split.size());
+    }
+    return known;
   }
 
-  const orc::Statistics* statistics_of(std::size_t stripe) const {
-    if (!stripe_statistics_[stripe] && has_statistics())
-      stripe_statistics_[stripe] = tail_.reader->getStripeStatistics(stripe, /*includeRowIndex=*/false);
-    return stripe_statistics_[stripe].get();
-  }
-
-  /// The library reads the index of all columns at once, so the last one is kept for the next column.
-  const orc::StripeStatistics& row_index_of(std::size_t stripe) const {
-    if (!row_index_ || indexed_stripe_ != stripe) row_index_ = tail_.reader->getStripeStatistics(stripe);
-    indexed_stripe_ = stripe;
-    return *row_index_;
+  /// A stripe stays open while it is read, and for its next split.
+  [[nodiscard]] std::shared_ptr<const OrcStripe> open(std::size_t number) const {
+    const std::lock_guard lock(stripes_mutex_);
+    std::shared_ptr<const OrcStripe> stripe = stripes_[number].lock();
+    if (!stripe) stripes_[number] = stripe = std::make_shared<const OrcStripe>(tail_, number);
+    latest_stripes_[number % latest_stripes_.size()] = stripe;
+    return stripe;
   }
 
   OrcTail tail_;
-  Schema declared_;
-  std::vector<std::optional<std::size_t>> stored_columns_;
-  mutable std::mutex statistics_mutex_;
-  mutable std::vector<std::unique_ptr<orc::Statistics>> stripe_statistics_;
-  mutable std::unique_ptr<orc::StripeStatistics> row_index_;
-  mutable std::size_t indexed_stripe_ = 0;
+  OrcMatches matches_;
+  std::vector<OrcSplit> splits_;
+  mutable std::mutex stripes_mutex_;
+  mutable std::vector<std::weak_ptr<const OrcStripe>> stripes_;
+  mutable std::array<std::shared_ptr<const OrcStripe>, 2> latest_stripes_;
 };
 
 class OrcFormat final : public Format {
@@ -116,14 +105,13 @@ class OrcFormat final : public Format {
 
   [[nodiscard]] Schema infer_schema(std::unique_ptr<InputFile> file) const override {
     const OrcTail tail(std::move(file), {});
-    Schema schema;
-    call_orc(tail.error_context, [&] {
-      if (!tail.reader) throw Error(ErrorCode::kData, "it is empty and names no columns");
-      for (const std::string& name : tail.column_names()) {
-        schema.push_back({name, from_orc(tail.column_type(schema.size()))});
-      }
+    return in_context(tail.error_context, [&] {
+      if (tail.types.empty()) throw_damaged("it is empty and names no columns");
+      Schema schema;
+      for (const std::string_view name : tail.column_names())
+        schema.push_back({std::string(name), from_orc(tail.types, tail.column_id(schema.size()))});
+      return schema;
     });
-    return schema;
   }
 
   /// With no table to give them an order, the files' columns match by name.

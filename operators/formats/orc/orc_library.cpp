@@ -27,22 +27,6 @@ constexpr std::uint64_t kMaxAllocation = 2ULL << 30;
   if (access((zones + "/GMT").c_str(), R_OK) == 0) setenv("TZDIR", zones.c_str(), /*replace=*/0);
 }
 
-class InputStream final : public orc::InputStream {
- public:
-  explicit InputStream(std::unique_ptr<InputFile> file) : file_(std::move(file)) {}
-
-  [[nodiscard]] std::uint64_t getLength() const override { return file_->size(); }
-  [[nodiscard]] std::uint64_t getNaturalReadSize() const override { return kTransferBytes; }
-  [[nodiscard]] const std::string& getName() const override { return file_->path(); }
-  void read(void* out, std::uint64_t bytes, std::uint64_t offset) override {
-    if (offset > getLength() || bytes > getLength() - offset) throw orc::ParseError("data lies past its end");
-    file_->read_at(offset, bytes, out);
-  }
-
- private:
-  std::unique_ptr<InputFile> file_;
-};
-
 class OutputStream final : public orc::OutputStream {
  public:
   explicit OutputStream(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
@@ -79,21 +63,6 @@ constexpr std::array<KindPair, 12> kPlainKinds{{
     {orc::TIMESTAMP_INSTANT, TypeKind::kTimestampLocalTz},
 }};
 
-Type struct_from_orc(const orc::Type& type) {
-  Schema fields;
-  for (std::size_t i = 0; i < type.getSubtypeCount(); ++i) {
-    fields.push_back({type.getFieldName(i), from_orc(*type.getSubtype(i))});
-  }
-  return Type::structure(std::move(fields));
-}
-
-Type union_from_orc(const orc::Type& type) {
-  Schema fields{{"tag", TypeKind::kTinyInt}};
-  for (std::size_t i = 0; i < type.getSubtypeCount(); ++i)
-    fields.push_back({"field" + std::to_string(i), from_orc(*type.getSubtype(i))});
-  return Type::structure(std::move(fields));
-}
-
 std::unique_ptr<orc::Type> struct_to_orc(const Type& type) {
   auto result = orc::createStructType();
   for (const Field& field : type.fields()) result->addStructField(field.name, to_orc(field.type));
@@ -101,10 +70,6 @@ std::unique_ptr<orc::Type> struct_to_orc(const Type& type) {
 }
 
 }  // namespace
-
-std::unique_ptr<orc::InputStream> as_orc_stream(std::unique_ptr<InputFile> file) {
-  return std::make_unique<InputStream>(std::move(file));
-}
 
 std::unique_ptr<orc::OutputStream> as_orc_stream(std::unique_ptr<OutputFile> file) {
   return std::make_unique<OutputStream>(std::move(file));
@@ -121,38 +86,6 @@ char* OrcMemory::malloc(std::uint64_t size) {
 void OrcMemory::free(char* block) {
   allocated_bytes_ -= malloc_usable_size(block);
   std::free(block);
-}
-
-void call_orc(const std::string& context, const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::kIo || error.code() == ErrorCode::kFile) throw;
-    throw Error(error.code(), context + ": " + error.what());
-  } catch (const std::bad_alloc&) {
-    throw Error(ErrorCode::kOutOfMemory, context + ": out of memory");
-  } catch (const std::exception& failure) {
-    throw Error(ErrorCode::kData, context + ": " + failure.what());
-  }
-}
-
-Type from_orc(const orc::Type& type) {
-  const auto* plain = std::ranges::find(kPlainKinds, type.getKind(), &KindPair::first);
-  if (plain != kPlainKinds.end()) return plain->second;
-  const auto length = static_cast<int>(type.getMaximumLength());
-  switch (type.getKind()) {
-    // Other writers allow lengths that Hive does not.
-    case orc::CHAR: return length >= 1 && length <= UINT8_MAX ? Type::fixed_char(length) : TypeKind::kString;
-    case orc::VARCHAR: return length >= 1 && length <= UINT16_MAX ? Type::varchar(length) : TypeKind::kString;
-    case orc::DECIMAL:
-      if (type.getPrecision() == 0) return Type::decimal(Type::kMaxPrecision, kUnscaledDecimalScale);
-      return Type::decimal(static_cast<int>(type.getPrecision()), static_cast<int>(type.getScale()));
-    case orc::LIST: return Type::array(from_orc(*type.getSubtype(0)));
-    case orc::MAP: return Type::map(from_orc(*type.getSubtype(0)), from_orc(*type.getSubtype(1)));
-    case orc::STRUCT: return struct_from_orc(type);
-    case orc::UNION: return union_from_orc(type);
-    default: throw Error(ErrorCode::kUnsupported, "the type " + type.toString() + " is not supported");
-  }
 }
 
 std::unique_ptr<orc::Type> to_orc(const Type& type) {

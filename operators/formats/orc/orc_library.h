@@ -13,7 +13,6 @@
 
 namespace jaldi {
 
-std::unique_ptr<orc::InputStream> as_orc_stream(std::unique_ptr<InputFile> file);
 std::unique_ptr<orc::OutputStream> as_orc_stream(std::unique_ptr<OutputFile> file);
 
 /// Counts what the library holds. It throws where the library's own pool would return null, and on the absurd
@@ -28,19 +27,7 @@ class OrcMemory final : public orc::MemoryPool {
   std::atomic<std::size_t> allocated_bytes_ = 0;
 };
 
-/// Runs `action`. Whatever it throws becomes an Error that reads "<context>: <cause>", unless it is kIo or
-/// kFile.
-void call_orc(const std::string& context, const std::function<void()>& action);
-
-/// A key of the user metadata in the files that jaldi writes.
-inline constexpr char kOrcJulianNote[] = "jaldi.dates.julian";
-
-/// The scale at which to read Hive 0.11's decimals, which had none of their own.
-inline constexpr int kUnscaledDecimalScale = 18;
-
-/// These two throw kUnsupported for a type that the other side lacks. A union becomes a struct of its
-/// tag and a field for each choice.
-Type from_orc(const orc::Type& type);
+/// Throws kUnsupported for a type that ORC lacks.
 std::unique_ptr<orc::Type> to_orc(const Type& type);
 
 }  // namespace jaldi

@@ -1,12 +1,17 @@
 #pragma once
 
-#include "operators/formats/orc/orc_tail.h"
+#include "operators/formats/orc/orc_stripe.h"
 
 namespace jaldi {
 
-/// What the statistics of a stripe of `rows` rows promise about a column of type `stored` that is read as
-/// `declared`.
-ColumnStatistics convert_statistics(const OrcTail& tail, const orc::ColumnStatistics& statistics,
-                                    std::uint64_t rows, const Type& stored);
+/// What a ColumnStatistics message promises about `rows` rows of a column of type `stored`.
+ColumnStatistics convert_statistics(const OrcTail& tail, std::string_view message, std::uint64_t rows,
+                                    const Type& stored);
+
+/// One for each of the split's index entries; none if the column has no index.
+std::vector<Zone> orc_zones(const OrcStripe& stripe, const OrcSplit& split, OrcColumnId column);
+
+/// What holds of all the zones together.
+ColumnStatistics merge_zones(std::span<const Zone> zones);
 
 }  // namespace jaldi

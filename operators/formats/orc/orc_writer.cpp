@@ -5,7 +5,9 @@
 
 #include "operators/expression/calendar.h"
 #include "operators/formats/hybrid_calendar.h"
+#include "operators/formats/orc/orc_errors.h"
 #include "operators/formats/orc/orc_library.h"
+#include "operators/formats/orc/orc_tail.h"
 #include "operators/formats/properties.h"
 #include "runtime/text.h"
 
@@ -237,7 +239,7 @@ class OrcWriter final : public FormatWriter {
   }
 
  private:
-  static void call(const std::function<void()>& action) { call_orc("cannot write an ORC file", action); }
+  static void call(const std::function<void()>& action) { in_context("cannot write an ORC file", action); }
 
   OrcMemory memory_;
   std::unique_ptr<orc::OutputStream> stream_;

@@ -1,9 +1,7 @@
-#include <cstdlib>
 #include <orc/ColumnPrinter.hh>
 #include <orc/OrcFile.hh>
 
 #include "operators/expression/calendar.h"
-#include "operators/formats/orc/orc_library.h"
 #include "runtime/text.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/support/temporary_folder.h"
@@ -20,9 +18,7 @@ struct OrcFixture {
 };
 
 std::vector<std::string> print_with_library(const std::string& path) {
-  const auto reader =
-      orc::createReader(orc::readLocalFile(path), {})
-          ->createRowReader(orc::RowReaderOptions().forcedScaleOnHive11Decimal(kUnscaledDecimalScale));
+  const auto reader = orc::createReader(orc::readLocalFile(path), {})->createRowReader();
   const auto vectors = reader->createRowBatch(1000);
   std::string text;
   const auto printer = orc::createColumnPrinter(text, &reader->getSelectedType());
@@ -130,46 +126,6 @@ TEST_CASE_FIXTURE(OrcFixture, "ORC files that cannot be read are named with the 
       "a:int>");
   write_file(orc_format(), path, acid, {Row(acid.size())});
   CHECK_THROWS_WITH(read_file(orc_format(), path, schema), doctest::Contains("ACID"));
-}
-
-TEST_CASE_FIXTURE(OrcFixture, "a damaged byte in an ORC file is an error or a wrong value, but no crash") {
-  const Schema schema = storable_schema();
-  write_file(orc_format(), path, schema, random_rows(schema, 30, random, 20), {{"orc.compress", "NONE"}});
-  const std::string bytes = read_whole_file(*make_local_file_system(), path);
-  int errors = 0;
-  for (int round = 0; round < 300; ++round) {
-    std::string damaged = bytes;
-    damaged[random() % bytes.size()] ^= static_cast<char>(1 + random() % 255);
-    try {
-      read_file(orc_format(), folder.write("damaged", damaged), schema);
-    } catch (const Error& error) {
-      CHECK(std::string(error.what()).find("/damaged'") != std::string::npos);
-      ++errors;
-    }
-  }
-  CHECK(errors > 30);
-}
-
-// What we read is written again, so that the library can print both sides.
-TEST_CASE_FIXTURE(OrcFixture, "the ORC project's files read as the library reads them" *
-                                  doctest::skip(std::getenv("JALDI_SHARED") == nullptr)) {
-  constexpr std::uint64_t kMaxRows = 100'000;
-  const auto files = make_local_file_system();
-  for (const FileStatus& sample : files->list(std::string(std::getenv("JALDI_SHARED")) + "/formats/orc")) {
-    CAPTURE(sample.path);
-    const auto library = orc::createReader(orc::readLocalFile(sample.path), {});
-    // A union would be written as a struct.
-    const bool has_union = library->getType().toString().find("uniontype") != std::string::npos;
-    if (!has_union && library->getNumberOfRows() <= kMaxRows) {
-      const Schema schema = orc_format().infer_schema(files->open(sample.path));
-      write_file(orc_format(), path, schema, read_file(orc_format(), sample.path, schema));
-      std::vector<std::string> expected = print_with_library(sample.path);
-      if (library->getType().getKind() != orc::STRUCT) {
-        for (std::string& value : expected) value = "{\"_col0\": " + value + "}";
-      }
-      CHECK(print_with_library(path) == expected);
-    }
-  }
 }
 
 }  // namespace

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The numbers that ORC's specification gives to the fields of its messages, and to their choices.
+
+namespace jaldi::orc_spec {
+
+namespace postscript {
+enum { kFooterLength = 1, kCompression, kChunkBytes, kVersion, kMetadataLength, kWriterVersion };
+}
+namespace footer {
+enum {
+  kHeaderLength = 1,
+  kContentLength,
+  kStripes,
+  kTypes,
+  kNotes,
+  kRows,
+  kStatistics,
+  kIndexStride,
+  kWriter
+};
+enum { kCalendar = 11, kSoftwareVersion };
+}  // namespace footer
+namespace note {
+enum { kName = 1, kValue };
+}
+namespace type {
+enum { kKind = 1, kChildren, kFieldNames, kLength, kPrecision, kScale };
+}
+namespace stripe {
+enum { kOffset = 1, kIndexLength, kDataLength, kFooterLength, kRows };
+}
+namespace stripe_footer {
+enum { kStreams = 1, kEncodings, kWriterZone };
+}
+namespace stream {
+enum { kKind = 1, kColumn, kLength };
+}
+namespace encoding {
+enum { kKind = 1, kDictionarySize, kBloomEncoding };
+}
+namespace index_entry {
+enum { kPositions = 1, kStatistics };
+}
+namespace bloom_filter {
+enum { kHashCount = 1, kBits = 3 };
+}
+namespace statistics {
+enum {
+  kValues = 1,
+  kIntegers,
+  kDoubles,
+  kStrings,
+  kBooleans,
+  kDecimals,
+  kDates,
+  kBinaries,
+  kTimestamps,
+  kHasNull
+};
+/// Of the message for each kind of value.
+enum { kMinimum = 1, kMaximum, kSum };
+}  // namespace statistics
+
+/// The only field of an index, of a list of Bloom filters, and of the metadata and its part for a stripe.
+inline constexpr int kEntries = 1;
+
+enum class Compression : std::uint8_t { kNone, kZlib, kSnappy, kLzo, kLz4, kZstd, kBrotli };
+enum class Calendar : std::uint8_t { kUnknown, kHybrid, kProleptic };
+enum class Writer : std::uint8_t { kJava, kCpp };
+enum class Encoding : std::uint8_t { kDirect, kDictionary, kDirectV2, kDictionaryV2 };
+
+enum class Stream : std::uint8_t {
+  kPresent,
+  kData,
+  kLength,
+  kDictionaryData,
+  kSecondary = 5,
+  kRowIndex,
+  kBloomFilter = 8,
+};
+inline constexpr std::size_t kStreamKinds = 9;
+
+enum class Kind : std::uint8_t {
+  kBoolean,
+  kByte,
+  kShort,
+  kInt,
+  kLong,
+  kFloat,
+  kDouble,
+  kString,
+  kBinary,
+  kTimestamp,
+  kList,
+  kMap,
+  kStruct,
+  kUnion,
+  kDecimal,
+  kDate,
+  kVarchar,
+  kChar,
+  kInstant,
+  kUnknown,
+};
+
+/// A chunk's header has 23 bits for its size.
+inline constexpr std::size_t kMostChunkBytes = (1 << 23) - 1;
+inline constexpr std::size_t kChunkHeaderBytes = 3;
+/// 2015-01-01, from which timestamps count their seconds.
+inline constexpr std::int64_t kEpochSeconds = 1'420'070'400;
+
+}  // namespace jaldi::orc_spec

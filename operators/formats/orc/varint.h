@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "operators/formats/orc/orc_errors.h"
+
+namespace jaldi {
+
+/// Bytes that are consumed from the front.
+struct ByteCursor {
+  const std::uint8_t* next = nullptr;
+  const std::uint8_t* end = nullptr;
+
+  [[nodiscard]] std::size_t left() const { return end - next; }
+
+  /// False if the bytes end inside it.
+  bool take_varint(std::uint64_t& value) {
+    value = 0;
+    for (int shift = 0; next != end; shift += 7) {
+      if (shift >= 64) throw_damaged("a number does not end");
+      value |= std::uint64_t{*next & 0x7FU} << shift;
+      if (*next++ < 0x80) return true;
+    }
+    return false;
+  }
+};
+
+template <typename Unsigned>
+constexpr Unsigned unzigzag(Unsigned value) {
+  return (value >> 1) ^ -(value & 1);
+}
+
+}  // namespace jaldi
