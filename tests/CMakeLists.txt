@@ -23,7 +23,7 @@ endfunction()
 jaldi_layer_tests(runtime)
 jaldi_layer_tests(engine)
 # The format libraries are the oracles for our own decoders.
-jaldi_layer_tests(operators jaldi_arrow_bridge Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY})
+jaldi_layer_tests(operators jaldi_arrow_bridge Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY} PkgConfig::zlib)
 jaldi_layer_tests(planner)
 # With these checks, GCC cannot evaluate a constant in the Abseil table that MessageDifferencer holds.
 set_source_files_properties(planner/dag_file/load_test.cpp PROPERTIES

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "operators/formats/codecs/codec_context.h"
+#include "operators/formats/codecs/deflate.h"
 #include "operators/formats/codecs/lzo.h"
 #include "operators/formats/codecs/snappy.h"
 #include "runtime/error.h"
@@ -145,7 +146,7 @@ std::unique_ptr<Decompressor> make_decompressor(Codec codec) {
   switch (codec) {
     case Codec::kSnappy: return make_snappy_decompressor();
     case Codec::kGzip: return std::make_unique<Gzip>();
-    case Codec::kDeflate: return std::make_unique<Deflate>();
+    case Codec::kDeflate: return make_deflate_decompressor(std::make_unique<Deflate>());
     case Codec::kLzo: return std::make_unique<Lzo>();
     case Codec::kZstd: return std::make_unique<Zstd>();
     case Codec::kBrotli: return std::make_unique<Brotli>();

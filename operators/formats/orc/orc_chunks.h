@@ -25,7 +25,7 @@ struct OrcSource {
   /// Reads the file's last bytes, which hold its footer and all of a small file.
   explicit OrcSource(std::unique_ptr<InputFile> input);
 
-  /// Throws kData if they lie past its end.
+  /// Throws Damage if they lie past its end.
   void read(ByteExtent extent, void* out) const;
 
   std::unique_ptr<InputFile> file;

@@ -1,10 +1,11 @@
 #include "operators/formats/orc/orc_errors.h"
 
+#include "operators/formats/damage.h"
 #include "runtime/error.h"
 
 namespace jaldi {
 
-void throw_damaged(std::string_view cause) { throw Error(ErrorCode::kData, std::string(cause)); }
+void throw_damaged(std::string_view cause) { throw Damage(std::string(cause)); }
 
 void rethrow_in_context(const std::string& context) {
   try {

@@ -5,7 +5,7 @@
 
 namespace jaldi {
 
-/// Throws kData, for code that does not know which file or column it is reading.
+/// Throws Damage, out of line.
 [[noreturn]] void throw_damaged(std::string_view cause);
 
 /// Throws the current exception again as an Error that reads "<context>: <cause>", unless it is kIo or kFile.

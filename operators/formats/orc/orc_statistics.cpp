@@ -5,7 +5,7 @@
 
 #include "operators/expression/text_parsing.h"
 #include "operators/formats/hybrid_calendar.h"
-#include "operators/formats/orc/varint.h"
+#include "operators/formats/orc/byte_window.h"
 
 namespace jaldi {
 namespace {

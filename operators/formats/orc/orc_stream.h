@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "operators/formats/orc/byte_window.h"
 #include "operators/formats/orc/orc_chunks.h"
-#include "operators/formats/orc/varint.h"
 
 namespace jaldi {
 
@@ -24,9 +24,9 @@ class OrcStream {
   void note_last_position(StreamPosition position) { chunks_.set_last_seam(offset_of(position)); }
 
   /// The unread bytes of the current chunk, which are padded as those of chunk() are.
-  ByteCursor& cursor() { return cursor_; }
+  ByteWindow& cursor() { return cursor_; }
   [[nodiscard]] const Buffer& chunk() const { return chunk_.buffer; }
-  /// Adds the next chunk to the unread bytes. Throws kData if there is none.
+  /// Adds the next chunk to the unread bytes. Throws Damage if there is none.
   void extend();
 
   std::uint8_t read_byte() {
@@ -47,7 +47,7 @@ class OrcStream {
   ByteExtent extent_;
   bool is_compressed_;
   OrcChunk chunk_;
-  ByteCursor cursor_;
+  ByteWindow cursor_;
   std::uint64_t next_offset_;
   /// The bytes of the next chunk that a seek has passed over.
   std::uint64_t passed_bytes_ = 0;

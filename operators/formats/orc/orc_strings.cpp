@@ -25,7 +25,7 @@ class StringCutter {
     const Buffer values = Buffer::of<StringRef>(wanted.count);
     auto* out = values.data<StringRef>();
     if (data_.cursor().left() > 0 && wanted.count > 0) chunks_.push_back(data_.chunk());
-    ByteCursor in = data_.cursor();
+    ByteWindow in = data_.cursor();
     std::size_t row = 0;
     for (std::size_t i = 0; i < wanted.count; ++i) {
       std::uint64_t gap = 0;

@@ -39,7 +39,7 @@ std::optional<Codec> codec_of(std::uint64_t compression) {
     case kLzo: return Codec::kLzo;
     case kLz4: return Codec::kLz4;
     case kZstd: return Codec::kZstd;
-    case kBrotli: throw Error(ErrorCode::kUnsupported, "the codec BROTLI is not supported");
+    case kBrotli: return Codec::kBrotli;
   }
   throw_damaged("its codec is unknown");
 }

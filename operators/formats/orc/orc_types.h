@@ -25,7 +25,7 @@ struct OrcType {
 /// The scale at which Hive 0.11's decimals are read.
 inline constexpr int kUnscaledDecimalScale = 18;
 
-/// Throws kData unless they form a tree. The names point into `messages`.
+/// Throws Damage unless they form a tree. The names point into `messages`.
 std::vector<OrcType> parse_orc_types(std::span<const std::string_view> messages);
 
 /// Throws kUnsupported for a type that Hive lacks. A union becomes a struct of its tag and a field for each

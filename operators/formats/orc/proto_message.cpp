@@ -2,47 +2,29 @@
 
 #include <cstring>
 
-#include "operators/formats/orc/varint.h"
+#include "operators/formats/byte_cursor.h"
 
 namespace jaldi {
 namespace {
 
 enum WireType { kVarint = 0, kFixed64 = 1, kWithLength = 2, kFixed32 = 5 };
-
-[[noreturn]] void throw_malformed() { throw_damaged("its metadata is malformed"); }
-
-ByteCursor cursor_over(std::string_view bytes) {
-  const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
-  return {first, first + bytes.size()};
-}
-
-std::uint64_t take_integer(ByteCursor& in) {
-  std::uint64_t value = 0;
-  if (!in.take_varint(value)) throw_malformed();
-  return value;
-}
-
-std::string_view take_bytes(ByteCursor& in, std::uint64_t size) {
-  if (size > in.left()) throw_malformed();
-  in.next += size;
-  return {reinterpret_cast<const char*>(in.next - size), size};
-}
+constexpr char kSubject[] = "its metadata";
 
 }  // namespace
 
 template <typename OnField>
 void ProtoMessage::for_each_field(OnField on_field) const {
-  for (ByteCursor in = cursor_over(bytes_); in.left() > 0;) {
-    const std::uint64_t tag = take_integer(in);
+  for (ByteCursor in(bytes_, kSubject); in.bytes_left() > 0;) {
+    const std::uint64_t tag = in.read_varint();
     FieldValue value;
     switch (tag % 8) {
-      case kVarint: value.integer = take_integer(in); break;
-      case kFixed64: std::memcpy(&value.integer, take_bytes(in, 8).data(), 8); break;
-      case kWithLength: value.bytes = take_bytes(in, take_integer(in)); break;
-      case kFixed32: take_bytes(in, 4); break;
-      default: throw_malformed();
+      case kVarint: value.integer = in.read_varint(); break;
+      case kFixed64: std::memcpy(&value.integer, in.take(8).data(), 8); break;
+      case kWithLength: value.bytes = in.take(in.read_varint()); break;
+      case kFixed32: in.take(4); break;
+      default: in.throw_malformed();
     }
-    if (tag / 8 == 0) throw_malformed();
+    in.expect(tag / 8 != 0);
     if (tag / 8 < last_.size()) on_field(static_cast<int>(tag / 8), value);
   }
 }
@@ -67,8 +49,8 @@ std::vector<std::uint64_t> ProtoMessage::all_integers(int number) const {
   for_each_field([&](int found, const FieldValue& value) {
     if (found != number) return;
     if (value.bytes.data() == nullptr) values.push_back(value.integer);
-    for (ByteCursor packed = cursor_over(value.bytes); packed.left() > 0;)
-      values.push_back(take_integer(packed));
+    for (ByteCursor packed(value.bytes, kSubject); packed.bytes_left() > 0;)
+      values.push_back(packed.read_varint());
   });
   return values;
 }

@@ -11,7 +11,7 @@
 namespace jaldi {
 
 /// A message of Protocol Buffers, read in place and without a schema: ORC's metadata is large, and a scan
-/// wants little of it. The bytes must outlive it. Fields are numbered below 16. Damage throws kData.
+/// wants little of it. The bytes must outlive it. Fields are numbered below 16. Throws Damage.
 class ProtoMessage {
  public:
   ProtoMessage() = default;

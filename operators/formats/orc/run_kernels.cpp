@@ -85,9 +85,9 @@ HWY_INLINE void unpack(const std::uint8_t* bytes, std::uint32_t width, std::uint
 
 /// A first value and a first step, and then the sizes of the other steps unless all are alike.
 template <typename T>
-HWY_NOINLINE bool decode_steps(ByteCursor& cursor, bool is_signed, std::size_t count, T* out) {
+HWY_NOINLINE bool decode_steps(ByteWindow& cursor, bool is_signed, std::size_t count, T* out) {
   const std::uint32_t width = *cursor.next / 2 % 32 == 0 ? 0 : packed_width(*cursor.next / 2);
-  ByteCursor in{cursor.next + 2, cursor.end};
+  ByteWindow in{cursor.next + 2, cursor.end};
   std::uint64_t first = 0;
   std::uint64_t step = 0;
   if (!in.take_varint(first) || !in.take_varint(step)) return false;
@@ -117,7 +117,7 @@ HWY_NOINLINE bool decode_steps(ByteCursor& cursor, bool is_signed, std::size_t c
 
 /// Offsets from a base, and then the high bits of those few that are too large for their width.
 template <typename T>
-HWY_NOINLINE bool decode_patched(ByteCursor& in, std::size_t count, T* out) {
+HWY_NOINLINE bool decode_patched(ByteWindow& in, std::size_t count, T* out) {
   constexpr std::size_t kHeaderSize = 4;
   if (in.left() < kHeaderSize) return false;
   const std::uint32_t width = packed_width(in.next[0] / 2);
@@ -148,7 +148,7 @@ HWY_NOINLINE bool decode_patched(ByteCursor& in, std::size_t count, T* out) {
 }
 
 template <bool kSigned, typename T>
-std::size_t decode_v2(ByteCursor& cursor, std::size_t wanted, T* out) {
+std::size_t decode_v2(ByteWindow& cursor, std::size_t wanted, T* out) {
   const std::uint8_t* in = cursor.next;
   const std::uint8_t* const end = cursor.end;
   std::size_t done = 0;
@@ -240,7 +240,7 @@ HWY_INLINE std::size_t decode_single_bytes(const std::uint8_t* in, std::size_t c
 
 }  // namespace
 
-std::size_t decode_v2_runs(RunFormat format, ByteCursor& in, std::size_t wanted, void* out) {
+std::size_t decode_v2_runs(RunFormat format, ByteWindow& in, std::size_t wanted, void* out) {
   auto* words = static_cast<std::uint32_t*>(out);
   auto* longs = static_cast<std::uint64_t*>(out);
   if (format.width == sizeof *words)
@@ -248,7 +248,7 @@ std::size_t decode_v2_runs(RunFormat format, ByteCursor& in, std::size_t wanted,
   return format.is_signed ? decode_v2<true>(in, wanted, longs) : decode_v2<false>(in, wanted, longs);
 }
 
-std::size_t decode_short_varints(ByteCursor& in, std::size_t wanted, std::int64_t* values) {
+std::size_t decode_short_varints(ByteWindow& in, std::size_t wanted, std::int64_t* values) {
   constexpr std::size_t kAtOnce = 512;
   auto* out = reinterpret_cast<std::uint64_t*>(values);
   std::array<std::uint32_t, kAtOnce + 32> starts;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -280,7 +280,7 @@ std::size_t count_of_simple_run(std::uint8_t header) {
   return header < 128 ? header + kShortestRepeat : 256 - header;
 }
 
-std::size_t decode_byte_runs(ByteCursor& in, std::size_t wanted, std::uint8_t* out) {
+std::size_t decode_byte_runs(ByteWindow& in, std::size_t wanted, std::uint8_t* out) {
   std::size_t done = 0;
   while (done < wanted && in.left() >= 2) {
     const bool repeats = in.next[0] < 128;
@@ -298,9 +298,9 @@ std::size_t decode_byte_runs(ByteCursor& in, std::size_t wanted, std::uint8_t* o
 }
 
 template <typename T>
-std::size_t decode_v1(ByteCursor& cursor, bool is_signed, std::size_t wanted, T* out) {
+std::size_t decode_v1(ByteWindow& cursor, bool is_signed, std::size_t wanted, T* out) {
   std::size_t done = 0;
-  for (ByteCursor in = cursor; done < wanted && in.left() >= 2; cursor = in) {
+  for (ByteWindow in = cursor; done < wanted && in.left() >= 2; cursor = in) {
     const bool repeats = *in.next < 128;
     const std::size_t count = count_of_simple_run(*in.next++);
     const auto step = static_cast<T>(repeats ? static_cast<std::int8_t>(*in.next++) : 0);
@@ -321,7 +321,7 @@ std::size_t decode_v1(ByteCursor& cursor, bool is_signed, std::size_t wanted, T*
 HWY_EXPORT(decode_v2_runs);
 HWY_EXPORT(decode_short_varints);
 
-std::size_t decode_runs(RunFormat format, ByteCursor& in, std::size_t wanted, void* out) {
+std::size_t decode_runs(RunFormat format, ByteWindow& in, std::size_t wanted, void* out) {
   if (format.scheme == RunFormat::kIntegersV2)
     return HWY_DYNAMIC_DISPATCH(decode_v2_runs)(format, in, wanted, out);
   if (format.scheme == RunFormat::kBytes)
@@ -331,7 +331,7 @@ std::size_t decode_runs(RunFormat format, ByteCursor& in, std::size_t wanted, vo
              : decode_v1(in, format.is_signed, wanted, static_cast<std::uint64_t*>(out));
 }
 
-std::size_t decode_short_varints(ByteCursor& in, std::size_t wanted, std::int64_t* out) {
+std::size_t decode_short_varints(ByteWindow& in, std::size_t wanted, std::int64_t* out) {
   return HWY_DYNAMIC_DISPATCH(decode_short_varints)(in, wanted, out);
 }
 

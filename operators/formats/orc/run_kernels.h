@@ -1,8 +1,8 @@
 #pragma once
 
-#include "operators/formats/orc/varint.h"
+#include "operators/formats/orc/byte_window.h"
 
-// Decodes ORC's run-length encodings and varints. The input is padded as a Buffer is. Damage throws kData.
+// Decodes ORC's run-length encodings and varints. The input is padded as a Buffer is. Throws Damage.
 
 namespace jaldi {
 
@@ -22,10 +22,10 @@ struct RunFormat {
 
 /// Decodes whole runs until it has `wanted` values or more, or the next run is not all in `in`. Returns how
 /// many it has.
-std::size_t decode_runs(RunFormat format, ByteCursor& in, std::size_t wanted, void* out);
+std::size_t decode_runs(RunFormat format, ByteWindow& in, std::size_t wanted, void* out);
 
 /// Decodes up to `wanted` signed varints, and stops early at one that has over 8 bytes or is not all in `in`.
 /// It may write 16 values too many.
-std::size_t decode_short_varints(ByteCursor& in, std::size_t wanted, std::int64_t* out);
+std::size_t decode_short_varints(ByteWindow& in, std::size_t wanted, std::int64_t* out);
 
 }  // namespace jaldi

@@ -19,6 +19,12 @@ std::uint64_t rounds(std::uint64_t usual) {
 /// The library converts no calendar.
 const FormatProperties kAsStored{{"orc.proleptic.gregorian.default", "true"}};
 
+void require_same(const Rows& found, const Rows& expected) {
+  REQUIRE(found.size() == expected.size());
+  const auto [left, right] = std::ranges::mismatch(found, expected);
+  if (left != found.end()) REQUIRE(*left == *right);
+}
+
 struct ReaderFixture {
   ~ReaderFixture() { hwy::SetSupportedTargetsForTest(0); }
 
@@ -103,7 +109,7 @@ struct ReaderFixture {
   }
 
   void check_all_ways(const std::string& file, const Rows& expected) {
-    REQUIRE((read_as_stored(file) == expected));
+    require_same(read_as_stored(file), expected);
     if (expected.empty()) return;
     const auto opened = open_file(orc_format(), file, stored_schema(file), kAsStored);
     check_sparse_reads(*opened, expected, random, 0.2);
@@ -231,7 +237,7 @@ TEST_CASE_FIXTURE(ReaderFixture, "a damaged ORC file gives the library's answer 
       }
       try {
         const Rows expected = read_with_orc_library(copy);
-        CHECK((found == expected));
+        require_same(found, expected);
         ++compared;
       } catch (
           const std::exception&) {  // NOLINT(bugprone-empty-catch): it checks parts that we never look at.

@@ -6,8 +6,8 @@
 
 namespace jaldi {
 
-/// Bytes that are consumed from the front.
-struct ByteCursor {
+/// Those of a stream's bytes that are at hand, consumed from the front. They may end anywhere.
+struct ByteWindow {
   const std::uint8_t* next = nullptr;
   const std::uint8_t* end = nullptr;
 
