@@ -15,6 +15,10 @@ Int128 with_day_converted(Int128 nanos, std::int32_t (*convert)(std::int32_t)) {
   return midnight_of(convert(time.days)) + time.nanos;
 }
 
+std::int64_t first_second_of(std::int32_t year, int month) {
+  return whole_seconds(midnight_of(days_from_civil({year, month, 1})));
+}
+
 }  // namespace
 
 std::int32_t proleptic_from_hybrid(std::int32_t days) {
@@ -36,5 +40,14 @@ std::int32_t hybrid_from_proleptic(std::int32_t days) {
 
 Int128 proleptic_from_hybrid_nanos(Int128 nanos) { return with_day_converted(nanos, proleptic_from_hybrid); }
 Int128 hybrid_from_proleptic_nanos(Int128 nanos) { return with_day_converted(nanos, hybrid_from_proleptic); }
+
+OldJavaZone::OldJavaZone(TimeZone zone)
+    : zone_(std::move(zone)),
+      standard_offset_(
+          std::min(zone_.offset_at(first_second_of(2037, 1)), zone_.offset_at(first_second_of(2037, 7)))) {}
+
+int OldJavaZone::offset_at(std::int64_t utc_seconds) const {
+  return utc_seconds < first_second_of(1900, 1) ? standard_offset_ : zone_.offset_at(utc_seconds);
+}
 
 }  // namespace jaldi

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/types/native.h"
+#include "runtime/types/time_zone.h"
 
 // Hive's ORC and Parquet files count days as java.sql.Date does: in the Julian calendar before 1582-10-15.
 // These functions keep the year, month and day, and change the calendar.
@@ -19,5 +19,18 @@ std::int32_t hybrid_from_proleptic(std::int32_t days);
 
 Int128 proleptic_from_hybrid_nanos(Int128 nanos);
 Int128 hybrid_from_proleptic_nanos(Int128 nanos);
+
+/// A zone as java.util.TimeZone knows it: before 1900 it has the standard offset of today.
+class OldJavaZone {
+ public:
+  explicit OldJavaZone(TimeZone zone);
+
+  [[nodiscard]] bool is_utc() const { return zone_.is_utc(); }
+  [[nodiscard]] int offset_at(std::int64_t utc_seconds) const;
+
+ private:
+  TimeZone zone_;
+  int standard_offset_;
+};
 
 }  // namespace jaldi

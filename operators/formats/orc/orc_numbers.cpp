@@ -3,7 +3,6 @@
 #include "operators/formats/hybrid_calendar.h"
 #include "operators/formats/orc/orc_column.h"
 #include "runtime/columns/tabulate.h"
-#include "runtime/types/time_zone.h"
 
 namespace jaldi {
 namespace {
@@ -108,8 +107,7 @@ class Timestamps final : public OrcColumn {
     const auto time_at = [&](std::size_t i) {
       const std::int64_t nanos = nanos_of(all_nanos.data<std::int64_t>()[i]);
       std::int64_t seconds = all_seconds.data<std::int64_t>()[i] + epoch_;
-      // Java's writer rounds its milliseconds towards 1970.
-      seconds -= seconds < 0 && nanos >= 1'000'000;
+      seconds -= orc_spec::is_rounded_up(seconds, nanos);
       if (!is_utc) seconds += zone_.offset_at(seconds);
       return Int128{seconds} * kNanosPerSecond + nanos;
     };
@@ -127,7 +125,7 @@ class Timestamps final : public OrcColumn {
     });
   }
 
-  TimeZone zone_;
+  OldJavaZone zone_;
   std::int64_t epoch_;
   RunStream& seconds_ = add_stream<RunStream>(Stream::kData, integers<std::int64_t>());
   RunStream& nanos_ = add_stream<RunStream>(Stream::kSecondary, integers<std::uint64_t>());

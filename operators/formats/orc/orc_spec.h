@@ -113,4 +113,9 @@ inline constexpr std::size_t kChunkHeaderBytes = 3;
 /// 2015-01-01, from which timestamps count their seconds.
 inline constexpr std::int64_t kEpochSeconds = 1'420'070'400;
 
+/// Whether a time is stored with the next second, since Java divides its milliseconds towards 1970.
+constexpr bool is_rounded_up(std::int64_t seconds, std::int64_t nanos) {
+  return seconds < 0 && nanos >= 1'000'000;
+}
+
 }  // namespace jaldi::orc_spec

@@ -135,8 +135,9 @@ HWY_NOINLINE bool decode_patched(ByteWindow& in, std::size_t count, T* out) {
   unpack<false>(in.next + kHeaderSize + base_size, width, width, count, out);
   unpack<false>(in.next + patches_at, entry_width, entry_width, patch_count, patches.data());
   for (std::size_t i = 0, place = 0; i < patch_count; ++i) {
-    place += patches[i] >> patch_width;
-    if (place >= count) throw_damaged("a patch lies outside its run");
+    const std::uint64_t gap = patches[i] >> patch_width;
+    if (gap >= count - place || (gap == 0 && i > 0)) throw_damaged("a run's patches are out of place");
+    place += gap;
     out[place] |= static_cast<T>((patches[i] & ((1ULL << patch_width) - 1)) << width);
   }
   std::uint64_t base = in.next[kHeaderSize] % 128;

@@ -105,14 +105,11 @@ Column WriterClock::adjust_timestamps(const Column& column) const {
   if (!zone_)
     throw Error(ErrorCode::kUnsupported, "it was written in the unknown time zone '" + zone_name_ + "'");
   if (zone_->is_utc() && !has_julian_timestamps_) return column;
-  const auto offset_in = [&](int month) {
-    return zone_->offset_at(whole_seconds(midnight_of(days_from_civil({2037, month, 1}))));
-  };
-  const std::int64_t standard_offset = std::min(offset_in(1), offset_in(7)) * kNanosPerSecond;
-  const Int128 start_of_1900 = midnight_of(days_from_civil({1900, 1, 1}));
+  const OldJavaZone old_zone(*zone_);
   return narrowed_if_possible(change_values<Int128>(column, [&](Int128 nanos) {
     const Int128 utc = has_julian_timestamps_ ? proleptic_from_hybrid_nanos(nanos) : nanos;
-    return has_old_zone_rules_ && utc < start_of_1900 ? utc + standard_offset : zone_->to_local(utc);
+    return has_old_zone_rules_ ? utc + old_zone.offset_at(whole_seconds(utc)) * kNanosPerSecond
+                               : zone_->to_local(utc);
   }));
 }
 

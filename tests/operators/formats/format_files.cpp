@@ -25,11 +25,12 @@ Schema storable_schema() {
       ">");
 }
 
-Rows random_rows(const Schema& schema, std::size_t count, Random& random, std::uint64_t distinct) {
+Rows random_rows(const Schema& schema, std::size_t count, Random& random, std::uint64_t distinct,
+                 double null_chance) {
   Rows rows(count);
   for (Row& row : rows) {
     for (const Field& field : schema) {
-      const Value value = random_value(field.type, random, distinct);
+      const Value value = random_value(field.type, random, distinct, null_chance);
       // Away from the last second of 1969, whose fractions ORC cannot hold.
       const bool is_time = field.type.kind() == TypeKind::kTimestamp && !value.is_null();
       row.push_back(is_time ? Value::integer(value.as_integer() - kNanosPerDay) : value);

@@ -11,7 +11,8 @@ namespace jaldi::testing {
 Schema schema_from(const std::string& fields);
 /// A column of each type that all formats can store.
 Schema storable_schema();
-Rows random_rows(const Schema& schema, std::size_t count, Random& random, std::uint64_t distinct = 1000);
+Rows random_rows(const Schema& schema, std::size_t count, Random& random, std::uint64_t distinct = 1000,
+                 double null_chance = 0.1);
 
 /// Writes batches of various encodings, and flushes after every `flush_every` of them.
 void write_file(const Format& format, const std::string& path, const Schema& schema, const Rows& rows,

@@ -54,7 +54,7 @@ struct ReaderFixture {
         .setFileVersion(random() % 4 == 0 ? orc::FileVersion::v_0_11() : orc::FileVersion::v_0_12())
         .setRowIndexStride(one_of({0, 100, 1000}))
         .setDictionaryKeySizeThreshold(one_of({0.0, 0.5, 1.0}))
-        .setTimezoneName(one_of({"GMT", "America/Los_Angeles", "Asia/Kolkata"}));
+        .setTimezoneName(one_of({"GMT", "America/Los_Angeles", "Etc/GMT-5"}));
   }
 
   /// Stretches that the writer encodes in each of its ways.
@@ -142,8 +142,7 @@ TEST_CASE_FIXTURE(ReaderFixture, "ORC files of every type read as the library re
     const bool has_null_rows = random() % 8 == 0;
     for (Row& row : rows) {
       if (has_null_rows && random() % 5 == 0) continue;
-      for (const Field& field : schema)
-        row.push_back(random_value(field.type, random, distinct, null_chance));
+      row = random_rows(schema, 1, random, distinct, null_chance)[0];
     }
     write_with_orc_library(path, schema, rows, random_options(), one_of<std::size_t>({2500, SIZE_MAX}));
     check_all_ways(path, read_with_orc_library(path));
