@@ -10,6 +10,7 @@
 #include "operators/expression/text_parsing.h"
 #include "operators/expression/text_printing.h"
 #include "operators/expression/value_text.h"
+#include "runtime/columns/tabulate.h"
 #include "runtime/text.h"
 #include "runtime/types/time_zone.h"
 #include "runtime/utf8.h"
@@ -87,6 +88,13 @@ Column rescale_decimals(const Column& column, const Type& type) {
       return Column::flat(type, column.size(),
                           {.values = values, .validity = column.parts().validity, .narrow = true});
     }
+  }
+  const bool has_room = type.precision() - type.scale() > from.precision() - from.scale();
+  if (added < 0 && added >= -Type::kMaxInt64Precision && has_room && column.storage() == Storage::kInt64) {
+    const auto unit = static_cast<std::int64_t>(kPowersOfTen[-added]);
+    return tabulate_column<std::int64_t>(type, column.size(), column.parts().validity, [&](std::size_t row) {
+      return divide_half_up(column.values<std::int64_t>()[row], unit);
+    });
   }
   return convert(column, type, [&](Decimal value) {
     return within_precision(rescale(value.unscaled, value.scale, type.scale()), type.precision());
@@ -171,9 +179,25 @@ Column from_text(const Column& column, const Type& type) {
   }
 }
 
+/// The digits that it prints with round as the number itself does, unless it is next to a tie.
+Column doubles_to_decimal(const Column& column, const Type& type) {
+  constexpr double kDoubt = 0x1p-50;
+  const auto unit = static_cast<double>(kPowersOfTen[type.scale()]);
+  return convert(column, type, [&](double value) -> std::optional<Int128> {
+    const double scaled = value * unit, nearest = std::nearbyint(scaled);
+    if (0.5 - std::abs(scaled - nearest) > std::abs(scaled) * kDoubt)
+      return within_precision(static_cast<std::int64_t>(nearest), type.precision());
+    std::string digits;
+    append_double(value, digits);
+    return parse_decimal(digits, type.precision(), type.scale());
+  });
+}
+
 Column from_floating(const Column& column, const Type& type) {
   // Hive takes the digits that the number prints with.
-  if (type.kind() == kDecimal) return from_text(to_string_column(column), type);
+  if (type.kind() == kDecimal)
+    return column.type() == kDouble ? doubles_to_decimal(column, type)
+                                    : from_text(to_string_column(column), type);
   const Column doubles = column.type().kind() == kFloat ? retype<float, double>(column, kDouble) : column;
   switch (type.kind()) {
     case kBoolean: return retype<double, bool>(doubles, type);
@@ -202,8 +226,11 @@ Column from_decimal(const Column& column, const Type& type) {
     case kFloat: return from_text(to_string_column(column), type);
     case kDouble: return decimals_to_double(column);
     default:
-      return to_checked_integer<Decimal>(
-          column, type, [](Decimal value) { return value.unscaled / kPowersOfTen[value.scale]; });
+      return to_checked_integer<Decimal>(column, type, [](Decimal value) {
+        const Int128 unit = kPowersOfTen[value.scale];
+        if (!fits_int64(value.unscaled) || !fits_int64(unit)) return value.unscaled / unit;
+        return Int128{static_cast<std::int64_t>(value.unscaled) / static_cast<std::int64_t>(unit)};
+      });
   }
 }
 

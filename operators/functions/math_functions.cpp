@@ -86,6 +86,11 @@ Kernel round_kernel(Ties ties) {
   return [ties](const KernelInput& input) {
     const Type& type = input.type;
     if (type.kind() == kDecimal) {
+      // As a cast to fewer digits does.
+      if (const Column& digits = input.arguments[1];
+          ties == Ties::kUp && digits.value_at(0) == Value::integer(type.scale())) {
+        return cast_column(input.arguments[0], type);
+      }
       return map_rows(input, [&](Decimal value, std::int32_t digits) {
         return within_precision(round_decimal(value, digits, type.scale(), ties), type.precision());
       });
@@ -118,7 +123,11 @@ std::optional<Type> resolve_whole_decimal(Arguments& arguments) {
   return type ? std::optional(bounded_decimal(type->precision() - type->scale() + 1, 0)) : std::nullopt;
 }
 
-Int128 floor_decimal(Decimal value) { return floor_divide(value.unscaled, kPowersOfTen[value.scale]); }
+Int128 floor_decimal(Decimal value) {
+  const Int128 unit = kPowersOfTen[value.scale];
+  if (!fits_int64(value.unscaled) || !fits_int64(unit)) return floor_divide(value.unscaled, unit);
+  return floor_divide(static_cast<std::int64_t>(value.unscaled), static_cast<std::int64_t>(unit));
+}
 Int128 ceil_decimal(Decimal value) { return -floor_decimal({-value.unscaled, value.scale}); }
 std::int64_t floor_double(double value) { return saturate<std::int64_t>(std::floor(value)); }
 std::int64_t ceil_double(double value) { return saturate<std::int64_t>(std::ceil(value)); }

@@ -1,9 +1,11 @@
 """Compares the scalar functions with Hive's answers, and the manual's list of functions with the registry."""
 
 import os
+import random
 import re
 import unittest
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
 
 from jaldi_case import ROOT, JaldiCase
 
@@ -74,6 +76,33 @@ class FunctionsTest(JaldiCase):
         for answer, rows in zip(answers, found, strict=True):
             with self.subTest(answer.sql, settings=answer.settings):
                 self.assertEqual(sorted(rows or [])[1:], [f"1\t{answer.shown}", f"2\t{answer.shown}"])
+
+    def test_decimals_round_as_pythons_do(self):
+        draw = random.Random(7)
+
+        def number(digits, scale):
+            return Decimal(draw.randrange(-(10**digits), 10**digits)).scaleb(-scale)
+
+        def rounded(value, scale, rounding=ROUND_HALF_UP):
+            return value.quantize(Decimal(1).scaleb(-scale), rounding)
+
+        # The quotients of the first rows fit 64 bits, and the later ones need not.
+        for digits in (6, 14):
+            rows = [(number(digits, 3), number(draw.randint(1, 4), 1) or Decimal(1)) for _ in range(500)]
+            values = ", ".join(f"({i}, '{a}', '{b}')" for i, (a, b) in enumerate(rows))
+            shown = self.output(
+                "-e",
+                f"""SELECT CAST(x AS DECIMAL(20, 2)), a / b, round(a, 1), ceil(a), CAST(a AS BIGINT)
+                FROM (SELECT i, CAST(a AS DOUBLE) AS x, CAST(a AS DECIMAL(15, 3)) AS a,
+                             CAST(b AS DECIMAL(5, 1)) AS b FROM (VALUES {values}) t(i, a, b)) t ORDER BY i""",
+            )
+            self.assertEqual(
+                [[Decimal(value) for value in line.split("\t")] for line in shown.splitlines()],
+                [
+                    [rounded(a, 2), rounded(a / b, 9), rounded(a, 1), rounded(a, 0, ROUND_CEILING), int(a)]
+                    for a, b in rows
+                ],
+            )
 
     def test_a_plan_keeps_its_time_zone_and_its_time(self):
         query = """SET hive.local.time.zone=Asia/Kolkata; SET hive.datetime.formatter=SIMPLE;

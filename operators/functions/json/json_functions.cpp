@@ -1,4 +1,5 @@
 #include "operators/expression/cast.h"
+#include "operators/expression/plain_values.h"
 #include "operators/expression/text_parsing.h"
 #include "operators/functions/json/json_document.h"
 #include "operators/functions/row_functions.h"
@@ -211,6 +212,7 @@ Value json_value(const JsonDocument& json, Node node, const Type& type) {
     throw Error(ErrorCode::kData, "json_read: a value in the text is no " + type.to_string());
   if (type.kind() == kStruct) return json_struct(json, node, type);
   std::string buffer;
+  if (type.is_numeric()) return parse_value(trim(json.text_of(node, buffer)), type);
   if (!type.is_nested())
     return cast_value(Value::string(std::string(json.text_of(node, buffer))), kString, type);
   std::vector<Value> members;

@@ -42,7 +42,8 @@ void initcap(CallRow& row) {
   for (Text rest = row.text(0); !rest.empty();) {
     const auto code = static_cast<std::int32_t>(take_code_point(rest));
     if (code >= 0x80) {
-      append_code_point(starts_word ? utf8proc_totitle(code) : utf8proc_tolower(code), out);
+      // Java knows no capital of the sharp s.
+      append_code_point(starts_word && code != U'ß' ? utf8proc_totitle(code) : utf8proc_tolower(code), out);
     } else {
       const bool is_letter = (code | 0x20) >= 'a' && (code | 0x20) <= 'z';
       out += static_cast<char>(!is_letter ? code : starts_word ? code & ~0x20 : code | 0x20);
