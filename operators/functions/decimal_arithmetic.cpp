@@ -37,32 +37,13 @@ Type result_type(Arithmetic operation, const Type& left, const Type& right) {
   }
 }
 
-/// Of 64-bit values. It gives no column if a divisor is 0 or a quotient needs more bits.
-Column divide_narrow(const KernelInput& input) {
-  const int digits =
-      input.type.scale() + input.arguments[1].type().scale() - input.arguments[0].type().scale();
-  if (digits < 0 || digits > Type::kMaxInt64Precision) return {};
-  const auto factor = static_cast<std::int64_t>(kPowersOfTen[digits]);
-  const ColumnView<std::int64_t> dividends(input.arguments[0]), divisors(input.arguments[1]);
-  bool fits = true;
-  const Column quotients = tabulate_column<std::int64_t>(
-      input.type, input.rows, combined_validity(input.arguments, input.rows), [&](std::size_t row) {
-        const std::int64_t divisor = divisors[row];
-        const Int128 quotient = divide_half_up(Int128{dividends[row]} * factor, divisor == 0 ? 1 : divisor);
-        fits &= (divisor != 0 || !divisors.is_valid(row)) && fits_int64(quotient);
-        return quotient;
-      });
-  return fits ? quotients : Column();
-}
-
 /// Computes in 64 bits whatever the types, and gives no column unless the batch's magnitudes prove that
 /// right.
 Column compute_narrow(Arithmetic operation, const KernelInput& input) {
-  if (operation > kDivide || input.arguments[0].storage() != Storage::kInt64 ||
+  if (operation > kMultiply || input.arguments[0].storage() != Storage::kInt64 ||
       input.arguments[1].storage() != Storage::kInt64) {
     return {};
   }
-  if (operation == kDivide) return divide_narrow(input);
   const int left_scale = input.arguments[0].type().scale(), right_scale = input.arguments[1].type().scale();
   const int scale = operation == kMultiply ? left_scale + right_scale : std::max(left_scale, right_scale);
   if (scale > Type::kMaxInt64Precision) return {};
@@ -88,18 +69,32 @@ Column compute_narrow(Arithmetic operation, const KernelInput& input) {
   return cast_column(Column::flat(exact, input.rows, std::move(parts)), input.type);
 }
 
-/// The same for a constant divisor. One that divides a power of ten leaves only a multiplication.
+/// Of 64-bit values. It gives no column if a divisor is 0 or a quotient needs more bits.
+Column divide_each(const KernelInput& input, std::int64_t power) {
+  const ColumnView<std::int64_t> dividends(input.arguments[0]), divisors(input.arguments[1]);
+  bool fits = true;
+  const Column quotients = tabulate_column<std::int64_t>(
+      input.type, input.rows, combined_validity(input.arguments, input.rows), [&](std::size_t row) {
+        const std::int64_t divisor = divisors[row];
+        const Int128 quotient = divide_half_up(Int128{dividends[row]} * power, divisor == 0 ? 1 : divisor);
+        fits &= (divisor != 0 || !divisors.is_valid(row)) && fits_int64(quotient);
+        return quotient;
+      });
+  return fits ? quotients : Column();
+}
+
+/// As compute_narrow, for a division. A constant that divides a power of ten leaves only a multiplication.
 Column divide_narrow(const KernelInput& input) {
   const Column& divisors = input.arguments[1];
   const int digits = input.type.scale() + divisors.type().scale() - input.arguments[0].type().scale();
   if (input.arguments[0].storage() != Storage::kInt64 || divisors.storage() != Storage::kInt64 ||
-      divisors.encoding() != Encoding::kConstant || divisors.is_null(0) || digits < 0 ||
-      digits > Type::kMaxInt64Precision) {
+      digits < 0 || digits > Type::kMaxInt64Precision) {
     return {};
   }
+  const auto power = static_cast<std::int64_t>(kPowersOfTen[digits]);
+  if (divisors.encoding() != Encoding::kConstant || divisors.is_null(0)) return divide_each(input, power);
   const std::int64_t divisor = divisors.base().values<std::int64_t>()[0];
   if (divisor == 0) return {};
-  const auto power = static_cast<std::int64_t>(kPowersOfTen[digits]);
   const bool is_exact = power % divisor == 0;
   const std::int64_t factor = is_exact ? power / divisor : power;
   const Column dividends = plain_operand(input.arguments[0]);

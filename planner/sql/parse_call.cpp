@@ -117,6 +117,8 @@ void apply_group_order(TokenStream& in, Span start, ast::Call& call, std::vector
     operands.push_back(flag(keys[i].descending));
     if (is_rank) operands.push_back(flag(keys[i].nulls_first));
   }
+  if (is_rank && in.at("over"))
+    throw Error(ErrorCode::kUnsupported, name + " takes WITHIN GROUP or OVER, but not both", in.peek().span);
   if (is_rank) name += ast::kWithinGroup;
 }
 

@@ -99,7 +99,8 @@ Column finish_exact(std::span<const Column> states, const Type& type) {
 
 Column finish_approximate(std::span<const Column> states, const Type& type) {
   return percentiles_of(states, type, [](Distribution& numbers, std::size_t /*row*/) {
-    return [total = numbers.count(), bins = std::move(numbers).histogram()](double fraction) {
+    const double total = numbers.count();
+    return [total, bins = std::move(numbers).histogram()](double fraction) {
       check_fraction(fraction, false);
       std::size_t i = 0;
       double before = 0;
