@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from . import nightly, sort, text_formats, tpc
+from . import logs, nightly, sort, text_formats, tpc
 from .peer import PEERS
 from .suite import Options, Suite, Summary, compare, print_row
 
@@ -17,6 +17,7 @@ SUITES: dict[str, Suite] = {
     "tpch-orc-zlib": partial(tpc.on_files, "tpch", "orc-zlib"),
     "tpch-orc-zstd": partial(tpc.on_files, "tpch", "orc-zstd"),
     "text": text_formats.cases,
+    "logs": logs.cases,
     "nightly": nightly.cases,
     "sort": sort.cases,
 }
