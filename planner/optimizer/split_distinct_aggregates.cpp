@@ -1,11 +1,13 @@
 // The lower aggregate groups by the keys and the DISTINCT arguments, so the upper one sees each value once.
 // With several lists of arguments, each row is first repeated for each list with the others NULL, which
-// aggregate functions ignore. Plain measures are computed below, and picked from a repeat of their own.
+// aggregate functions ignore. Plain measures are computed below. Beside one list, they are merged above if
+// they can be; otherwise they are picked from a repeat of their own.
 
 #include <algorithm>
 
 #include "operators/expression/logic.h"
 #include "planner/optimizer/rules.h"
+#include "planner/optimizer/split_measures.h"
 #include "planner/plan/rewrite.h"
 
 namespace jaldi {
@@ -17,7 +19,7 @@ class DistinctSplitter {
       : original_(original), columns_(columns) {
     for (const plan::Measure& measure : original.measures) {
       if (!measure.distinct) {
-        has_plain_ = true;
+        plain_.push_back(measure);
       } else if (std::ranges::find(lists_, measure.call.arguments) == lists_.end()) {
         lists_.push_back(measure.call.arguments);
       }
@@ -28,19 +30,24 @@ class DistinctSplitter {
     lower_.keys = original_.keys;
     for (const plan::Assignment& key : original_.keys)
       upper_.keys.push_back({key.id, columns_.reference(key.id)});
-    if (has_plain_ || lists_.size() > 1) {
-      input = repeat_for_each_list(std::move(input));
-    } else {
+    std::vector<plan::Assignment> results;
+    std::optional<SplitMeasures> merged =
+        lists_.size() == 1 ? split_measures(plain_, columns_) : std::nullopt;
+    if (merged) {
       list_columns_.emplace_back();
       for (const Expr& argument : lists_[0]) list_columns_[0].push_back(add_lower_key(argument));
+      lower_.measures = std::move(merged->lower);
+      upper_.measures = std::move(merged->upper);
+      results = std::move(merged->results);
+    } else {
+      input = repeat_for_each_list(std::move(input));
     }
-    std::vector<plan::Assignment> results;
     for (const plan::Measure& measure : original_.measures) {
       if (measure.distinct) {
         upper_.measures.push_back({measure.id, measure.call});
         upper_.measures.back().call.arguments =
             list_columns_[std::ranges::find(lists_, measure.call.arguments) - lists_.begin()];
-      } else {
+      } else if (!merged) {
         results.push_back({measure.id, carry_plain(measure)});
       }
     }
@@ -57,7 +64,7 @@ class DistinctSplitter {
 
   Plan repeat_for_each_list(Plan input) {
     plan::Expand expand;
-    expand.projections.resize(lists_.size() + (has_plain_ ? 1 : 0));
+    expand.projections.resize(lists_.size() + (plain_.empty() ? 0 : 1));
     const auto add_column = [&](const Expr& value, std::size_t set_in) {
       for (std::size_t i = 0; i < expand.projections.size(); ++i) {
         expand.projections[i].push_back(i == set_in ? value : Expr::literal({}, value.type()));
@@ -69,7 +76,7 @@ class DistinctSplitter {
       list_columns_.emplace_back();
       for (const Expr& argument : lists_[list]) list_columns_.back().push_back(add_column(argument, list));
     }
-    if (has_plain_) is_plain_ = add_column(Expr::boolean(true), lists_.size());
+    if (!plain_.empty()) is_plain_ = add_column(Expr::boolean(true), lists_.size());
     return Plan(std::move(expand), {std::move(input)});
   }
 
@@ -86,7 +93,7 @@ class DistinctSplitter {
 
   const plan::Aggregate& original_;
   ColumnTable& columns_;
-  bool has_plain_ = false;
+  std::vector<plan::Measure> plain_;
   std::vector<std::vector<Expr>> lists_;
   /// What the upper aggregate reads for each of `lists_`.
   std::vector<std::vector<Expr>> list_columns_;
