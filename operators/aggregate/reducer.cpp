@@ -11,8 +11,7 @@ constexpr std::size_t kFirstBypassRows = 1 << 19;
 // Tables that are cheap enough to fill in the hope of repeats: by their bytes, or by their direct index.
 constexpr double kCheapBytes = 32 << 20;
 constexpr double kCheapKeySpace = 16 << 20;
-constexpr double kLongestCycle = 1 << 20;
-constexpr double kDenseKeySpace = 16;
+constexpr double kLongestCycle = 1 << 19;
 // A key with less of the rows than this cannot overload a task.
 constexpr double kHotShare = 0.04;
 
@@ -103,10 +102,9 @@ bool Reducer::is_worth_growing(double found) const {
   const auto bytes = static_cast<double>(table_->reserved_bytes());
   const double key_space = table_->key_space();
   // Snapshots name every key once before any repeats, so the first table is given longer to show it.
-  const bool may_cycle = next_bypass_rows_ == kFirstBypassRows && groups <= kLongestCycle &&
-                         key_space <= kDenseKeySpace * groups && bytes <= kCheapBytes;
-  return may_cycle || found >= 0.5 || bytes <= found * kCheapBytes ||
-         (key_space <= kCheapKeySpace && groups <= found * 2 * key_space);
+  const bool may_cycle = next_bypass_rows_ == kFirstBypassRows && groups <= kLongestCycle;
+  return found >= 0.5 || bytes <= found * kCheapBytes ||
+         (key_space <= kCheapKeySpace && (may_cycle || groups <= found * 2 * key_space));
 }
 
 Batch Reducer::reduce_runs(const Batch& batch) {

@@ -173,7 +173,8 @@ class JoinCompiler {
             values.distinct,
             values.distinct / std::max(values.distinct, values.source_distinct),
             compilation_.estimator.rows(input),
-            strategy_.movement == Movement::kBroadcast};
+            strategy_.movement == Movement::kBroadcast,
+            input.as<plan::Scan>() != nullptr};
   }
 
   // Offers each side's values of a key to the scans of the other, and notes what holds above the join.

@@ -16,6 +16,8 @@ constexpr double kLargestPassingShare = 0.7;
 constexpr double kLargestRelayedShare = 0.25;
 // So many keys cost next to nothing to collect, and may spare whole partitions.
 constexpr double kCheapKeys = 100'000;
+// A filter that drops little rests, so a gamble loses only the time to collect its keys.
+constexpr double kRowsPerGambledKey = 8;
 // Each filter of a column drops less than the one before, and costs as much to build.
 constexpr std::size_t kMostFiltersOfColumn = 2;
 
@@ -134,21 +136,26 @@ void KeyFilters::consider(const KeySource& source, const ScanOrigin& target, std
   const double passing_share =
       std::min(source.share, 4 * source.distinct / table.column(target.position).distinct);
   const bool pays = passing_share <= kLargestPassingShare && source.rows <= table.rows();
-  const bool is_wanted = is_partition_column(target)
-                             ? settings_.get(settings::kDynamicPruning) && (pays || source.rows <= kCheapKeys)
-                             : settings_.get(settings::kSemijoinReduction) && pays &&
-                                   (!source.is_broadcast || settings_.get(settings::kMapJoinReduction));
-  if (is_wanted) candidates_.push_back({source, target, passing_share, std::move(computed)});
+  if (is_partition_column(target)) {
+    if (settings_.get(settings::kDynamicPruning) && (pays || source.rows <= kCheapKeys))
+      candidates_.push_back({source, target, passing_share, false, std::move(computed)});
+    return;
+  }
+  const bool is_allowed = settings_.get(settings::kSemijoinReduction) &&
+                          (!source.is_broadcast || settings_.get(settings::kMapJoinReduction));
+  const bool is_cheap = !source.is_whole_table && source.rows * kRowsPerGambledKey <= table.rows();
+  if (is_allowed && (pays || is_cheap)) candidates_.push_back({source, target, passing_share, !pays});
 }
 
 void KeyFilters::add_to(proto::DagFile& dag) {
   std::ranges::stable_sort(candidates_, {}, &Candidate::passing_share);
   Edges edges(dag);
   std::map<std::pair<std::size_t, std::string>, std::set<std::size_t>> sources_of_column;
-  for (const auto& [source, target, passing_share, computed] : candidates_) {
+  for (const auto& [source, target, passing_share, is_gamble, computed] : candidates_) {
     std::string from = dag.vertex(static_cast<int>(source.vertex)).name();
     auto& vertex = *dag.mutable_vertex(static_cast<int>(target.vertex));
     proto::Scan& scan = *vertex.mutable_step(0)->mutable_scan();
+    if (is_gamble && edges.kind(from, vertex.name()) != proto::BROADCAST) continue;
     const bool needs_relay = edges.kind(from, vertex.name()).value_or(proto::BROADCAST) != proto::BROADCAST;
     if (needs_relay && passing_share > kLargestRelayedShare && !is_partition_column(target)) continue;
     // The virtual columns are numbered after the partition columns.

@@ -27,6 +27,8 @@ class KeyFilters {
     KeySource source;
     ScanOrigin target;
     double passing_share;
+    /// It is not expected to pay, but costs so little that it is tried where the keys arrive anyway.
+    bool is_gamble;
     /// If the keys are compared with a value computed from a partition column: that value, for each location.
     std::vector<Expr> computed;
   };
