@@ -53,7 +53,7 @@ bench-%: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/pyth
 	PYTHONPATH=tools $(BENCH_DIR)/peers/bin/python -m bench.$* --jaldi $(BUILD)/jaldi $(BENCH_INPUTS) $(BENCH_ARGS)
 
 BENCH_INPUTS = --data $(BENCH_DIR)
-bench-memory bench-hive: BENCH_INPUTS += --query-python $(BENCH_DIR)/queries/bin/python
+bench-memory bench-hive bench-parallelism: BENCH_INPUTS += --query-python $(BENCH_DIR)/queries/bin/python
 bench-planning: BENCH_INPUTS =
 
 bench-engine: $(BUILD)/build.ninja $(BENCH_DIR)/peers/requirements.txt

@@ -11,7 +11,7 @@ constexpr std::size_t kFirstBypassRows = 1 << 19;
 // Tables that are cheap enough to fill in the hope of repeats: by their bytes, or by their direct index.
 constexpr double kCheapBytes = 32 << 20;
 constexpr double kCheapKeySpace = 16 << 20;
-constexpr double kLongestCycle = 1 << 19;
+constexpr double kLongestCycle = 1 << 20;
 // A key with less of the rows than this cannot overload a task.
 constexpr double kHotShare = 0.04;
 

@@ -241,13 +241,21 @@ class HashDirectory final : public KeyDirectory {
     const std::uint64_t* words = filter();
     const std::size_t bucket_count = bucket_count_;
     std::size_t count = 0;
-    for (std::size_t row = 0; row < codes.size(); ++row) {
-      const std::uint64_t hash = mix(codes[row]);
-      const std::size_t home = partition_of(hash, bucket_count);
-      const bool is_likely = (filter_bits(hash) & ~words[home]) == 0;
-      rows[count] = row;
-      homes[count] = home;
-      count += is_likely;
+    // In two loops, since the second's stores wait for its loads, which keeps their cache misses apart.
+    constexpr std::size_t kStretch = 128;
+    std::array<std::uint64_t, kStretch> hashes;
+    for (std::size_t first = 0; first < codes.size(); first += kStretch) {
+      const std::size_t size = std::min(kStretch, codes.size() - first);
+      for (std::size_t i = 0; i < size; ++i) {
+        hashes[i] = mix(codes[first + i]);
+        __builtin_prefetch(words + partition_of(hashes[i], bucket_count));
+      }
+      for (std::size_t i = 0; i < size; ++i) {
+        const std::size_t home = partition_of(hashes[i], bucket_count);
+        rows[count] = first + i;
+        homes[count] = home;
+        count += (filter_bits(hashes[i]) & ~words[home]) == 0;
+      }
     }
     return count;
   }

@@ -143,7 +143,7 @@ void KeyFilters::consider(const KeySource& source, const ScanOrigin& target, std
   }
   const bool is_allowed = settings_.get(settings::kSemijoinReduction) &&
                           (!source.is_broadcast || settings_.get(settings::kMapJoinReduction));
-  const bool is_cheap = !source.is_whole_table && source.rows * kRowsPerGambledKey <= table.rows();
+  const bool is_cheap = source.rows * kRowsPerGambledKey <= table.rows();
   if (is_allowed && (pays || is_cheap)) candidates_.push_back({source, target, passing_share, !pays});
 }
 
@@ -155,7 +155,9 @@ void KeyFilters::add_to(proto::DagFile& dag) {
     std::string from = dag.vertex(static_cast<int>(source.vertex)).name();
     auto& vertex = *dag.mutable_vertex(static_cast<int>(target.vertex));
     proto::Scan& scan = *vertex.mutable_step(0)->mutable_scan();
-    if (is_gamble && edges.kind(from, vertex.name()) != proto::BROADCAST) continue;
+    const bool has_all_keys = source.is_plain_scan &&
+                              dag.vertex(static_cast<int>(source.vertex)).step(0).scan().key_filter().empty();
+    if (is_gamble && (has_all_keys || edges.kind(from, vertex.name()) != proto::BROADCAST)) continue;
     const bool needs_relay = edges.kind(from, vertex.name()).value_or(proto::BROADCAST) != proto::BROADCAST;
     if (needs_relay && passing_share > kLargestRelayedShare && !is_partition_column(target)) continue;
     // The virtual columns are numbered after the partition columns.

@@ -26,8 +26,8 @@ struct KeySource {
   double share;
   double rows;
   bool is_broadcast;
-  /// Whether nothing has dropped any of its table's rows, so that `share` is no guess.
-  bool is_whole_table;
+  /// Whether only other joins' keys can drop any of its table's rows.
+  bool is_plain_scan;
 };
 
 struct StreamColumn {

@@ -241,8 +241,12 @@ Column decimal_results(const Column& sums, const Type& type, ValueAt value_at) {
 Column finish_sum(std::span<const Column> states, const Type& type) {
   const Column& sums = states[0];
   if (type.is_floating()) return sums;
-  if (sums.storage() == Storage::kInt64 && (type.is_integer() || type.storage() == Storage::kInt128)) {
-    return sums.with_type(type);
+  if (sums.storage() == Storage::kInt64) {
+    const auto fits = [&](std::int64_t sum) { return fits_precision(sum, type.precision()); };
+    if (type.is_integer() || type.storage() == Storage::kInt128 ||
+        std::ranges::all_of(std::span(sums.values<std::int64_t>(), sums.size()), fits)) {
+      return sums.with_type(type);
+    }
   }
   if (type.is_integer()) {
     return tabulate_column<std::int64_t>(type, sums.size(), sums.parts().validity,
