@@ -157,6 +157,8 @@ Column conform_primitive(const Column& column, const Type& declared, const Confo
   // Many writers do not mark their text as such.
   if (stored.kind() == TypeKind::kBinary)
     return conform_primitive(column.with_type(TypeKind::kString), declared, rules);
+  if (rules.follows_cast && stored.kind() == TypeKind::kTimestamp && declared.is_integer())
+    return cast_column(cast_column(column, TypeKind::kBigInt), declared);
   if (rules.follows_cast) return cast_column(column, declared);
   if (declared.is_integer() && stored.is_floating())
     return narrow_or_null<double>(cast_column(column, TypeKind::kDouble), declared);

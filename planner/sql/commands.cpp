@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "planner/sql/definition_grammar.h"
+#include "runtime/setting_names.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -73,6 +74,11 @@ class CommandText {
 };
 
 command::Set set_command(const CommandText& in) {
+  if (CommandText zone = in; zone.keyword() == "time" && zone.keyword() == "zone") {
+    if (zone.rest().empty())
+      throw Error(ErrorCode::kSyntax, "expected a zone, or LOCAL, after SET TIME ZONE");
+    return {{std::string(settings::kTimeZone.name), in.text_of(in.rest()).span}, zone.path().value};
+  }
   const std::size_t equals = in.rest().find('=');
   command::Set node{in.text_of(trim(in.rest().substr(0, equals)))};
   if (equals == std::string_view::npos) return node;

@@ -5,8 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "runtime/error.h"
@@ -15,6 +17,9 @@ namespace jaldi {
 namespace {
 
 constexpr std::size_t kReadBytes = 64 << 10;
+// Waking for each line of a program that does not buffer would cost both sides more than the lines do.
+constexpr std::size_t kTrickleBytes = 4 << 10;
+constexpr std::chrono::microseconds kPauseAfterTrickle{200};
 
 [[noreturn]] void fail(const std::string& action) {
   throw Error(ErrorCode::kFile, "cannot " + action + ": " + std::generic_category().message(errno));
@@ -36,14 +41,14 @@ void PipedProcess::Pipe::close(End end) {
   if (ends_[end] >= 0) ::close(std::exchange(ends_[end], -1));
 }
 
-bool PipedProcess::Pipe::read_into(std::string& text) {
-  if (ends_[kRead] < 0) return false;
+std::size_t PipedProcess::Pipe::read_into(std::string& text) {
+  if (ends_[kRead] < 0) return 0;
   std::array<char, kReadBytes> bytes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const ssize_t count = read(ends_[kRead], bytes.data(), bytes.size());
   if (count < 0 && errno != EAGAIN) fail("read from a program");
   if (count == 0) close(kRead);
   if (count > 0) text.append(bytes.data(), count);
-  return count > 0;
+  return std::max<ssize_t>(count, 0);
 }
 
 PipedProcess::PipedProcess(ProcessStart start, const std::string& folder) {
@@ -73,26 +78,29 @@ void PipedProcess::send(std::string_view bytes) {
 }
 
 void PipedProcess::exchange(std::chrono::milliseconds patience) {
-  if (exit_status_ || move_bytes()) return;
+  if (exit_status_) return;
+  if (last_moved_ > 0 && last_moved_ < kTrickleBytes) std::this_thread::sleep_for(kPauseAfterTrickle);
+  if (move_bytes() > 0) return;
   std::array<pollfd, 3> watched{{{has_unsent() ? input_pipe_.descriptor(Pipe::kWrite) : -1, POLLOUT},
                                  {output_pipe_.descriptor(Pipe::kRead), POLLIN},
                                  {error_pipe_.descriptor(Pipe::kRead), POLLIN}}};
   poll(watched.data(), watched.size(), static_cast<int>(patience.count()));
-  if (move_bytes()) return;
+  if (move_bytes() > 0) return;
   // What it left running may keep the pipes open, so their end is not waited for.
-  if (const std::optional<int> status = peek_status(); status && !move_bytes()) exit_status_ = status;
+  if (const std::optional<int> status = peek_status(); status && move_bytes() == 0) exit_status_ = status;
 }
 
-bool PipedProcess::move_bytes() {
-  ssize_t written = 0;
+std::size_t PipedProcess::move_bytes() {
+  last_moved_ = error_pipe_.read_into(errors) + output_pipe_.read_into(output);
   if (has_unsent()) {
-    written = write(input_pipe_.descriptor(Pipe::kWrite), input_.data() + sent_, input_.size() - sent_);
+    const ssize_t written =
+        write(input_pipe_.descriptor(Pipe::kWrite), input_.data() + sent_, input_.size() - sent_);
     if (written < 0 && errno != EAGAIN) fail("write to a program");
-    if (written > 0) sent_ += written;
+    sent_ += std::max<ssize_t>(written, 0);
+    last_moved_ += std::max<ssize_t>(written, 0);
   }
   if (is_input_complete_ && !has_unsent()) input_pipe_.close(Pipe::kWrite);
-  const bool has_errors = error_pipe_.read_into(errors);
-  return output_pipe_.read_into(output) || has_errors || written > 0;
+  return last_moved_;
 }
 
 std::optional<int> PipedProcess::peek_status() const {

@@ -45,14 +45,15 @@ class PipedProcess {
     /// Negative once it is closed.
     [[nodiscard]] int descriptor(End end) const { return ends_[end]; }
     void close(End end);
-    /// Returns whether there was anything to append.
-    bool read_into(std::string& text);
+    /// Returns how many bytes it appended.
+    std::size_t read_into(std::string& text);
 
    private:
     std::array<int, 2> ends_{-1, -1};
   };
 
-  bool move_bytes();
+  /// Returns how many.
+  std::size_t move_bytes();
   [[nodiscard]] std::optional<int> peek_status() const;
 
   Pipe input_pipe_{Pipe::kWrite};
@@ -61,6 +62,7 @@ class PipedProcess {
   pid_t child_ = 0;
   std::string input_;
   std::size_t sent_ = 0;
+  std::size_t last_moved_ = 0;
   bool is_input_complete_ = false;
   std::optional<int> exit_status_;
 };

@@ -27,7 +27,7 @@ class ColumnTest(TableCase):
         self.refused("ALTER TABLE o CHANGE b b INT FIRST", "cannot reorder the columns of an ORC table")
         self.refused("ALTER TABLE o DROP COLUMN b", "cannot drop columns of an ORC table")
         self.refused("ALTER TABLE o SET FILEFORMAT TEXTFILE", "cannot change the format of an ORC table")
-        self.refused("ALTER TABLE o CHANGE a z INT", "CLUSTERED BY needs a stored column 'a'")
+        self.refused("ALTER TABLE o REPLACE COLUMNS (z INT, b INT)", "CLUSTERED BY needs a stored column 'a'")
 
     def test_buckets_are_not_trusted_until_the_rows_are_rewritten(self):
         self.sql("INSERT OVERWRITE TABLE t VALUES (1, ''), (2, ''), (3, ''), (4, '')")
