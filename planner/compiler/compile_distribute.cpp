@@ -58,13 +58,13 @@ RowStream compile_script(const Plan& plan, Compilation& compilation) {
   for (const ColumnId id : script.sent) sent.push_back({id, compilation.columns.reference(id)});
   compilation.builder.project(stream, sent);
   const bool is_arranged = stream.is_sorted || stream.is_distributed;
-  const bool is_large = estimated_bytes(plan.input(), stream, compilation) > kBytesForAllThreads;
-  // As in Hive, few rows meet one process, which shows if it prints a total or a header.
-  if (!is_arranged && !is_large && compilation.shuffle_tasks() == 0)
-    stream = compilation.builder.gather(stream, "script");
+  // One task has as many drivers as there are threads, where a shuffle may have far more tasks.
+  if (!is_arranged && compilation.shuffle_tasks() == 0) stream = compilation.builder.gather(stream, "script");
   proto::Script& step = *compilation.builder.add_step(stream).mutable_script();
   step = *script.step;
-  step.set_parallel(is_large && !is_arranged);
+  // As in Hive, few rows meet one process, which shows if it prints a total or a header.
+  step.set_parallel(!is_arranged && !stream.has_many_tasks &&
+                    estimated_bytes(plan.input(), stream, compilation) > kBytesForAllThreads);
   RowStream printed{.vertex = stream.vertex,
                     .has_many_tasks = stream.has_many_tasks,
                     .is_sorted = stream.is_sorted,

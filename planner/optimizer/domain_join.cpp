@@ -21,13 +21,15 @@ struct Unnested {
   ColumnMap copies;
 };
 
-// A LIMIT may pick other rows the next time, and threads may add floating-point numbers in another order.
+// A LIMIT may pick other rows the next time, a window may order equal rows otherwise, and threads may add
+// floating-point numbers in another order.
 bool depends_on_timing(const Plan& plan) {
   const auto* aggregate = plan.as<plan::Aggregate>();
   const auto varies = [](const plan::Measure& measure) {
     return measure.call.type.is_floating() || measure.call.type.is_nested();
   };
-  return plan.as<plan::Limit>() || (aggregate && std::ranges::any_of(aggregate->measures, varies)) ||
+  return plan.as<plan::Limit>() || plan.as<plan::Window>() ||
+         (aggregate && std::ranges::any_of(aggregate->measures, varies)) ||
          std::ranges::any_of(plan.inputs(), depends_on_timing);
 }
 
