@@ -97,8 +97,14 @@ BoundQuery bind_query(const ast::Query& query, const BindContext& context) {
   StatementState statement;
   const Relation relation = bind_relation(query, Environment::top_level(statement, context), RowOrder::kKept);
   BoundQuery bound{{relation.ids()}, std::move(statement.columns), relation.plan};
-  for (const NamedColumn& column : relation.columns) bound.output_names.push_back(column.name);
   bound.output_tables = relation.tables;
+  // As in Hive, a name is numbered where it repeats, unless its tables tell it apart.
+  std::map<std::pair<std::string, std::string>, std::size_t> uses;
+  for (std::size_t i = 0; i < relation.columns.size(); ++i) {
+    const std::string& name = relation.columns[i].name;
+    const std::size_t earlier = uses[{i < relation.tables.size() ? relation.tables[i] : "", name}]++;
+    bound.output_names.push_back(earlier == 0 ? name : name + "_" + std::to_string(earlier));
+  }
   return bound;
 }
 

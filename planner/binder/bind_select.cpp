@@ -32,6 +32,17 @@ std::optional<std::size_t> position_of(const ast::Expression& expression, std::s
       expression.span);
 }
 
+/// Whether the column is a table's, and that table's rows are not combined with any others.
+bool comes_from_one_table(ColumnId column, const Plan& plan) {
+  if (plan.as<plan::Scan>()) return yields(plan, column);
+  const auto* join = plan.as<plan::Join>();
+  const bool is_subquery =
+      join && (join->type == plan::JoinType::kMark || join->type == plan::JoinType::kSingle);
+  return (is_subquery || plan.as<plan::Project>() || plan.as<plan::Filter>() || plan.as<plan::Shared>() ||
+          plan.as<plan::Sort>() || plan.as<plan::Limit>()) &&
+         comes_from_one_table(column, plan.input());
+}
+
 /// Binds every clause first, since any of them can add aggregates, and then stacks the plan.
 class SelectBinder {
  public:
@@ -155,7 +166,12 @@ class SelectBinder {
              std::to_string(binder.bound_windows());
     }
     written_outputs_.emplace_back(&*item.value, outputs_.size());
-    outputs_.push_back({name, column_for(binder.bind(*item.value), name, binder, items_)});
+    const Expr value = binder.bind(*item.value);
+    if (item.value->as<ast::Cast>() && !item.alias && item.value->operands.front().as<ast::ColumnName>()) {
+      const Expr& source = value.arguments().empty() ? value : value.arguments().front();
+      if (source.is_column()) cast_columns_.emplace_back(outputs_.size(), source.column_id());
+    }
+    outputs_.push_back({name, column_for(value, name, binder, items_)});
     const auto* column = item.value->as<ast::ColumnName>();
     if (column && !item.alias && column->parts.size() == 2 && scope_.columns_of(column->parts.front().text))
       note_table(column->parts.front().text);
@@ -187,6 +203,18 @@ class SelectBinder {
       }
     }
     items_.steps = binder.take_prerequisites();
+    name_cast_columns();
+  }
+
+  /// In Hive, the cast of a column keeps its name if it is read straight from one table.
+  void name_cast_columns() {
+    if (select_.distinct || grouping_.aggregates() || has_window(items_.steps)) return;
+    std::unordered_set<std::string> taken;
+    for (const NamedColumn& output : outputs_) taken.insert(output.name);
+    for (const auto& [position, source] : cast_columns_) {
+      const std::string& name = statement_.columns.name(source);
+      if (comes_from_one_table(source, plan_) && taken.insert(name).second) outputs_[position].name = name;
+    }
   }
 
   void bind_having(const Scope& aliases) {
@@ -314,6 +342,8 @@ class SelectBinder {
   std::vector<NamedColumn> outputs_;
   std::vector<std::string> tables_;
   std::vector<std::pair<const ast::Expression*, std::size_t>> written_outputs_;
+  /// The position of each output that is a cast without an alias, and the column that it casts.
+  std::vector<std::pair<std::size_t, ColumnId>> cast_columns_;
   Projection items_;
   std::optional<Having> having_;
   std::optional<Having> qualify_;
