@@ -34,7 +34,8 @@ class ResultFormatsTest(JaldiCase):
             list(map(json.loads, lines)), [{"n": n, "a,b": text} for n, text in enumerate(TEXTS)]
         )
         query = """SELECT map(1, array(1.5, NULL)) m, named_struct('d', DATE '2024-02-29', 'b', true) s,
-            1e10 f, cast('NaN' AS DOUBLE) n, cast('hi' AS BINARY) b, 1 a, 2 a"""
+            1e10 f, cast('NaN' AS DOUBLE) n, cast('hi' AS BINARY) b, x.a, y.a
+            FROM (SELECT 1 a) x, (SELECT 2 a) y"""
         row = {
             "m": {"1": [1.5, None]},
             "s": {"d": "2024-02-29", "b": True},
