@@ -3,7 +3,7 @@
 #include <map>
 
 #include "operators/expression/text_parsing.h"
-#include "operators/formats/json/json_scanner.h"
+#include "operators/formats/json/json_failure.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -296,12 +296,13 @@ std::int64_t AvroType::nanos_per_unit() const {
 
 std::string_view AvroType::kind_name() const { return kKindNames[static_cast<int>(kind)]; }
 
-AvroSchema::AvroSchema(std::string_view json) : text_(Buffer::zeroed(json.size() + 1)) {
+AvroSchema::AvroSchema(std::string_view json) : text_(Buffer::copy_of(json.data(), json.size())) {
   const char* start = text_.data<char>();
-  JsonScanner scanner(start + json.copy(text_.data<char>(), json.size()), /*allows_nan=*/true);
+  Scratch<std::uint64_t> index_room;
+  JsonScanner scanner({{start, json.size()}, index_room}, start + json.size(), JsonSyntax::kWithNan);
   start = scanner.skip_space(start);
   const char* end = scanner.skip_value(start);
-  if (end == nullptr) reject("is wrong: " + scanner.describe_failure());
+  if (end == nullptr) reject("is wrong: " + describe_failure(scanner));
   root_ = SchemaParser(types_).parse({start, end}, "");
   if (root_->without_null().kind != kRecord) reject("is not that of a record");
 }

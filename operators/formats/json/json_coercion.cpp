@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "operators/expression/text_parsing.h"
-#include "operators/formats/json/json_scanner.h"
+#include "operators/functions/json/json_scanner.h"
 #include "runtime/text.h"
 
 namespace jaldi {

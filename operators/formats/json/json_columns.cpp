@@ -4,7 +4,6 @@
 
 #include "operators/formats/conform.h"
 #include "operators/formats/json/json_coercion.h"
-#include "operators/formats/json/json_tokens.h"
 #include "operators/formats/json/member_finder.h"
 #include "operators/formats/text/field_columns.h"
 #include "operators/formats/text/quick_values.h"
@@ -15,9 +14,11 @@ namespace {
 
 class JsonConverter {
  public:
-  JsonConverter(const TextBlocks& blocks, const std::string& column, const JsonRules& rules)
+  JsonConverter(const TextBlocks& blocks, const JsonIndex& index, const std::string& column,
+                const JsonRules& rules)
       : blocks_(blocks),
         block_(blocks.buffer()),
+        index_(index),
         column_(column),
         rules_(rules),
         loose_(rules.conventions, blocks, column) {}
@@ -59,13 +60,13 @@ class JsonConverter {
 
   [[nodiscard]] Column strings(TextRanges fields, const Type& type) const {
     const bool decodes = type.kind() == TypeKind::kBinary && rules_.binary_as_base64;
-    const auto is_plain = [decodes](std::string_view json) {
-      return !decodes && json[0] == '"' && find_string_special(json.data() + 1) == &json.back();
+    const auto is_plain = [decodes, index = index_](std::string_view json) {
+      return !decodes && json[0] == '"' && index.find_string_special(json.data() + 1) == &json.back();
     };
     const auto parse = [&](std::string_view json, StringArena& arena) -> std::optional<StringRef> {
       if (json == "null") return std::nullopt;
       const std::string text = json_as_text(json, rules_.dialect);
-      return arena.copy(decodes ? decode_base64(text).value_or(text) : text);
+      return decodes ? arena.copy(decode_base64(text).value_or(text)) : arena.copy(text);
     };
     const Type stored = type.is_text() ? TypeKind::kString : type;
     return conform(convert_strings(block_, fields, stored, {'"'}, /*are_all_plain=*/false, is_plain, parse),
@@ -89,7 +90,7 @@ class JsonConverter {
       if (wraps_single_values && json[0] != '[' && json != "null" && json != "\"\"") {
         values.push_back(range_in(block_, json));
       } else if (opens_with(is_map ? '{' : '[', json, type)) {
-        for_each_json_member(json, [&](std::string_view key, std::string_view value) {
+        for_each_json_member(index_, json, [&](std::string_view key, std::string_view value) {
           if (is_map) keys.push_back(range_in(block_, key));
           values.push_back(range_in(block_, value));
         });
@@ -133,7 +134,7 @@ class JsonConverter {
     Buffer validity = make_bitmap_from(fields.size(), [&](std::size_t row) {
       if (fields[row].size == TextRange::kMissing) return false;
       const std::string_view json = blocks_.text().substr(fields[row].begin, fields[row].size);
-      JsonScanner scanner(json.end(), /*allows_nan=*/true);
+      JsonScanner scanner(index_, json.end(), JsonSyntax::kWithNan);
       return opens_with('{', json, type) &&
              finder.find(scanner, json.data(), &slots[row * finder.slots()]) != nullptr;
     });
@@ -149,6 +150,7 @@ class JsonConverter {
 
   const TextBlocks& blocks_;
   const Buffer& block_;
+  const JsonIndex& index_;
   const std::string& column_;
   const JsonRules& rules_;
   LooseParser loose_;
@@ -156,8 +158,9 @@ class JsonConverter {
 
 }  // namespace
 
-Column json_column(const TextBlocks& blocks, TextRanges fields, const Field& column, const JsonRules& rules) {
-  return JsonConverter(blocks, column.name, rules).convert(fields, column.type);
+Column json_column(const TextBlocks& blocks, const JsonIndex& index, TextRanges fields, const Field& column,
+                   const JsonRules& rules) {
+  return JsonConverter(blocks, index, column.name, rules).convert(fields, column.type);
 }
 
 }  // namespace jaldi

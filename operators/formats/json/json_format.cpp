@@ -2,6 +2,7 @@
 
 #include "operators/formats/block_split_reader.h"
 #include "operators/formats/inference/sampling.h"
+#include "operators/formats/json/json_failure.h"
 #include "operators/formats/json/json_rows.h"
 #include "operators/formats/json/json_shape.h"
 #include "operators/formats/json/json_writer.h"
@@ -24,13 +25,15 @@ class ObjectStream {
       : blocks_(input, range, block_bytes) {}
 
   [[nodiscard]] const TextBlocks& blocks() const { return blocks_; }
+  [[nodiscard]] const JsonIndex& index() const { return index_; }
   [[nodiscard]] std::uint64_t bytes_done() const { return blocks_.offset() + used_; }
 
   /// Passes the whole objects of the next block, if any, to `skip`. False at the end.
   bool next_block(Skip skip) {
     if (!blocks_.advance(used_)) return false;
     const std::string_view text = blocks_.text();
-    JsonScanner scanner(text.end(), /*allows_nan=*/true);
+    index_ = {text, index_room_};
+    JsonScanner scanner(index_, text.end(), JsonSyntax::kWithNan);
     const char* at = scanner.skip_space(text.begin());
     while (at < text.end()) {
       const char* after = *at == '{' ? skip(scanner, at) : skip_punctuation(scanner, at);
@@ -44,7 +47,7 @@ class ObjectStream {
     constexpr std::ptrdiff_t kLongestToken = 9;
     if (scanner.failure() != nullptr &&
         (blocks_.at_end() || text.end() - scanner.failure() > kLongestToken)) {
-      throw blocks_.error_at(scanner.failure(), scanner.describe_failure());
+      throw blocks_.error_at(scanner.failure(), describe_failure(scanner));
     }
     return true;
   }
@@ -60,6 +63,8 @@ class ObjectStream {
   }
 
   TextBlocks blocks_;
+  Scratch<std::uint64_t> index_room_;
+  JsonIndex index_;
   std::size_t used_ = 0;
   bool is_in_array_ = false;
 };
@@ -68,7 +73,8 @@ class JsonReader final : public BlockSplitReader {
  public:
   JsonReader(const TextInput& input, ByteRange range, const Schema& schema,
              std::span<const std::size_t> columns, const JsonRules& rules)
-      : objects_(input, range, JsonRows::kBlockBytes), rows_(schema, columns, rules, objects_.blocks()) {}
+      : objects_(input, range, TextBlocks::kUsualBytes),
+        rows_(schema, columns, rules, objects_.blocks(), objects_.index()) {}
 
   Column read(std::size_t column, RowIds rows) override { return rows_.read(column, window_start(), rows); }
   [[nodiscard]] std::uint64_t offset_of(RowId row) const override { return offsets_[window_start() + row]; }
@@ -76,10 +82,11 @@ class JsonReader final : public BlockSplitReader {
  private:
   std::size_t next_block() override {
     rows_.clear();
+    offsets_.clear();
     const auto add = [&](JsonScanner& scanner, const char* at) {
-      offsets_.resize(rows_.size());
-      offsets_.push_back(objects_.blocks().offset_in_file(at));
-      return rows_.add_object(scanner, at);
+      const char* end = rows_.add_object(scanner, at);
+      if (end != nullptr) offsets_.push_back(objects_.blocks().offset_in_file(at));
+      return end;
     };
     while (rows_.size() == 0 && objects_.next_block(add)) {
     }

@@ -1,7 +1,7 @@
 #include "operators/formats/json/json_shape.h"
 
 #include "operators/expression/text_parsing.h"
-#include "operators/formats/json/json_scanner.h"
+#include "operators/functions/json/json_scanner.h"
 #include "runtime/text.h"
 
 namespace jaldi {

@@ -1,3 +1,4 @@
+#include "operators/formats/json/json_failure.h"
 #include "operators/formats/json/json_rows.h"
 #include "operators/formats/json/json_writer.h"
 #include "operators/formats/row_formats.h"
@@ -12,20 +13,23 @@ class JsonLineReader final : public LineSplitReader {
  public:
   JsonLineReader(LineReader lines, const Schema& schema, std::span<const std::size_t> columns,
                  const JsonRules& rules)
-      : LineSplitReader(std::move(lines)), rules_(rules), rows_(schema, columns, rules, reader().blocks()) {}
+      : LineSplitReader(std::move(lines)),
+        rules_(rules),
+        rows_(schema, columns, rules, reader().blocks(), index_) {}
 
   Column read(std::size_t column, RowIds rows) override { return rows_.read(column, window_start(), rows); }
 
  private:
   std::span<LineReader::Line> take_rows(std::span<LineReader::Line> lines) override {
     rows_.clear();
+    index_ = {reader().blocks().text(), index_room_};
     for (const LineReader::Line line : lines) add_row(reader().text_of(line));
     return lines;
   }
 
   void add_row(std::string_view line) {
     const bool is_openx = rules_.dialect == JsonDialect::kOpenx;
-    JsonScanner scanner(line.end(), /*allows_nan=*/is_openx);
+    JsonScanner scanner(index_, line.end(), is_openx ? JsonSyntax::kWithNan : JsonSyntax::kStrict);
     const char* start = scanner.skip_space(line.begin());
     const std::string_view json(start, line.end());
     if (json.starts_with('{')) {
@@ -38,7 +42,7 @@ class JsonLineReader final : public LineSplitReader {
       scanner.fail(start, "an object");
     }
     if (rules_.ignores_malformed) return void(rows_.add_nulls());
-    throw reader().blocks().error_at(line.data(), scanner.describe_failure(), hint_for(json));
+    throw reader().blocks().error_at(line.data(), describe_failure(scanner), hint_for(json));
   }
 
   [[nodiscard]] const char* hint_for(std::string_view json) const {
@@ -50,6 +54,8 @@ class JsonLineReader final : public LineSplitReader {
   }
 
   const JsonRules& rules_;
+  Scratch<std::uint64_t> index_room_;
+  JsonIndex index_;
   JsonRows rows_;
 };
 
@@ -61,7 +67,7 @@ class JsonLineFile final : public LineFile {
 
   [[nodiscard]] std::unique_ptr<SplitReader> read_split(std::size_t split,
                                                         std::span<const std::size_t> columns) const override {
-    return std::make_unique<JsonLineReader>(lines_of(split, JsonRows::kBlockBytes), schema_, columns, rules_);
+    return std::make_unique<JsonLineReader>(lines_of(split), schema_, columns, rules_);
   }
 
  private:

@@ -1,15 +1,14 @@
 #include "operators/formats/json/member_finder.h"
 
+#include <hwy/highway.h>
+
 #include "operators/expression/text_parsing.h"
-#include "operators/formats/json/json_tokens.h"
 #include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
 constexpr std::size_t kMostRememberedKeys = 1 << 12;
-/// A sequel of up to this size is compared without a call.
-constexpr std::uint32_t kShortSequel = 32;
 
 }  // namespace
 
@@ -29,17 +28,22 @@ MemberFinder::MemberFinder(const Schema& fields, std::span<const std::size_t> wa
   }
 }
 
-inline bool MemberFinder::Sequel::starts(const char* at, const char* end) const {
-  if (size >= end - at) return false;
-  const char* sequel = text.data();
-  if (size > kShortSequel) return std::memcmp(at, sequel, size) == 0;
-  return static_cast<std::uint32_t>(
-             std::countr_one(equal_bytes(at, sequel) | equal_bytes(at + 16, sequel + 16) << 16)) >= size;
+[[gnu::always_inline]] inline bool MemberFinder::Sequel::starts(const char* at, const char* end) const {
+  // The baseline's vectors are enough, so there is no dispatch.
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr hn::Full128<std::uint8_t> kBytes;
+  const auto differences = [&](std::size_t from) {
+    const auto text = hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(at + from));
+    return (text ^ hn::LoadU(kBytes, &head[from])) & hn::LoadU(kBytes, &head_mask[from]);
+  };
+  return hn::AllTrue(kBytes, hn::Eq(differences(0) | differences(16), hn::Zero(kBytes))) && size < end - at &&
+         (size <= kHeadBytes || std::memcmp(at + kHeadBytes, tail.data(), tail.size()) == 0);
 }
 
 const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* slots) {
   const char* const block = blocks_.text().data();
   const char* const end = scanner.end();
+  const JsonIndex index = scanner.index();
   ++at;
   for (Key* key = &start_;;) {
     const Sequel* sequel = key->sequels.data();
@@ -53,7 +57,7 @@ const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* 
     }
     at += sequel->size;
     key = sequel->next;
-    const char* after = skip_plain_token(at);
+    const char* after = index.skip_plain_token(at);
     if (after == nullptr) [[unlikely]] {
       at = scanner.skip_space(at);
       after = scanner.skip_value(at, 1);
@@ -67,17 +71,20 @@ const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* 
 const MemberFinder::Sequel* MemberFinder::learn_sequel(JsonScanner& scanner, const char* at, Key& previous) {
   const char* next = scanner.skip_space(at);
   if (&previous != &start_) {
-    if (next >= scanner.end() || *next != ',') return scanner.fail(next, "',' or '}'"), nullptr;
+    if (next >= scanner.end() || *next != ',') return scanner.fail(next, "',' or '}'");
     next = scanner.skip_space(next + 1);
   }
   std::string_view quoted;
   next = scanner.skip_key(next, quoted);
   if (next == nullptr) return nullptr;
   std::ranges::rotate(previous.sequels, previous.sequels.end() - 1);
-  Sequel& sequel = previous.sequels.front();
-  sequel.next = &key_for(quoted);
-  sequel.size = next - at;
-  sequel.text.assign(at, std::max(sequel.size, kShortSequel));
+  const std::string_view text(at, next);
+  const std::size_t head_size = std::min(text.size(), Sequel::kHeadBytes);
+  Sequel& sequel = previous.sequels.front() = {.tail = std::string(text.substr(head_size)),
+                                               .size = static_cast<std::uint32_t>(text.size()),
+                                               .next = &key_for(quoted)};
+  std::copy_n(at, head_size, sequel.head.begin());
+  std::fill_n(sequel.head_mask.begin(), head_size, 0xFF);
   return &sequel;
 }
 

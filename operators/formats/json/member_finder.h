@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "operators/formats/json/json_rules.h"
-#include "operators/formats/json/json_scanner.h"
+#include "operators/functions/json/json_scanner.h"
 
 namespace jaldi {
 
@@ -28,8 +28,12 @@ class MemberFinder {
   struct Key;
   /// From the end of a value to the start of the next, whose key is `next`.
   struct Sequel {
-    /// Padded.
-    std::string text;
+    static constexpr std::size_t kHeadBytes = 32;
+
+    /// Its first bytes, and 0xFF for each of those that it has: they are compared without a call.
+    std::array<std::uint8_t, kHeadBytes> head{};
+    std::array<std::uint8_t, kHeadBytes> head_mask{};
+    std::string tail;
     std::uint32_t size = UINT32_MAX;
     Key* next = nullptr;
 

@@ -44,17 +44,19 @@ HWY_INLINE void store_places(std::uint64_t bits, const char* chunk, std::uint32_
   constexpr bool kHasKinds = !std::is_null_pointer_v<Kinds>;
   const std::uint32_t* const end = out + hwy::PopCount(bits);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  constexpr hn::Full512<std::uint32_t> kPlaces;
-  const auto is_set = hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&bits));
-  if constexpr (kHasKinds)
-    hn::StoreU(hn::Compress(load(chunk), is_set), kBytes, reinterpret_cast<std::uint8_t*>(kinds));
-  for (Bytes places = hn::Compress(hn::Iota(kBytes, 0), is_set);;
-       places = hn::SlideDownBlocks<1>(kBytes, places)) {
-    hn::StoreU(hn::PromoteTo(kPlaces, hn::ExtractBlock<0>(places)) + hn::Set(kPlaces, first), kPlaces, out);
-    if ((out += hn::Lanes(kPlaces)) >= end) [[likely]]
-      return;
+  if constexpr (kAtOnce > 2) {
+    constexpr hn::Full512<std::uint32_t> kPlaces;
+    const auto is_set = hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&bits));
+    if constexpr (kHasKinds)
+      hn::StoreU(hn::Compress(load(chunk), is_set), kBytes, reinterpret_cast<std::uint8_t*>(kinds));
+    for (Bytes places = hn::Compress(hn::Iota(kBytes, 0), is_set);;
+         places = hn::SlideDownBlocks<1>(kBytes, places)) {
+      hn::StoreU(hn::PromoteTo(kPlaces, hn::ExtractBlock<0>(places)) + hn::Set(kPlaces, first), kPlaces, out);
+      if ((out += hn::Lanes(kPlaces)) >= end) [[likely]]
+        return;
+    }
   }
-#else
+#endif
   do {
     HWY_UNROLL(10)
     for (int i = 0; i < kAtOnce; ++i, bits &= bits - 1) {
@@ -63,7 +65,6 @@ HWY_INLINE void store_places(std::uint64_t bits, const char* chunk, std::uint32_
       if constexpr (kHasKinds) *kinds++ = chunk[place % kChunk];
     }
   } while (out < end);
-#endif
 }
 
 /// The bytes that follow an escape which is not itself escaped. `carry` says so of a chunk's first byte.

@@ -1,57 +1,33 @@
 #include "operators/functions/json/json_document.h"
 
-#include <hwy/highway.h>
-
-#include <bit>
-#include <charconv>
 #include <cmath>
 #include <unordered_map>
 #include <vector>
 
 #include "operators/expression/text_parsing.h"
 #include "operators/expression/text_printing.h"
-#include "operators/functions/text/unicode.h"
+#include "operators/functions/json/json_scanner.h"
 
 namespace jaldi {
 namespace {
 
 using Text = std::string_view;
 
-/// The four hexadecimal digits that a text starts with.
-[[gnu::noinline]] std::optional<char32_t> code_unit(Text text) {
-  std::uint16_t unit = 0;
-  const bool fits =
-      text.size() >= 4 && std::from_chars(text.data(), text.data() + 4, unit, 16).ptr == text.data() + 4;
-  return fits ? std::optional<char32_t>(unit) : std::nullopt;
-}
-
-/// A bit for each quote or backslash among 64 bytes.
-[[gnu::noinline]] std::uint64_t string_stops(const char* chunk) {
-  namespace hn = hwy::HWY_NAMESPACE;
-  const hn::FixedTag<std::uint8_t, 16> bytes;
-  std::uint64_t bits = 0;
-  HWY_UNROLL(4)
-  for (std::size_t at = 0; at < 64; at += 16) {
-    const auto part = hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(chunk + at));
-    bits |=
-        hn::BitsFromMask(bytes, hn::Or(hn::Eq(part, hn::Set(bytes, '"')), hn::Eq(part, hn::Set(bytes, '\\'))))
-        << at;
-  }
-  return bits;
-}
-
 /// Keeps no stack: while an object or array is open, its `end` is the number of the one around it.
-/// It may look a few bytes into the padding, and finds out before its next token.
 class JsonTokenizer {
  public:
-  JsonTokenizer(Text text, JsonToken* tokens)
-      : text_(text.data()), at_(text_), end_(text_ + text.size()), tokens_(tokens) {}
+  JsonTokenizer(Text text, JsonScanner& scanner, JsonToken* tokens)
+      : scanner_(scanner),
+        index_(scanner.index()),
+        text_(text.data()),
+        at_(text_),
+        end_(text.end()),
+        tokens_(tokens) {}
 
   /// How many tokens it wrote; 0 for malformed text.
-  std::uint32_t scan() {
+  [[gnu::always_inline]] std::uint32_t scan() {
     for (;;) {
       const char first = peek();
-      if (at_ >= end_) return 0;
       if (first == '{' || first == '[') {
         tokens_[count_] = {offset(), open_};
         open(count_++);
@@ -60,11 +36,10 @@ class JsonTokenizer {
           if (first == '{' && !read_key()) return 0;
           continue;
         }
-      } else if (!(first == '"' ? read_string() : read_plain_value())) {
+      } else if (!read_scalar()) {
         return 0;
       }
-      for (; open_ != kNone && peek() == closing_ && at_ < end_; ++at_)
-        open(std::exchange(tokens_[open_].end, count_));
+      for (; open_ != kNone && peek() == closing_; ++at_) open(std::exchange(tokens_[open_].end, count_));
       if (open_ == kNone) return count_;
       if (!skip(',') || (closing_ == '}' && !read_key())) return 0;
     }
@@ -79,109 +54,40 @@ class JsonTokenizer {
     open_ = token;
     if (token != kNone) closing_ = static_cast<char>(text_[tokens_[token].begin] + 2);
   }
-  [[nodiscard]] char current() const { return at_ < end_ ? *at_ : '\0'; }
 
-  /// After white space.
-  char peek() {
-    char c = *at_;
-    while (c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') && at_ < end_) c = *++at_;
-    return c;
+  /// After white space; 0 at the end.
+  [[gnu::always_inline]] char peek() {
+    if (*at_ <= ' ') [[unlikely]]
+      at_ = scanner_.skip_space(at_);
+    return at_ < end_ ? *at_ : '\0';
   }
-  bool skip(char wanted) { return peek() == wanted && ++at_; }
-  bool read_key() { return peek() == '"' && read_string() && skip(':'); }
+  [[gnu::always_inline]] bool skip(char wanted) { return peek() == wanted && ++at_; }
+  [[gnu::always_inline]] bool read_key() { return peek() == '"' && read_scalar() && skip(':'); }
 
-  /// The first quote or backslash from there on; one past the end does not count.
-  const char* next_stop(const char* from) {
-    for (; from < end_; from = chunk_end_) {
-      if (from >= chunk_end_) {
-        stops_ = string_stops(from);
-        chunk_end_ = from + 64;
-      }
-      if (const std::uint64_t later = stops_ >> (64 - (chunk_end_ - from)))
-        return from + std::countr_zero(later);
-    }
-    return end_;
-  }
-
-  bool read_string() {
+  [[gnu::always_inline]] bool read_scalar() {
     const std::uint32_t begin = offset();
     std::uint32_t escaped = 0;
-    for (at_ = next_stop(at_ + 1); at_ < end_ && *at_ == '\\'; at_ = next_stop(at_ + 2)) {
-      escaped = JsonToken::kEscaped;
-      if (end_ - at_ < 2 || (at_[1] == 'u' && !code_unit({at_ + 2, end_}))) return false;
+    const char* after = index_.skip_plain_token(at_);
+    if (after == nullptr || after > end_) [[unlikely]] {
+      if (*at_ == '"') escaped = JsonToken::kEscaped;
+      after = scanner_.skip_other_value(at_);
+      if (after == nullptr) return false;
     }
-    if (at_ >= end_) return false;
-    ++at_;
+    at_ = after;
     tokens_[count_++] = {begin, offset() | escaped};
     return true;
   }
 
-  bool skip_digits() {
-    const char* start = at_;
-    while (is_digit(current())) ++at_;
-    return at_ > start;
-  }
-
-  bool skip_number() {
-    at_ += current() == '-';
-    if (current() == '0') {
-      ++at_;
-    } else if (!skip_digits()) {
-      return false;
-    }
-    if (current() == '.' && ++at_ && !skip_digits()) return false;
-    if ((current() | 0x20) != 'e') return true;
-    ++at_;
-    at_ += current() == '+' || current() == '-';
-    return skip_digits();
-  }
-
-  bool skip_word(Text word) { return Text(at_, end_).starts_with(word) && (at_ += word.size()); }
-
-  bool read_plain_value() {
-    const std::uint32_t begin = offset();
-    if (!(*at_ <= '9' ? skip_number() : skip_word("true") || skip_word("false") || skip_word("null")))
-      return false;
-    tokens_[count_++] = {begin, offset()};
-    return true;
-  }
-
+  JsonScanner& scanner_;
+  const JsonIndex index_;
   const char* text_;
   const char* at_;
   const char* end_;
   JsonToken* tokens_;
-  /// The string_stops of the 64 bytes before `chunk_end_`.
-  const char* chunk_end_ = text_;
-  std::uint64_t stops_ = 0;
   std::uint32_t count_ = 0;
   std::uint32_t open_ = kNone;
   char closing_ = 0;
 };
-
-constexpr Text kControls = "\b\f\n\r\t", kControlEscapes = "bfnrt";
-
-/// Half of a surrogate pair becomes '?', as Java encodes it.
-void append_unescaped(Text text, std::string& out) {
-  for (std::size_t at = 0; (at = text.find('\\')) != Text::npos;) {
-    const char escape = text[at + 1];
-    out += text.substr(0, at);
-    text.remove_prefix(at + 2);
-    if (escape != 'u') {
-      const std::size_t control = kControlEscapes.find(escape);
-      out += control == Text::npos ? escape : kControls[control];
-      continue;
-    }
-    char32_t code = *code_unit(text);
-    text.remove_prefix(4);
-    if (const auto low = text.starts_with("\\u") ? code_unit(text.substr(2)) : std::nullopt;
-        low && is_high_surrogate(code) && is_low_surrogate(*low)) {
-      code = combine_surrogates(code, *low);
-      text.remove_prefix(6);
-    }
-    append_code_point(is_high_surrogate(code) || is_low_surrogate(code) ? '?' : code, out);
-  }
-  out += text;
-}
 
 void append_quoted(Text text, std::string& out) {
   out += '"';
@@ -189,8 +95,8 @@ void append_quoted(Text text, std::string& out) {
     if (static_cast<unsigned char>(c) >= ' ') {
       if (c == '"' || c == '\\') out += '\\';
       out += c;
-    } else if (const std::size_t control = kControls.find(c); control != Text::npos) {
-      out += {'\\', kControlEscapes[control]};
+    } else if (const std::size_t control = kJsonControls.find(c); control != Text::npos) {
+      out += {'\\', kJsonControlLetters[control]};
     } else {
       out += {'\\', 'u', '0', '0', static_cast<char>('0' + c / 16), "0123456789ABCDEF"[c % 16]};
     }
@@ -200,8 +106,9 @@ void append_quoted(Text text, std::string& out) {
 
 }  // namespace
 
-[[gnu::flatten]] std::uint32_t read_json_tokens(Text text, JsonToken* room) {
-  return JsonTokenizer(text, room).scan();
+std::uint32_t read_json_tokens(Text text, Scratch<std::uint64_t>& index_room, JsonToken* room) {
+  JsonScanner scanner(JsonIndex(text, index_room), text.end(), JsonSyntax::kLooseStrings);
+  return JsonTokenizer(text, scanner, room).scan();
 }
 
 Text JsonDocument::written(Node node) const {
@@ -246,9 +153,8 @@ Text JsonDocument::text_of(Node node, std::string& buffer) const {
   }
   const Text text = written(node);
   if (text[0] == '"') {
-    const Text inside = text.substr(1, text.size() - 2);
-    if (!(tokens_[node].end & JsonToken::kEscaped)) return inside;
-    return append_unescaped(inside, buffer), buffer;
+    if (!(tokens_[node].end & JsonToken::kEscaped)) return text.substr(1, text.size() - 2);
+    return append_json_string_value(text, buffer), buffer;
   }
   if (text[0] > '9' || std::all_of(text.begin() + 1, text.end(), is_digit))
     return text == "-0" ? text.substr(1) : text;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "runtime/memory/buffer.h"
 
 // JSON as Hive's functions read it, which a strict parser cannot: a string may hold control characters and
 // escape any character, an integer has any size, and whatever follows the first value is ignored.
@@ -19,14 +19,14 @@ struct JsonToken {
 
   /// Where it starts in the text.
   std::uint32_t begin;
-  /// Where it ends, with kEscaped for a string that has a backslash. For an object or array, the number of
-  /// the first token after its own.
+  /// Where it ends, with kEscaped for a string that has a backslash or a control character. For an object or
+  /// array, the number of the first token after its own.
   std::uint32_t end;
 };
 
 /// Writes the tokens of a text that is padded as a Buffer is, and gives their count; 0 if it is malformed.
 /// There must be room for a token for each byte.
-std::uint32_t read_json_tokens(std::string_view text, JsonToken* room);
+std::uint32_t read_json_tokens(std::string_view text, Scratch<std::uint64_t>& index_room, JsonToken* room);
 
 /// A view of a text and its tokens, which are numbered from the root's 0.
 class JsonDocument {
@@ -42,19 +42,16 @@ class JsonDocument {
   [[nodiscard]] bool is_null(Node node) const { return first_byte(node) == 'n'; }
   /// The node after all that this one holds. An object holds keys and values in turn, from `node + 1`.
   [[nodiscard]] Node after(Node node) const {
-    return is_object(node) || is_array(node) ? tokens_[node].end : node + 1;
+    return (first_byte(node) | ('[' ^ '{')) == '{' ? tokens_[node].end : node + 1;
   }
   /// The last value of that key.
   [[nodiscard]] std::optional<Node> member(Node object, std::string_view key) const {
     Node found = 0;
     for (Node at = object + 1, end = tokens_[object].end; at < end; at = after(at + 1)) {
       const JsonToken token = tokens_[at];
-      const char* const letters = text_ + token.begin + 1;
-      const bool is_same =
-          token.end & JsonToken::kEscaped
-              ? spells(at, key)
-              : token.end - token.begin - 2 == key.size() &&
-                    std::ranges::mismatch(key, std::span(letters, key.size())).in1 == key.end();
+      const bool is_same = token.end & JsonToken::kEscaped
+                               ? spells(at, key)
+                               : token.end - token.begin - 2 == key.size() && has_letters(token, key);
       if (is_same) found = at + 1;
     }
     return found != 0 ? std::optional(found) : std::nullopt;
@@ -68,6 +65,11 @@ class JsonDocument {
 
  private:
   [[nodiscard]] char first_byte(Node node) const { return text_[tokens_[node].begin]; }
+  /// Most keys of one size differ in their first or last byte, which takes no call to see.
+  [[nodiscard]] bool has_letters(JsonToken token, std::string_view key) const {
+    const std::string_view letters(text_ + token.begin + 1, key.size());
+    return key.empty() || (letters.front() == key.front() && letters.back() == key.back() && letters == key);
+  }
   [[nodiscard]] std::string_view written(Node node) const;
   [[nodiscard]] bool spells(Node node, std::string_view text) const;
   /// Where it ends, if it is written as append_json would write it; otherwise 0.

@@ -145,12 +145,13 @@ Column tokenize(const KernelInput& input) {
   constexpr std::size_t kUsualTokens = 32;
   Buffer tokens = Buffer::of<JsonToken>(input.rows * kUsualTokens);
   std::uint32_t count = 0;
+  Scratch<std::uint64_t> index_room;
   FlatParts lists{.values = Buffer::of<ListRange>(input.rows)};
   for (std::size_t row = 0; row < input.rows; ++row) {
-    const Text text = texts.is_valid(row) ? texts[row].view() : "";
+    const Text text = texts[row].view().substr(0, texts.is_valid(row) ? Text::npos : 0);
     if (const std::size_t bytes = (count + text.size()) * sizeof(JsonToken); bytes > tokens.size())
       tokens.grow(bytes, count * sizeof(JsonToken));
-    const ListRange range{count, read_json_tokens(text, tokens.data<JsonToken>() + count)};
+    const ListRange range{count, read_json_tokens(text, index_room, tokens.data<JsonToken>() + count)};
     lists.values.data<ListRange>()[row] = range;
     count += range.size;
   }
@@ -160,9 +161,10 @@ Column tokenize(const KernelInput& input) {
 
 /// Of the first argument; null if that is malformed.
 const JsonToken* own_tokens(CallRow& row) {
-  auto& room = row.prepared(0, 0, [] { return std::vector<JsonToken>(); });
-  room.resize(std::max(room.size(), row.text(0).size()));
-  return read_json_tokens(row.text(0), room.data()) > 0 ? room.data() : nullptr;
+  auto& [index_room, room] =
+      row.prepared(0, 0, [] { return std::pair<Scratch<std::uint64_t>, Scratch<JsonToken>>(); });
+  JsonToken* tokens = room.get(row.text(0).size());
+  return read_json_tokens(row.text(0), index_room, tokens) > 0 ? tokens : nullptr;
 }
 
 /// The same, from what tokenize gave.
