@@ -28,9 +28,16 @@ Column parse_texts(std::size_t rows, const Type& type, const PlainSpelling& spel
   return parse_heads(rows, type, spelling, copy_heads, parse_row);
 }
 
-/// For those to whom a Z after a timestamp changes nothing.
+/// For those to whom it changes nothing that a timestamp says it is in UTC.
 inline std::string_view without_utc_mark(std::string_view text) {
-  return {text.data(), text.size() - (text.size() > 1 && text.back() == 'Z')};
+  constexpr std::size_t kShortestTimestamp = 19;
+  if (text.size() <= kShortestTimestamp) return text;
+  const std::size_t mark = text.ends_with('Z')        ? 1
+                           : text.ends_with("+00")    ? 3
+                           : text.ends_with(" UTC")   ? 4
+                           : text.ends_with("+00:00") ? 6
+                                                      : 0;
+  return {text.data(), text.size() - mark};
 }
 
 /// By the parser of text_parsing.h for that type, or NULL. Not for a BOOLEAN or a timestamp.

@@ -65,11 +65,28 @@ class CsvFile::Reader final : public LineSplitReader {
     const auto parse = [&](std::string_view field, StringArena& arena) -> std::optional<StringRef> {
       const std::string_view content = layout_.content_of(field);
       if (content.empty()) return std::nullopt;
+      if (const auto value = undouble(field, arena)) return value;
       const bool has_escapes = content.find(quote) != content.npos || layout_.syntax.escape;
       return has_escapes ? arena.copy(layout_.value_of(field)) : StringRef(content);
     };
     return convert_strings(blocks().buffer(), fields, TypeKind::kString, {quote, ""}, are_all_plain, is_plain,
                            parse);
+  }
+
+  /// The usual field that is not plain: in quotes, with those inside it doubled.
+  [[nodiscard]] std::optional<StringRef> undouble(std::string_view field, StringArena& arena) const {
+    const char quote = layout_.syntax.quote;
+    if (layout_.syntax.escape || layout_.syntax.quoting == LineSyntax::Quoting::kNone || field[0] != quote)
+      return std::nullopt;
+    char* const value = arena.allocate(field.size());
+    char* next = value;
+    field.remove_prefix(1);
+    for (std::size_t at = 0; (at = field.find(quote)) != field.npos; field.remove_prefix(at + 2)) {
+      next += field.copy(next, at + 1);
+      if (at + 1 == field.size()) return StringRef({value, next - 1});
+      if (field[at + 1] != quote) break;
+    }
+    return std::nullopt;
   }
 
   std::span<Line> take_rows(std::span<Line> lines) override {

@@ -103,7 +103,6 @@ std::optional<Value> coerce_json(std::string_view json, const Type& type, const 
 }
 
 std::string json_as_text(std::string_view json, JsonDialect dialect) {
-  if (json[0] == '"') return json_string_value(json);
   const bool is_fractional = is_number(json) && json.find_first_of(".eE") != std::string_view::npos;
   return is_fractional && dialect == JsonDialect::kHive ? java_decimal_text(json) : compact_json(json);
 }

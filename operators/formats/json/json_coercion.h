@@ -9,7 +9,7 @@ namespace jaldi {
 /// For a primitive type that is not held as a string. Nothing if the SerDe fails on the value.
 std::optional<Value> coerce_json(std::string_view json, const Type& type, const JsonRules& rules);
 
-/// Any value as text: a string's own, or else JSON.
+/// The text of a value that is no string.
 std::string json_as_text(std::string_view json, JsonDialect dialect);
 
 }  // namespace jaldi

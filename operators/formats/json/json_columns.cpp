@@ -63,9 +63,11 @@ class JsonConverter {
     const auto is_plain = [decodes, index = index_](std::string_view json) {
       return !decodes && json[0] == '"' && index.find_string_special(json.data() + 1) == &json.back();
     };
+    std::string text;
     const auto parse = [&](std::string_view json, StringArena& arena) -> std::optional<StringRef> {
       if (json == "null") return std::nullopt;
-      const std::string text = json_as_text(json, rules_.dialect);
+      text.clear();
+      json[0] == '"' ? append_json_string_value(json, text) : void(text = json_as_text(json, rules_.dialect));
       return decodes ? arena.copy(decode_base64(text).value_or(text)) : arena.copy(text);
     };
     const Type stored = type.is_text() ? TypeKind::kString : type;

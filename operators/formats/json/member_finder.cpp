@@ -20,7 +20,7 @@ MemberFinder::MemberFinder(const Schema& fields, std::span<const std::size_t> wa
       rejects_unknown_keys_(rules.rejects_unknown_keys && wanted.size() == fields.size()),
       slots_by_field_(fields.size(), spare_slot_) {
   for (std::uint32_t slot = 0; slot < wanted.size(); ++slot) slots_by_field_[wanted[slot]] = slot;
-  for (std::uint32_t slot = 0; slot <= spare_slot_; ++slot) other_keys_.push_back({slot});
+  for (std::uint32_t slot = 0; slot <= spare_slot_; ++slot) other_keys_.push_back({slot, &start_});
   for (std::size_t field = 0; field < fields.size(); ++field) {
     const std::string& key = rules.key_of(fields[field].name);
     if (key != fields[field].name) fields_by_mapped_key_.emplace(key, field);
@@ -40,12 +40,13 @@ MemberFinder::MemberFinder(const Schema& fields, std::span<const std::size_t> wa
          (size <= kHeadBytes || std::memcmp(at + kHeadBytes, tail.data(), tail.size()) == 0);
 }
 
-const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* slots) {
+const char* MemberFinder::find(JsonScanner& scanner, const char* at, Key& opening, int depth,
+                               TextRange* slots) {
   const char* const block = blocks_.text().data();
   const char* const end = scanner.end();
   const JsonIndex index = scanner.index();
   ++at;
-  for (Key* key = &start_;;) {
+  for (Key* key = &opening;;) {
     const Sequel* sequel = key->sequels.data();
     if (!sequel->starts(at, end)) [[unlikely]] {
       const char* next = scanner.skip_space(at);
@@ -60,7 +61,7 @@ const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* 
     const char* after = index.skip_plain_token(at);
     if (after == nullptr) [[unlikely]] {
       at = scanner.skip_space(at);
-      after = scanner.skip_value(at, 1);
+      after = skip_other_value(scanner, at, *key, depth + 1, slots);
       if (after == nullptr) return nullptr;
     }
     slots[key->slot] = {static_cast<std::uint32_t>(at - block), static_cast<std::uint32_t>(after - at)};
@@ -68,32 +69,54 @@ const char* MemberFinder::find(JsonScanner& scanner, const char* at, TextRange* 
   }
 }
 
+const char* MemberFinder::skip_other_value(JsonScanner& scanner, const char* at, Key& key, int depth,
+                                           TextRange* slots) {
+  if (at >= scanner.end() || depth >= kMaxJsonDepth || key.credit < 0 || (*at != '[' && *at != '{'))
+    return scanner.skip_value(at, depth);
+  if (*at == '[') {
+    return scanner.skip_members(at, depth, [&](const char* element) {
+      return *element == '{' ? skip_other_value(scanner, element, key, depth + 1, slots)
+                             : scanner.skip_value(element, depth + 1);
+    });
+  }
+  if (!key.inner) {
+    key.inner = std::make_unique<Key>();
+    key.inner->opening = key.inner.get();
+  }
+  const std::int64_t learnt_before = sequels_learnt_;
+  at = find(scanner, at, *key.inner, depth, slots);
+  key.credit += 1 - (sequels_learnt_ - learnt_before);
+  return at;
+}
+
 const MemberFinder::Sequel* MemberFinder::learn_sequel(JsonScanner& scanner, const char* at, Key& previous) {
   const char* next = scanner.skip_space(at);
-  if (&previous != &start_) {
+  if (&previous != previous.opening) {
     if (next >= scanner.end() || *next != ',') return scanner.fail(next, "',' or '}'");
     next = scanner.skip_space(next + 1);
   }
   std::string_view quoted;
   next = scanner.skip_key(next, quoted);
   if (next == nullptr) return nullptr;
+  ++sequels_learnt_;
   std::ranges::rotate(previous.sequels, previous.sequels.end() - 1);
   const std::string_view text(at, next);
   const std::size_t head_size = std::min(text.size(), Sequel::kHeadBytes);
   Sequel& sequel = previous.sequels.front() = {.tail = std::string(text.substr(head_size)),
                                                .size = static_cast<std::uint32_t>(text.size()),
-                                               .next = &key_for(quoted)};
+                                               .next = &key_for(previous.opening, quoted)};
   std::copy_n(at, head_size, sequel.head.begin());
   std::fill_n(sequel.head_mask.begin(), head_size, 0xFF);
   return &sequel;
 }
 
-MemberFinder::Key& MemberFinder::key_for(std::string_view quoted) {
-  std::string text(quoted);
-  if (const auto known = keys_.find(text); known != keys_.end()) return known->second;
-  const std::uint32_t slot = slot_of(quoted);
-  return keys_.size() < kMostRememberedKeys ? keys_.emplace(std::move(text), Key{slot}).first->second
-                                            : other_keys_[slot];
+MemberFinder::Key& MemberFinder::key_for(const Key* opening, std::string_view quoted) {
+  std::pair place(opening, std::string(quoted));
+  if (const auto known = keys_.find(place); known != keys_.end()) return known->second;
+  const std::uint32_t slot = opening == &start_ ? slot_of(quoted) : spare_slot_;
+  if (keys_.size() < kMostRememberedKeys)
+    return keys_.emplace(std::move(place), Key{slot, opening}).first->second;
+  return opening == &start_ ? other_keys_[slot] : other_inner_key_;
 }
 
 std::uint32_t MemberFinder::slot_of(std::string_view quoted) const {

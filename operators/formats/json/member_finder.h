@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <unordered_map>
 
 #include "operators/formats/json/json_rules.h"
@@ -22,7 +23,9 @@ class MemberFinder {
 
   /// Skips the object at `at` as the scanner would, and notes where the values lie in the block. The slots of
   /// fields that it lacks stay as they are, and of a repeated key the last value counts.
-  const char* find(JsonScanner& scanner, const char* at, TextRange* slots);
+  const char* find(JsonScanner& scanner, const char* at, TextRange* slots) {
+    return find(scanner, at, start_, 0, slots);
+  }
 
  private:
   struct Key;
@@ -41,14 +44,23 @@ class MemberFinder {
   };
   struct Key {
     std::uint32_t slot = 0;
+    /// The key that stands for its object's opening brace, which may be this one.
+    const Key* opening = nullptr;
     /// The latest to be learnt comes first. There are several where keys are left out of some objects.
     std::array<Sequel, 4> sequels;
+    /// The opening of the objects in its values.
+    std::unique_ptr<Key> inner;
+    /// Rises with each of those objects and falls with each sequel learnt. Keys that are data use it up.
+    std::int64_t credit = 256;
   };
 
+  const char* find(JsonScanner& scanner, const char* at, Key& opening, int depth, TextRange* slots);
+  /// Skips a value of `key` that is no plain token.
+  const char* skip_other_value(JsonScanner& scanner, const char* at, Key& key, int depth, TextRange* slots);
   /// Reads on from the end of the value of `previous` to the start of the next value. Null if that is not
   /// JSON.
   const Sequel* learn_sequel(JsonScanner& scanner, const char* at, Key& previous);
-  Key& key_for(std::string_view quoted);
+  Key& key_for(const Key* opening, std::string_view quoted);
   [[nodiscard]] std::uint32_t slot_of(std::string_view quoted) const;
   [[nodiscard]] std::optional<std::size_t> field_of(std::string key) const;
 
@@ -59,12 +71,13 @@ class MemberFinder {
   std::vector<std::uint32_t> slots_by_field_;
   std::unordered_map<std::string, std::size_t> fields_by_mapped_key_;
   std::unordered_map<std::string, std::size_t> fields_by_key_;
-  /// Stands for the opening brace.
-  Key start_;
-  /// By their text in quotes.
-  std::unordered_map<std::string, Key> keys_;
-  /// By slot, for when `keys_` is full.
+  Key start_{.opening = &start_};
+  /// By their opening and their text in quotes.
+  std::map<std::pair<const Key*, std::string>, Key> keys_;
+  /// For when `keys_` is full: by slot, and one for inner objects.
   std::vector<Key> other_keys_;
+  Key other_inner_key_{spare_slot_};
+  std::int64_t sequels_learnt_ = 0;
 };
 
 }  // namespace jaldi

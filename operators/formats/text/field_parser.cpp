@@ -110,8 +110,12 @@ class FieldParser {
     if (rest.size == TextRange::kMissing) return {};
     const char* text = block_.data<char>() + rest.begin;
     std::uint32_t at = 0;
-    while (at < rest.size && text[at] != options_.separators[level])
-      at += text[at] == options_.escape ? 2 : 1;
+    const char separator = options_.separators[level];
+    if (!options_.escape) {
+      at = static_cast<std::uint32_t>(std::string_view(text, rest.size).find(separator));
+    } else {
+      while (at < rest.size && text[at] != separator) at += text[at] == options_.escape ? 2 : 1;
+    }
     if (at >= rest.size) return std::exchange(rest, {});
     return {std::exchange(rest, {rest.begin + at + 1, rest.size - at - 1}).begin, at};
   }

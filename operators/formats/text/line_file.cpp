@@ -35,8 +35,8 @@ LineFile::LineFile(std::unique_ptr<InputFile> file, const FormatProperties& prop
   }
 }
 
-LineReader LineFile::lines_of(std::size_t split, std::size_t block_bytes) const {
-  return {{input(), range_of(split), header_lines_, footer_lines_, block_bytes}, syntax_};
+LineReader LineFile::lines_of(std::size_t split) const {
+  return {{input(), range_of(split), header_lines_, footer_lines_}, syntax_};
 }
 
 std::uint64_t LineFile::row_start_from(std::uint64_t offset, std::uint64_t limit) const {

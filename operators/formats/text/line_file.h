@@ -26,8 +26,7 @@ class LineFile : public SplitTextFile {
   LineFile(std::unique_ptr<InputFile> file, const FormatProperties& properties, LineSyntax syntax);
 
   [[nodiscard]] const LineSyntax& syntax() const { return syntax_; }
-  [[nodiscard]] LineReader lines_of(std::size_t split,
-                                    std::size_t block_bytes = TextBlocks::kUsualBytes) const;
+  [[nodiscard]] LineReader lines_of(std::size_t split) const;
 
  private:
   LineFile(std::unique_ptr<InputFile> file, const FormatProperties& properties, LineSyntax syntax,

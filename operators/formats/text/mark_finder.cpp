@@ -197,13 +197,14 @@ QuoteFindings TextMarks::find(std::string_view text, MarkBytes bytes) {
   lines.resize(HWY_DYNAMIC_DISPATCH(find_breaks)({kinds, count}, breaks));
 
   MarkedLine* line = lines.data();
+  const bool has_returns = std::string_view(kinds, count).find('\r') != std::string_view::npos;
   const std::uint32_t* const marks = offsets;
   std::uint32_t previous = 0;
   bool follows_return = false;
   for (const std::uint32_t mark : std::span(breaks, lines.size())) {
     *line = {previous, mark - previous};
     line += follows_return ? 0 : 1;
-    follows_return = kinds[mark - 1] == '\r' && text.data()[marks[mark] + 1] == '\n';
+    follows_return = has_returns && kinds[mark - 1] == '\r' && text.data()[marks[mark] + 1] == '\n';
     previous = mark;
   }
   lines.resize(line - lines.data());

@@ -9,7 +9,7 @@ namespace jaldi {
 struct QuotedSpelling {
   PlainSpelling plain;
   char quote = '"';
-  /// Whether a Z after a timestamp changes nothing.
+  /// Whether it changes nothing that a timestamp says it is in UTC.
   bool ignores_utc_mark = false;
 };
 

@@ -1,6 +1,7 @@
 #include "operators/functions/json/json_scanner.h"
 
 #include <charconv>
+#include <numeric>
 
 #include "operators/expression/text_parsing.h"
 #include "operators/functions/text/unicode.h"
@@ -9,6 +10,14 @@ namespace jaldi {
 namespace {
 
 constexpr std::size_t kUnicodeEscapeSize = 6;
+
+/// What each byte means after a backslash.
+constexpr auto kEscapedBytes = [] {
+  std::array<char, 256> bytes{};
+  std::iota(bytes.begin(), bytes.end(), 0);
+  for (std::size_t i = 0; i < kJsonControls.size(); ++i) bytes[kJsonControlLetters[i]] = kJsonControls[i];
+  return bytes;
+}();
 
 /// The code of the "\\uXXXX" that a text starts with.
 std::optional<char32_t> unicode_escape(std::string_view text) {
@@ -23,7 +32,12 @@ std::optional<char32_t> unicode_escape(std::string_view text) {
 
 const char* JsonScanner::skip_other_value(const char* at, int depth) {
   if (at >= end_) return fail(at, "a value");
-  if (*at == '{' || *at == '[') return skip_members(at, depth + 1);
+  if (*at == '{' || *at == '[') {
+    return skip_members(at, depth, [&, has_keys = *at == '{'](const char* member) {
+      if (std::string_view key; has_keys) member = skip_key(member, key);
+      return member == nullptr ? nullptr : skip_value(member, depth + 1);
+    });
+  }
   if (*at == '"') return skip_string(at);
   return is_digit(byte_at(*at == '-' ? at + 1 : at)) ? skip_number(at) : skip_word(at);
 }
@@ -36,23 +50,6 @@ const char* JsonScanner::skip_key(const char* at, std::string_view& key) {
   return byte_at(after) == ':' ? skip_space(after + 1) : fail(after, "':'");
 }
 
-const char* JsonScanner::skip_members(const char* at, int depth) {
-  if (depth > kMaxJsonDepth) return fail(at, "at most 200 levels of nesting");
-  const char close = *at == '{' ? '}' : ']';
-  at = skip_space(at + 1);
-  if (byte_at(at) == close) return at + 1;
-  while (true) {
-    std::string_view key;
-    if (close == '}') at = skip_key(at, key);
-    if (at != nullptr) at = skip_value(at, depth);
-    if (at == nullptr) return nullptr;
-    at = skip_space(at);
-    if (byte_at(at) == close) return at + 1;
-    if (byte_at(at) != ',') return fail(at, close == '}' ? "',' or '}'" : "',' or ']'");
-    at = skip_space(at + 1);
-  }
-}
-
 const char* JsonScanner::skip_string(const char* at) {
   const bool is_loose = syntax_ == JsonSyntax::kLooseStrings;
   while (byte_at(at = index_.find_string_special(at + 1)) != '"') {
@@ -61,7 +58,7 @@ const char* JsonScanner::skip_string(const char* at) {
     const char letter = byte_at(at + 1);
     const bool is_known = letter == 'u' ? unicode_escape({at, end_}).has_value()
                                         : is_loose || letter == '"' || letter == '\\' || letter == '/' ||
-                                              kJsonControlLetters.find(letter) != std::string_view::npos;
+                                              kEscapedBytes[static_cast<std::uint8_t>(letter)] != letter;
     if (!is_known) return fail(at, "a known escape");
     ++at;
   }
@@ -115,13 +112,12 @@ void append_json_string_value(std::string_view quoted, std::string& out) {
   for (std::size_t at = 0; (at = text.find('\\')) != text.npos;) {
     out += text.substr(0, at);
     text.remove_prefix(at);
-    std::optional<char32_t> code = unicode_escape(text);
-    if (!code) {
-      const std::size_t control = kJsonControlLetters.find(text[1]);
-      out += control == text.npos ? text[1] : kJsonControls[control];
+    if (text[1] != 'u') {
+      out += kEscapedBytes[static_cast<std::uint8_t>(text[1])];
       text.remove_prefix(2);
       continue;
     }
+    std::optional<char32_t> code = unicode_escape(text);
     text.remove_prefix(kUnicodeEscapeSize);
     if (const auto low = is_high_surrogate(*code) ? unicode_escape(text) : std::nullopt;
         low && is_low_surrogate(*low)) {

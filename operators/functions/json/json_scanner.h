@@ -50,6 +50,22 @@ class JsonScanner {
   /// Skips the key at `at`, its colon and the space around that.
   const char* skip_key(const char* at, std::string_view& key);
 
+  /// Skips the array or object at `at`, with `skip_member(at)` for each of its members.
+  template <typename SkipMember>
+  const char* skip_members(const char* at, int depth, SkipMember skip_member) {
+    if (depth >= kMaxJsonDepth) return fail(at, "at most 200 levels of nesting");
+    const char close = *at == '{' ? '}' : ']';
+    at = skip_space(at + 1);
+    if (byte_at(at) == close) return at + 1;
+    while ((at = skip_member(at)) != nullptr) {
+      at = skip_space(at);
+      if (byte_at(at) == close) return at + 1;
+      if (byte_at(at) != ',') return fail(at, close == '}' ? "',' or '}'" : "',' or ']'");
+      at = skip_space(at + 1);
+    }
+    return nullptr;
+  }
+
   /// Notes what is wrong, and returns null.
   std::nullptr_t fail(const char* at, const char* expected);
   [[nodiscard]] const char* failure() const { return failure_; }
@@ -61,7 +77,6 @@ class JsonScanner {
   const char* skip_string(const char* at);
   const char* skip_number(const char* at);
   const char* skip_word(const char* at);
-  const char* skip_members(const char* at, int depth);
 
   JsonIndex index_;
   const char* end_;
