@@ -21,8 +21,9 @@ class DoubleStates : public Accumulator {
 
   void merge(const GroupedRows& rows, const Column& states) final {
     make_room(rows);
+    const Reader reader(states.base());
     for (std::size_t row = 0; row < rows.rows; ++row)
-      states_[rows.groups[row]].merge(at(states.base(), states.base_row(row)));
+      states_[rows.groups[row]].merge(reader.at(states.base_row(row)));
   }
 
   Column states(GroupRange range) final {
@@ -41,9 +42,10 @@ class DoubleStates : public Accumulator {
   template <std::optional<double> (*kResult)(const State&)>
   static Column finish(std::span<const Column> states, const Type& type) {
     const std::size_t rows = states[0].size();
+    const Reader reader(states[0]);
     const Buffer values = Buffer::of<double>(rows);
     Buffer validity = validity_from(rows, [&](std::size_t row) {
-      const std::optional<double> result = kResult(at(states[0], row));
+      const std::optional<double> result = kResult(reader.at(row));
       values.data<double>()[row] = result.value_or(0);
       return result.has_value();
     });
@@ -60,11 +62,18 @@ class DoubleStates : public Accumulator {
   static constexpr std::size_t kFields = sizeof(State) / sizeof(double);
   using Fields = std::array<double, kFields>;
 
-  static State at(const Column& flat, std::size_t row) {
-    Fields fields;
-    for (std::size_t i = 0; i < kFields; ++i) fields[i] = flat.child(i).values<double>()[row];
-    return std::bit_cast<State>(fields);
-  }
+  struct Reader {
+    explicit Reader(const Column& flat) {
+      for (std::size_t i = 0; i < kFields; ++i) columns[i] = flat.child(i).values<double>();
+    }
+    [[nodiscard]] State at(std::size_t row) const {
+      return [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+        return State{columns[kIndex][row]...};
+      }(std::make_index_sequence<kFields>());
+    }
+
+    std::array<const double*, kFields> columns;
+  };
 
   std::vector<State> states_;
 };

@@ -76,17 +76,32 @@ void truncate_date(CallRow& row) {
 }
 
 /// What is left over counts in months of 31 days.
+struct TimeInMonth {
+  int month;
+  int day;
+  bool ends_month;
+  /// Of the day.
+  int seconds;
+};
+
+[[gnu::always_inline]] inline TimeInMonth time_in_month(CallRow& row, std::size_t argument) {
+  const auto compute = [&] {
+    const auto [days, nanos] = split_timestamp(row.wide(argument));
+    const CivilDate date = civil_from_days(days);
+    return TimeInMonth{date.year * 12 + date.month, date.day, ends_month(date),
+                       static_cast<int>(nanos / kNanosPerSecond)};
+  };
+  return row.column(argument).is_flat() ? compute() : row.prepared(argument, 1, compute);
+}
+
 void months_between(CallRow& row) {
   constexpr double kSecondsPerMonth = 31 * 86'400, kRounding = 1e8;
-  const DayAndTime end = split_timestamp(row.wide(0)), start = split_timestamp(row.wide(1));
-  const CivilDate last = civil_from_days(end.days), first = civil_from_days(start.days);
-  const double whole = (last.year - first.year) * 12 + last.month - first.month;
-  if (last.day == first.day || (ends_month(last) && ends_month(first))) return row.give_floating(whole);
-  const std::int64_t seconds =
-      (last.day - first.day) * 86'400 + end.nanos / kNanosPerSecond - start.nanos / kNanosPerSecond;
-  const double months = whole + static_cast<double>(seconds) / kSecondsPerMonth;
-  row.give_floating(row.argument_count() == 2 || row.integer(2) ? std::round(months * kRounding) / kRounding
-                                                                : months);
+  const TimeInMonth end = time_in_month(row, 0), start = time_in_month(row, 1);
+  const bool is_whole = end.day == start.day || (start.ends_month && end.ends_month);
+  const int seconds = is_whole ? 0 : (end.day - start.day) * 86'400 + end.seconds - start.seconds;
+  const double months = end.month - start.month + seconds / kSecondsPerMonth;
+  if (row.argument_count() > 2 && !row.integer(2)) return row.give_floating(months);
+  row.give_floating(std::copysign(std::floor(std::abs(months) * kRounding + 0.5), months) / kRounding);
 }
 
 template <Int128 (*kFloor)(DayAndTime)>
