@@ -1,5 +1,6 @@
 #include "operators/explode/table_functions.h"
 #include "operators/expression/logic.h"
+#include "operators/functions/function_registry.h"
 #include "planner/binder/expression_binder.h"
 
 namespace jaldi::binding {
