@@ -197,6 +197,8 @@ class JoinCompiler {
     if (drops_unmatched_probe_rows()) {
       const KeySource source = key_source(key);
       compilation_.key_filters.offer(source, probe);
+      for (const KeySource& superset : build.supersets)
+        compilation_.key_filters.note_implied(superset, probe);
       probe.supersets.push_back(source);
       build.supersets.push_back(source);
     }

@@ -6,6 +6,7 @@
 
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
+#include "planner/compiler/common_scan.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -18,60 +19,10 @@ constexpr double kLargestRelayedShare = 0.25;
 constexpr double kCheapKeys = 100'000;
 // A filter that drops little rests, so a gamble loses only the time to collect its keys.
 constexpr double kRowsPerGambledKey = 8;
+// The rows of a scan that two vertices share wait in memory for the later one.
+constexpr double kLargestSharedShare = 0.02;
 // Each filter of a column drops less than the one before, and costs as much to build.
 constexpr std::size_t kMostFiltersOfColumn = 2;
-
-class Edges {
- public:
-  explicit Edges(proto::DagFile& dag) : dag_(dag) {
-    for (const auto& edge : dag.edge()) consumers_[edge.from()][edge.to()] = edge.kind();
-  }
-
-  [[nodiscard]] std::optional<proto::EdgeKind> kind(const std::string& from, const std::string& to) {
-    const auto edge = consumers_[from].find(to);
-    return edge == consumers_[from].end() ? std::nullopt : std::optional(edge->second);
-  }
-
-  void ensure(const std::string& from, const std::string& to, proto::EdgeKind kind) {
-    if (!consumers_[from].emplace(to, kind).second) return;
-    auto& edge = *dag_.add_edge();
-    edge.set_from(from);
-    edge.set_to(to);
-    edge.set_kind(kind);
-  }
-
-  /// The name of a vertex that passes on the rows of `from`, since two vertices have only one edge. A
-  /// bucket's own keys would not do: they would drop a row that is in the wrong file before it is checked.
-  std::string relay_of(const std::string& from) {
-    std::string& name = relays_[from];
-    if (!name.empty()) return name;
-    UniqueNames names;
-    for (const auto& vertex : dag_.vertex()) names.claim(vertex.name());
-    auto& relay = *dag_.add_vertex();
-    relay.set_name(name = names.claim(from + "_keys"));
-    relay.set_tasks(1);
-    relay.add_step()->mutable_read()->add_from(from);
-    ensure(from, name, proto::SCATTER_GATHER);
-    return name;
-  }
-
-  bool leads_to(const std::string& start, const std::string& goal) {
-    std::set<std::string> seen{start};
-    for (std::vector<std::string> open{start}; !open.empty();) {
-      const auto& next = consumers_[open.back()];
-      open.pop_back();
-      for (const auto& [consumer, kind] : next) {
-        if (seen.insert(consumer).second) open.push_back(consumer);
-      }
-    }
-    return seen.contains(goal);
-  }
-
- private:
-  proto::DagFile& dag_;
-  std::map<std::string, std::string> relays_;
-  std::map<std::string, std::map<std::string, proto::EdgeKind>> consumers_;
-};
 
 bool is_partition_column(const ScanOrigin& origin) {
   const Table& table = *origin.scan->table;
@@ -111,6 +62,10 @@ void KeyFilters::offer(const KeySource& source, const StreamColumn& filtered) {
   for (const ScanOrigin& target : filtered.origins) consider(source, target);
 }
 
+void KeyFilters::note_implied(const KeySource& source, const StreamColumn& filtered) {
+  for (const ScanOrigin& target : filtered.origins) implied_.emplace_back(source.vertex, source.key, target);
+}
+
 void KeyFilters::offer(const KeySource& source, const Expr& value, const StreamColumn& filtered) {
   if (widens_integer(value)) {
     KeySource narrowed = source;
@@ -147,9 +102,44 @@ void KeyFilters::consider(const KeySource& source, const ScanOrigin& target, std
   if (is_allowed && (pays || is_cheap)) candidates_.push_back({source, target, passing_share, !pays});
 }
 
+// A correlated subquery often reads the rows of some keys, and its outer query then reads some of them again.
+void KeyFilters::share_scans(proto::DagFile& dag, DagEdges& edges) {
+  const auto vertex = [&](std::size_t index) -> auto& {
+    return *dag.mutable_vertex(static_cast<int>(index));
+  };
+  for (const auto& [source, key, later] : implied_) {
+    const auto is_source = [&](const Candidate& candidate) {
+      return candidate.source.vertex == source && candidate.source.key == key && candidate.computed.empty() &&
+             candidate.target.position == later.position;
+    };
+    const auto earlier = std::ranges::find_if(candidates_, [&](const Candidate& candidate) {
+      const auto& first = vertex(candidate.target.vertex);
+      // Any other filter of the later scan might have spared it more than sharing does.
+      const auto waits_for_first = [&](const Candidate& other) {
+        return other.target.vertex != later.vertex || is_source(other) ||
+               edges.leads_to(first.name(), vertex(other.source.vertex).name());
+      };
+      return is_source(candidate) && candidate.passing_share <= kLargestSharedShare &&
+             candidate.target.vertex != later.vertex && scan_alike(first, vertex(later.vertex)) &&
+             !edges.leads_to(first.name(), vertex(source).name()) &&
+             !edges.leads_to(vertex(later.vertex).name(), vertex(source).name()) &&
+             std::ranges::all_of(candidates_, waits_for_first);
+    });
+    if (earlier == candidates_.end()) continue;
+    Candidate common = *earlier;
+    scan_in_common(vertex(common.target.vertex), vertex(later.vertex), edges);
+    std::erase_if(candidates_, [&](const Candidate& other) {
+      return other.target.vertex == common.target.vertex || other.target.vertex == later.vertex;
+    });
+    common.target.vertex = dag.vertex_size() - 1;
+    candidates_.insert(candidates_.begin(), std::move(common));
+  }
+}
+
 void KeyFilters::add_to(proto::DagFile& dag) {
   std::ranges::stable_sort(candidates_, {}, &Candidate::passing_share);
-  Edges edges(dag);
+  DagEdges edges(dag);
+  share_scans(dag, edges);
   std::map<std::pair<std::size_t, std::string>, std::set<std::size_t>> sources_of_column;
   for (const auto& [source, target, passing_share, is_gamble, computed] : candidates_) {
     std::string from = dag.vertex(static_cast<int>(source.vertex)).name();

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
+#include "planner/compiler/dag_edges.h"
 #include "planner/compiler/stream.h"
-#include "planner/dag_file/dag_file.pb.h"
 #include "planner/statistics/estimator.h"
 #include "runtime/settings.h"
 
@@ -18,6 +19,9 @@ class KeyFilters {
   void offer(const KeySource& source, const StreamColumn& filtered);
   /// The same for a value that is computed from `filtered` alone.
   void offer(const KeySource& source, const Expr& value, const StreamColumn& filtered);
+
+  /// Another filter on offer drops all that `source` would, so this one can only help two scans to be one.
+  void note_implied(const KeySource& source, const StreamColumn& filtered);
 
   /// Adds those that pay, the strongest first, with their edges. One that would close a cycle is left out.
   void add_to(proto::DagFile& dag);
@@ -34,10 +38,13 @@ class KeyFilters {
   };
 
   void consider(const KeySource& source, const ScanOrigin& target, std::vector<Expr> computed = {});
+  void share_scans(proto::DagFile& dag, DagEdges& edges);
 
   Estimator& estimator_;
   const Settings& settings_;
   std::vector<Candidate> candidates_;
+  /// The vertex and key of a source, and its target.
+  std::vector<std::tuple<std::size_t, Expr, ScanOrigin>> implied_;
 };
 
 }  // namespace jaldi

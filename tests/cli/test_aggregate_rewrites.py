@@ -111,6 +111,14 @@ class AggregateRewrites(JaldiCase):
         totals = (f"(SELECT avg(price) FROM {STAR} WHERE week = {week})" for week in (1, 2, 99))
         self.assertEqual(self.plan(f"SELECT {', '.join(totals)}").count("/sales (parquet)"), 1)
 
+    def test_a_correlated_average_shares_its_outer_query_s_scan(self):
+        query = (
+            "SELECT count(*), sum(price) FROM sales JOIN items ON item_id = item "
+            "WHERE brand = 'a long brand name 7' AND grade = 2 "
+            "AND units < (SELECT avg(s.units) FROM sales s WHERE s.item_id = item)"
+        )
+        self.assertEqual(self.plan(query).count("/sales (parquet)"), 1)
+
     def test_conditional_sums_are_one_sum_a_row(self):
         sums = ", ".join(f"sum(if(week = {week}, units, 0))" for week in range(4))
         self.assertIn(
