@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from .answers import first_difference
 from .dataset import Dataset, load_queries
 from .engines import Jaldi, Measurement, measure_peer_on_files
 from .suite import Case, Options
@@ -27,7 +28,9 @@ def _cases(options: Options, jaldi: Jaldi, dataset: Dataset) -> Iterator[Case]:
     for number, sql in load_queries(options.query_python, dataset.benchmark).items():
         hiveql = sql.replace('"', "`")
         on_jaldi = partial(jaldi.measure, hiveql, options.runs, through_dag_file=options.through_dag_file)
-        yield Case(str(number), on_jaldi, partial(on_peer, sql))
+        yield Case(
+            str(number), on_jaldi, partial(on_peer, sql), partial(first_difference, rounds="round(" in sql)
+        )
 
 
 def on_files(benchmark: str, layout: str, options: Options, scratch: Path) -> Iterator[Case]:
