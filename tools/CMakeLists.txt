@@ -6,7 +6,7 @@ target_compile_definitions(jaldi PRIVATE JALDI_VERSION="${PROJECT_VERSION}")
 # So that drawing works with no environment activated.
 find_program(DOT_PROGRAM dot)
 set_source_files_properties(cli/graphviz.cpp PROPERTIES COMPILE_DEFINITIONS JALDI_BUILT_WITH_DOT="${DOT_PROGRAM}")
-target_link_libraries(jaldi PRIVATE jaldi_planner PkgConfig::edit absl::strings)
+target_link_libraries(jaldi PRIVATE jaldi_planner PkgConfig::edit absl::strings hwy::hwy)
 if(NOT JALDI_SANITIZE)
   target_link_libraries(jaldi PRIVATE mimalloc)
 endif()

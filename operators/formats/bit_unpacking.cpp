@@ -8,14 +8,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "operators/formats/bit_unpacking-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace jaldi::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<std::uint32_t, 16>;
-using Vector = hn::Vec<Tag>;
-constexpr Tag kTag;
+using namespace packed;
 
 /// Vectors pay with eight lanes or more, which also always hold a whole number of bytes, and while a number
 /// lies within four bytes wherever it begins.
@@ -29,20 +28,7 @@ std::uint32_t unpack_one(const PackedRun& run, std::uint64_t place) {
   return (word >> (place * run.width % 8)) & mask_of(run);
 }
 
-/// For each lane, the 32 bits that begin `bits` into one vector's worth of `bytes`.
-HWY_INLINE Vector permute_bits(const std::uint8_t* bytes, Vector bits) {
-  const Vector words = hn::BitCast(kTag, hn::LoadU(hn::Repartition<std::uint8_t, Tag>(), bytes));
-  const Vector last_lane = hn::Set(kTag, hn::Lanes(kTag) - 1);
-  const auto words_at = [&](Vector index) HWY_ATTR {
-    return hn::TableLookupLanes(words, hn::IndicesFromVec(kTag, hn::And(index, last_lane)));
-  };
-  const Vector index = hn::ShiftRight<5>(bits);
-  const Vector low = hn::Shr(words_at(index), hn::And(bits, hn::Set(kTag, 31)));
-  const Vector high = hn::ShiftLeft<1>(words_at(hn::Add(index, hn::Set(kTag, 1))));
-  return hn::Or(low, hn::Shl(high, hn::AndNot(bits, hn::Set(kTag, 31))));
-}
-
-/// The same from any distance, for 25 bits.
+/// As permute_bits(), from any distance, for 25 bits.
 HWY_INLINE Vector gather_bits(const std::uint8_t* bytes, Vector bits) {
   const auto offsets = hn::BitCast(hn::RebindToSigned<Tag>(), hn::ShiftRight<3>(bits));
   const Vector words = hn::GatherOffset(kTag, reinterpret_cast<const std::uint32_t*>(bytes), offsets);

@@ -23,10 +23,14 @@ Column with_null_appended(const Column& entries) {
   return builder.build();
 }
 
+bool dictionary_pays(const Type& type, std::size_t entries, std::uint64_t served_rows) {
+  return entries * (type.storage() == Storage::kString ? 2 : 8) <= served_rows;
+}
+
 Column decode_entries(const Column& entries, std::uint64_t served_rows, Buffer codes, std::size_t rows) {
-  const std::uint64_t least_uses = entries.storage() == Storage::kString ? 2 : 8;
-  return entries.size() * least_uses <= served_rows ? Column::dictionary(entries, std::move(codes), rows)
-                                                    : take(entries, RowIds(codes.data<RowId>(), rows));
+  return dictionary_pays(entries.type(), entries.size(), served_rows)
+             ? Column::dictionary(entries, std::move(codes), rows)
+             : take(entries, RowIds(codes.data<RowId>(), rows));
 }
 
 }  // namespace jaldi

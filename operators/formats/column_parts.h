@@ -17,8 +17,10 @@ Column make_struct_column(const Type& type, std::size_t rows, Buffer validity, s
 
 Column with_null_appended(const Column& entries);
 
-/// The entries that `codes` name, of a dictionary that serves `served_rows` rows of a file. They stay a
-/// dictionary if it is small enough for work on its entries to save time.
+/// Whether a dictionary that serves so many rows is small enough for work on its entries to save time.
+bool dictionary_pays(const Type& type, std::size_t entries, std::uint64_t served_rows);
+
+/// The entries that `codes` name, still as a dictionary if that pays.
 Column decode_entries(const Column& entries, std::uint64_t served_rows, Buffer codes, std::size_t rows);
 
 /// The rows that SplitReader::read is asked for, out of a whole window.

@@ -30,5 +30,7 @@ struct Positions {
 
 /// The values at `positions`. A range shares the bytes.
 Buffer pick(const Buffer& values, std::size_t width, const Positions& positions);
+/// The values at some places in any order.
+Buffer pick_any(const Buffer& values, std::size_t width, std::span<const std::uint32_t> places);
 
 }  // namespace jaldi

@@ -2,15 +2,21 @@
 
 #include <bit>
 
+#include "operators/formats/presence_kernels.h"
+
 namespace jaldi {
 namespace {
 
 template <typename T>
 void spread(const T* values, const std::uint64_t* validity, std::size_t rows, T filler, T* out) {
-  for (std::size_t row = 0; row < rows; ++row) {
-    const bool is_valid = test_bit(validity, row);
-    out[row] = filler ^ ((*values ^ filler) & -static_cast<T>(is_valid));
-    values += is_valid;
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    spread_words(values, validity, rows, filler, out);
+  } else {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const bool is_valid = test_bit(validity, row);
+      out[row] = filler ^ ((*values ^ filler) & -static_cast<T>(is_valid));
+      values += is_valid;
+    }
   }
 }
 
@@ -35,6 +41,19 @@ Positions Presence::locate(const Positions& rows, Buffer& validity, Scratch<std:
     return {.base = values_before(rows.base), .count = count_set_bits(out, rows.count)};
   }
   std::uint32_t* offsets = scratch.get(rows.count);
+  const std::uint32_t first_row = rows[0] / 32 * 32;
+  if (const std::size_t spanned = (rows[rows.count - 1] - first_row) / 32 + 1; spanned < 2 * rows.count) {
+    const auto* bitmap = bitmap_.data<std::uint32_t>() + first_row / 32;
+    const Buffer ranks = Buffer::of<std::uint32_t>(spanned);
+    for (std::uint32_t i = 0, rank = values_before(first_row); i < spanned;
+         rank += std::popcount(bitmap[i++]))
+      ranks.data<std::uint32_t>()[i] = rank;
+    validity = Buffer::of<std::uint64_t>(bitmap_words(rows.count));
+    return {.offsets = offsets,
+            .count = rank_rows(bitmap, ranks.data<std::uint32_t>(),
+                               {rows.base - first_row, rows.offsets, rows.count},
+                               validity.data<std::uint64_t>(), offsets)};
+  }
   std::size_t count = 0;
   validity = make_bitmap_from(rows.count, [&](std::size_t i) {
     const bool is_present = test_bit(words, rows[i]);

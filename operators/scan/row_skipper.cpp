@@ -28,9 +28,11 @@ RowSkipper::RowSkipper(const ScanPlan& plan, std::span<const KeyTest> key_tests,
   }
 }
 
-void RowSkipper::start(const Split& split) {
+void RowSkipper::start(const Split& split, SplitReader& reader) {
   gaps_.clear();
-  position_ = 0;
+  position_ = split.rows.begin;
+  end_ = split.rows.end;
+  if (position_ > 0) reader.skip(position_);
   if (std::has_single_bit(++splits_since_gain_)) add_gaps_of_zones(split);
   if (!gaps_.empty()) splits_since_gain_ = 0;
   for (const auto& [column, values] : lookups_)
@@ -49,13 +51,14 @@ void RowSkipper::add_gaps_of_zones(const Split& split) {
 std::size_t RowSkipper::next_window(SplitReader& reader, std::size_t max_rows) {
   const std::uint64_t start = position_;
   for (; !gaps_.empty() && gaps_.back().begin <= position_; gaps_.pop_back())
-    position_ = std::max(position_, gaps_.back().end);
+    position_ = std::clamp(gaps_.back().end, position_, end_);
   if (position_ > start) {
     reader.skip(position_ - start);
     counters_.add(kRowsSkipped, position_ - start);
   }
-  const std::size_t rows = reader.next_window(
-      gaps_.empty() ? max_rows : std::min<std::uint64_t>(max_rows, gaps_.back().begin - position_));
+  if (position_ == end_) return 0;
+  const std::uint64_t stop = gaps_.empty() ? end_ : std::min(gaps_.back().begin, end_);
+  const std::size_t rows = reader.next_window(std::min<std::uint64_t>(max_rows, stop - position_));
   position_ += rows;
   return rows;
 }

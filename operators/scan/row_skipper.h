@@ -10,7 +10,8 @@ class RowSkipper {
  public:
   RowSkipper(const ScanPlan& plan, std::span<const KeyTest> key_tests, Counters& counters);
 
-  void start(const Split& split);
+  /// Moves `reader`, a new one of the split, to the first of its rows.
+  void start(const Split& split, SplitReader& reader);
   /// As SplitReader::next_window, for a reader of the split that was started last.
   std::size_t next_window(SplitReader& reader, std::size_t max_rows);
 
@@ -34,6 +35,7 @@ class RowSkipper {
   /// Those that begin last come first. They may overlap.
   std::vector<SplitRows> gaps_;
   std::uint64_t position_ = 0;
+  std::uint64_t end_ = 0;
 };
 
 }  // namespace jaldi

@@ -54,7 +54,7 @@ class ScanOperator final : public Operator {
     if (!claimed_.empty()) claimed_.pop_front();
     if (!split_) return false;
     reader_ = split_->file->read_split(split_->index, plan_.read_columns);
-    skipper_.start(*split_);
+    skipper_.start(*split_, *reader_);
     return true;
   }
 

@@ -12,6 +12,9 @@ namespace {
 
 // Opening a file costs time too, however little it holds.
 constexpr std::size_t kMostFilesInGroup = 256;
+/// Each part of a split inflates the dictionaries and a page of each column again.
+constexpr std::uint64_t kLeastRowsInPart = 1 << 17;
+constexpr std::uint64_t kMostRowsInPart = 1 << 22;
 
 class CountedFile final : public InputFile {
  public:
@@ -52,7 +55,7 @@ std::optional<Split> SplitQueue::try_claim(Group& own) {
   std::optional<Split> split = claim(own);
   if (!split || split_may_match(plan_, key_tests_, *split->location, *split->file, split->index))
     return split;
-  vertex_.counters.add(kSplitsPruned, 1);
+  if (split->rows.begin == 0) vertex_.counters.add(kSplitsPruned, 1);
   return std::nullopt;
 }
 
@@ -86,6 +89,25 @@ std::optional<Split> SplitQueue::claim(Group& own) {
     own.pop_front();
   }
   if (splits_.empty()) return std::nullopt;
+  return take_split(own);
+}
+
+/// Takes only a part of it where the other threads would else run out of work.
+Split SplitQueue::take_split(const Group& own) {
+  const SplitRows rows = splits_.front().rows;
+  if (rows.end != UINT64_MAX) {
+    const std::size_t threads = vertex_.resources.pool->size();
+    const std::size_t left =
+        splits_.size() + files_.size() + own.size() + refilling_ + (plan_.locations.size() - next_location_);
+    const std::uint64_t share = (rows.end - rows.begin) / threads * std::min(left, threads);
+    const std::uint64_t end = rows.begin + std::clamp(share, kLeastRowsInPart, kMostRowsInPart);
+    if (end + kLeastRowsInPart <= rows.end) {
+      Split part = splits_.front();
+      part.rows.end = splits_.front().rows.begin = end;
+      vertex_.counters.add(kSplitGroups, 1);
+      return part;
+    }
+  }
   Split split = std::move(splits_.front());
   splits_.pop_front();
   return split;
@@ -174,11 +196,15 @@ std::vector<Split> SplitQueue::open(const ListedFile& listed) const {
     vertex_.counters.add(kBucketFilesPruned, 1);
     return {};
   }
+  // It takes a format that knows its rows, and skips them without decoding them.
+  const bool may_cut = storage.format == &parquet_format() && !plan_.is_ordered && plan_.sorted_by.empty() &&
+                       vertex_.resources.pool->size() > 1;
   std::vector<Split> splits;
   for (std::size_t index = 0; index < file->split_count(); ++index) {
     if (listed.share.size / file->split_count() * index >= listed.first_bytes) break;
-    if (listed.share.holds(index, file->split_count()))
-      splits.push_back({listed.location, file, index, listed.share.path});
+    if (!listed.share.holds(index, file->split_count())) continue;
+    splits.push_back({listed.location, file, index, listed.share.path});
+    if (may_cut) splits.back().rows.end = file->estimated_rows(index);
   }
   vertex_.counters.add(kFilesOpened, 1);
   // Any driver may take a file's further splits, so each is a group of its own.

@@ -16,6 +16,8 @@ struct Split {
   std::shared_ptr<const FormatFile> file;
   std::size_t index = 0;
   std::string path;
+  /// Those to read, if it may be one of several parts; else all.
+  SplitRows rows{0, UINT64_MAX};
 };
 
 /// Deals one task's splits out to its drivers, in order. A driver that finds none lists the next location or
@@ -52,6 +54,7 @@ class SplitQueue {
 
  private:
   std::optional<Split> claim(Group& own);
+  Split take_split(const Group& own);
   [[nodiscard]] std::size_t next_group_size() const;
   template <typename Item, typename Find>
   void refill(std::unique_lock<std::mutex>& lock, std::deque<Item>& queue, Find find);

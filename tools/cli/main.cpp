@@ -1,10 +1,12 @@
 #include <absl/log/globals.h>
+#include <hwy/targets.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
 
+#include "runtime/environment.h"
 #include "runtime/memory/allocator.h"
 #include "tools/cli/command.h"
 
@@ -18,6 +20,16 @@ void allow_more_open_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/// For measuring what an older processor would do. Highway's better targets have the lower bits.
+void cap_instruction_sets() {
+  const auto cap = jaldi::nonempty_environment_variable("JALDI_SIMD");
+  if (!cap) return;
+  if (cap != "avx2" && cap != "baseline")
+    throw jaldi::Error(jaldi::ErrorCode::kInvalid,
+                       "JALDI_SIMD is '" + *cap + "', but can be only avx2 or baseline");
+  hwy::DisableTargets((cap == "avx2" ? HWY_AVX2 : HWY_STATIC_TARGET) - 1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -28,6 +40,7 @@ int main(int argc, char** argv) {
   // A limit on the size of files is then an error like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    cap_instruction_sets();
     const auto parsed = jaldi::parse_options({argv + 1, argv + argc});
     if (const int* status = std::get_if<int>(&parsed)) return *status;
     return jaldi::Command(std::get<jaldi::Options>(parsed)).run();

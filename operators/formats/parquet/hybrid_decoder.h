@@ -1,6 +1,7 @@
 #pragma once
 
 #include "operators/formats/bit_unpacking.h"
+#include "operators/formats/parquet/whole_runs.h"
 #include "operators/formats/positions.h"
 #include "runtime/memory/buffer.h"
 
@@ -20,14 +21,16 @@ class HybridDecoder {
   Buffer read_bitmap(std::uint32_t count);
 
  private:
+  [[nodiscard]] std::uint32_t run_end() const { return run_begin_ + run_.count; }
+  void pass_whole_runs(std::size_t values);
   void next_run();
-  void seek(std::uint32_t position) {
-    while (position - run_begin_ >= run_.count) next_run();
-  }
+  void seek(std::uint32_t position);
+  [[nodiscard]] bool is_cheaper_to_read_all(const Positions& positions) const;
   std::size_t read_from_run(const Positions& positions, std::size_t done, std::uint32_t* out) const;
 
   Buffer bytes_;
-  std::size_t next_header_ = 0;
+  /// What comes after the current run.
+  RunStream stream_;
   /// It has no bytes if it repeats one value.
   PackedRun run_{};
   std::uint32_t run_begin_ = 0;

@@ -13,8 +13,7 @@ namespace jaldi {
 namespace {
 
 constexpr std::size_t kUsualHeaderSize = 512;
-/// Snappy is fastest on four streams at once, and finds them inside one page only if that is large.
-constexpr std::size_t kMostPagesAtOnce = 4;
+/// Snappy may be faster on several streams at once, and finds them inside one page only if that is large.
 constexpr std::size_t kEnoughBytesAtOnce = 384 * 1024;
 
 std::size_t level_size(const PageHeader& header) { return header.repetition_size + header.definition_size; }
@@ -142,7 +141,8 @@ void PageReader::read_ahead(std::vector<ParquetPage>& pages) {
   std::size_t bytes = pages[0].header.inflated_size;
   const bool is_mostly_literals = pages[0].header.stored_size > bytes - bytes / 16;
   if (codec_ != PageCodec::kSnappy || is_mostly_literals) return;
-  while (pages.size() < kMostPagesAtOnce && bytes < kEnoughBytesAtOnce && next_slot_ < slots_) {
+  while (pages.size() < decompressor_->blocks_at_once() && bytes < kEnoughBytesAtOnce &&
+         next_slot_ < slots_) {
     pages.push_back(next_data_page());
     bytes += pages.back().header.inflated_size;
   }

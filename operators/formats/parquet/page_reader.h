@@ -16,7 +16,7 @@ struct ChunkSource {
   const InputFile& file;
   ChunkMetadata metadata;
   std::uint64_t rows;
-  /// Null unless the row group is read in parts.
+  /// Shared by the readers of a row group that may be read in parts; else null.
   PageMarks* marks = nullptr;
 };
 

@@ -164,6 +164,8 @@ class ParquetFile final : public FormatFile {
       return window_rows_ = std::min<std::uint64_t>(max_rows, file_.footer_.rows(row_group_) - first_row_);
     }
 
+    void skip(std::uint64_t rows) override { first_row_ += rows; }
+
     Column read(std::size_t column, RowIds rows) override {
       return file_.naming(column, [&] {
         if (!readers_[column]) readers_[column] = file_.make_reader(row_group_, column);
@@ -205,13 +207,22 @@ class ParquetFile final : public FormatFile {
     return chunk.offset;
   }
 
+  /// Null for a row group so small that its readers do as well to pass its pages themselves.
+  [[nodiscard]] PageMarks* marks_of(std::size_t row_group, std::size_t leaf) const {
+    constexpr std::uint64_t kLeastMarkedRows = 1 << 18;
+    if (footer_.rows(row_group) < kLeastMarkedRows) return nullptr;
+    const std::scoped_lock lock(marks_mutex_);
+    return &marks_[{row_group, leaf}];
+  }
+
   [[nodiscard]] std::unique_ptr<ColumnReader> make_reader(std::size_t row_group, std::size_t column) const {
     const Type& declared = declared_[column].type;
     const FileColumn* match = matches_[column];
     if (match == nullptr || match->type().kind() == TypeKind::kVoid)
       return std::make_unique<MissingColumnReader>(declared);
     const auto find_chunk = [&](std::size_t leaf) {
-      return ChunkSource{*file_, footer_.chunk(row_group, leaf), footer_.rows(row_group)};
+      return ChunkSource{*file_, footer_.chunk(row_group, leaf), footer_.rows(row_group),
+                         marks_of(row_group, leaf)};
     };
     ValueAdapter adapt = [this, match, &declared](const Column& values) {
       return conform(clock_.adjust(values, match->has_int96), declared,
@@ -230,6 +241,9 @@ class ParquetFile final : public FormatFile {
   TimeZone zone_;
   bool by_position_;
   std::vector<const FileColumn*> matches_;
+  mutable std::mutex marks_mutex_;
+  /// By row group and leaf.
+  mutable std::map<std::pair<std::size_t, std::size_t>, PageMarks> marks_;
 };
 
 class ParquetFormat final : public Format {

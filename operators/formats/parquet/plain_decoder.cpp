@@ -1,6 +1,7 @@
 #include "operators/formats/parquet/plain_decoder.h"
 
 #include <cstring>
+#include <utility>
 
 #include "operators/formats/damage.h"
 
@@ -16,6 +17,19 @@ Column PlainDecoder::read(const ValueLayout& layout, const Positions& positions)
   const bool has_lengths = layout.physical == PhysicalType::kByteArray;
   Buffer values = has_lengths ? read_strings(positions) : read_fixed(layout.width, positions);
   return to_column(layout, std::move(values), positions.count, page_);
+}
+
+void PlainDecoder::index(const ValueLayout& layout, std::size_t count) {
+  if (layout.physical == PhysicalType::kByteArray) {
+    text_ = std::exchange(page_, read_strings({.count = count}));
+  } else if (count * layout.width > page_.size()) {
+    throw_overrun();
+  }
+}
+
+Column PlainDecoder::read_any(const ValueLayout& layout, RowIds places) const {
+  return to_column(layout, pick_any(page_, text_ ? sizeof(StringRef) : layout.width, places), places.size(),
+                   text_);
 }
 
 Buffer PlainDecoder::read_fixed(std::size_t width, const Positions& positions) const {

@@ -16,6 +16,11 @@ class PlainDecoder {
   /// `positions` come after all that were read before. The column shares the page where it can.
   Column read(const ValueLayout& layout, const Positions& positions);
 
+  /// For a dictionary of that many values, which can then be read in any order, and again.
+  void index(const ValueLayout& layout, std::size_t count);
+  /// `places` are below that count.
+  [[nodiscard]] Column read_any(const ValueLayout& layout, RowIds places) const;
+
  private:
   [[nodiscard]] Buffer read_fixed(std::size_t width, const Positions& positions) const;
   Buffer read_strings(const Positions& positions);

@@ -27,7 +27,8 @@ void ValueReader::open_page(const ParquetPage& page) {
   if (form_ == Form::kCodes) {
     code_width_ = page.values.size() > 0 ? *page.values.data<std::uint8_t>() : 0;
     hybrid_ = HybridDecoder(after(1), code_width_);
-    if (!dictionary_) load_dictionary();
+    page_slot_ = page.first_slot;
+    if (!stored_dictionary_) load_dictionary();
   } else if (is_boolean && encoding == PageEncoding::kRle) {
     hybrid_ = HybridDecoder(after(sizeof(std::uint32_t)), 1);
   } else if (is_boolean && encoding == PageEncoding::kPlain) {
@@ -44,12 +45,31 @@ void ValueReader::load_dictionary() {
   if (page.header.encoding != PageEncoding::kPlain && page.header.encoding != PageEncoding::kPlainDictionary)
     throw Damage("its dictionary has an unknown encoding");
   entries_ = page.header.values;
-  dictionary_ = adapt_(PlainDecoder(page.values).read(layout_, {.count = entries_})).flatten_keeping_width();
+  stored_dictionary_.emplace(page.values).index(layout_, entries_);
+  first_slot_ = page_slot_;
+}
+
+/// Goes by the share of the rows so far that have been read.
+bool ValueReader::keeps_codes(const Positions& present, std::size_t rows) {
+  if (dictionary_) return true;
+  // A few rows say little by being close together.
+  constexpr std::uint64_t kFewRows = 16, kUsualWindow = 1024;
+  rows_read_ += rows;
+  const std::uint64_t slots = pages_.slots() - first_slot_;
+  const std::uint64_t passed =
+      page_slot_ - first_slot_ + (present.count > 0 ? present[present.count - 1] + 1 : 0);
+  std::uint64_t expected =
+      UInt128{rows_read_} * slots /
+      std::max({passed, rows_read_, rows_read_ < kFewRows ? std::min(slots, kUsualWindow) : 0});
+  if (layout_.physical == PhysicalType::kInt96) expected *= 4;  // These are slow to convert.
+  if (!dictionary_pays(layout_.type, entries_, expected)) return false;
+  dictionary_ = adapt_(stored_dictionary_->read(layout_, {.count = entries_})).flatten_keeping_width();
+  return true;
 }
 
 void ValueReader::append(const Positions& present, const Buffer& validity, std::size_t rows,
                          std::size_t more_rows) {
-  if (form_ == Form::kCodes) {
+  if (form_ == Form::kCodes && keeps_codes(present, rows)) {
     codes_.grow((code_count_ + rows + more_rows) * sizeof(RowId), code_count_ * sizeof(RowId));
     append_codes(present, validity, rows, codes_.data<RowId>() + code_count_);
     code_count_ += rows;
@@ -78,6 +98,11 @@ void ValueReader::read_checked_codes(const Positions& positions, RowId* out) {
 
 Column ValueReader::read_values(const Positions& positions) {
   if (form_ == Form::kPlain) return plain_.read(layout_, positions);
+  if (form_ == Form::kCodes) {
+    RowId* codes = present_codes_.get(positions.count);
+    read_checked_codes(positions, codes);
+    return stored_dictionary_->read_any(layout_, {codes, positions.count});
+  }
   Buffer bits = Buffer::of<std::uint32_t>(positions.count);
   hybrid_.read(positions, bits.data<std::uint32_t>());
   return to_column(layout_, std::move(bits), positions.count, {});
@@ -85,7 +110,7 @@ Column ValueReader::read_values(const Positions& positions) {
 
 void ValueReader::finish_codes() {
   if (!codes_) return;
-  pieces_.push_back(decode_entries(dictionary_, pages_.slots(), std::move(codes_), code_count_));
+  pieces_.push_back(Column::dictionary(dictionary_, std::move(codes_), code_count_));
   codes_ = {};
   code_count_ = 0;
 }

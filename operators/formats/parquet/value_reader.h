@@ -27,6 +27,7 @@ class ValueReader {
   enum class Form { kCodes, kBits, kPlain };
 
   void load_dictionary();
+  bool keeps_codes(const Positions& present, std::size_t rows);
   void append_codes(const Positions& present, const Buffer& validity, std::size_t rows, RowId* out);
   void read_checked_codes(const Positions& positions, RowId* out);
   void finish_codes();
@@ -35,11 +36,18 @@ class ValueReader {
   PageReader& pages_;
   ValueLayout layout_;
   ValueAdapter adapt_;
-  /// The file's entries, and once a row has needed it, NULL.
-  Column dictionary_;
+
+  /// The entries as they are stored. Those of a dictionary that is used little are converted only where they
+  /// are.
+  std::optional<PlainDecoder> stored_dictionary_;
   std::uint32_t entries_ = 0;
+  /// All of them converted, and once a row has needed it, NULL.
+  Column dictionary_;
+  std::uint64_t first_slot_ = 0;
+  std::uint64_t rows_read_ = 0;
 
   // The current page.
+  std::uint64_t page_slot_ = 0;
   Form form_ = Form::kPlain;
   std::uint32_t code_width_ = 0;
   HybridDecoder hybrid_;

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <hwy/targets.h>
 #include <snappy.h>
 
 #include <optional>
@@ -20,8 +21,8 @@ std::string compress(const std::string& text) {
 }
 
 /// In buffers with no slack, so that a sanitizer sees any overrun.
-std::optional<std::vector<std::string>> inflate(const std::vector<std::string>& compressed,
-                                                const std::vector<std::size_t>& sizes) {
+std::optional<std::vector<std::string>> inflate_once(const std::vector<std::string>& compressed,
+                                                     const std::vector<std::size_t>& sizes) {
   std::vector<Bytes> inputs;
   std::vector<Bytes> outputs;
   std::vector<CompressedBlock> blocks;
@@ -36,6 +37,16 @@ std::optional<std::vector<std::string>> inflate(const std::vector<std::string>& 
   return texts;
 }
 
+/// With the best vectors that the machine has, and with none.
+std::optional<std::vector<std::string>> inflate(const std::vector<std::string>& compressed,
+                                                const std::vector<std::size_t>& sizes) {
+  auto texts = inflate_once(compressed, sizes);
+  hwy::SetSupportedTargetsForTest(HWY_STATIC_TARGET);
+  CHECK((inflate_once(compressed, sizes) == texts));
+  hwy::SetSupportedTargetsForTest(0);
+  return texts;
+}
+
 bool agrees_with_library(const std::string& compressed, std::size_t size) {
   std::size_t claimed = 0;
   std::string expected;
@@ -46,12 +57,14 @@ bool agrees_with_library(const std::string& compressed, std::size_t size) {
   return is_valid ? actual && (*actual)[0] == expected : !actual;
 }
 
-/// Numbers, words, noise or runs; unless it is even, the kind changes along the way.
+/// Numbers, close numbers, words, noise or runs; unless it is even, the kind changes along the way.
 std::string sample_text(std::mt19937_64& random, std::size_t size, bool is_even) {
   std::string text;
-  for (std::uint64_t kind = random() % 4; text.size() < size;) {
-    if (!is_even && random() % 3000 == 0) kind = random() % 4;
-    const std::uint64_t number = kind == 0 ? random() % 3'000'000 : random();
+  for (std::uint64_t kind = random() % 5; text.size() < size;) {
+    if (!is_even && random() % 3000 == 0) kind = random() % 5;
+    const std::uint64_t number = kind == 0   ? random() % 3'000'000
+                                 : kind == 4 ? text.size() + random() % 8
+                                             : random();
     if (kind % 2 == 0) text.append(reinterpret_cast<const char*>(&number), sizeof number);
     if (kind == 1) text += " the word " + std::to_string(number % 500 * 7919);
     if (kind == 3) {
@@ -68,10 +81,13 @@ void append_little_endian(std::string& out, std::size_t value, std::size_t bytes
 
 /// Valid elements of every form, also those that no compressor writes. Returns the size that they inflate to.
 std::size_t append_random_elements(std::string& out, std::mt19937_64& random, std::size_t count) {
+  const std::uint64_t irregular_one_in = random() % 2 ? 1 : 100;
   std::size_t size = 0;
   for (; count > 0; --count) {
-    const std::size_t kind = size == 0 ? 0 : random() % 4;
-    const std::size_t length_bytes = kind == 0 && random() % 4 == 0 ? 1 + random() % 4 : 0;
+    const bool may_be_irregular = random() % irregular_one_in == 0;
+    const std::size_t kind = size == 0 ? 0 : random() % (may_be_irregular ? 4 : 3);
+    const std::size_t length_bytes =
+        kind == 0 && may_be_irregular && random() % 4 == 0 ? 1 + random() % 4 : 0;
     const std::size_t length = kind == 1 ? 4 + random() % 8
                                          : 1 + random() % (length_bytes ? 256
                                                            : kind       ? 64

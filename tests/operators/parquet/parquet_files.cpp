@@ -11,13 +11,28 @@
 namespace jaldi::testing {
 namespace {
 
-parquet::Encoding::type newer_encoding(const Type& type, bool alternative) {
-  if (type.kind() == TypeKind::kBoolean) return parquet::Encoding::RLE;
-  if (type.storage() == Storage::kString) {
-    return alternative ? parquet::Encoding::DELTA_BYTE_ARRAY : parquet::Encoding::DELTA_LENGTH_BYTE_ARRAY;
+parquet::Encoding::type newer_encoding(const Type& type, const ParquetOptions& options) {
+  using enum parquet::Encoding::type;
+  const bool alternative = options.page_v2;
+  if (type.kind() == TypeKind::kBoolean) return RLE;
+  if (type.storage() == Storage::kString) return alternative ? DELTA_BYTE_ARRAY : DELTA_LENGTH_BYTE_ARRAY;
+  if (type.kind() == TypeKind::kDecimal)
+    return alternative && !options.decimals_as_integers ? DELTA_BYTE_ARRAY : BYTE_STREAM_SPLIT;
+  if (type.is_floating() || (type.is_integer() && options.decimals_as_integers)) return BYTE_STREAM_SPLIT;
+  return type.kind() == TypeKind::kTimestamp && options.int96 ? PLAIN : DELTA_BINARY_PACKED;
+}
+
+void choose_newer_encodings(const std::string& path, const Type& type, const ParquetOptions& options,
+                            parquet::WriterProperties::Builder& builder) {
+  if (type.kind() == TypeKind::kStruct) {
+    for (const Field& field : type.fields())
+      choose_newer_encodings(path + "." + field.name, field.type, options, builder);
+  } else if (type.is_nested()) {
+    choose_newer_encodings(path + (type.kind() == TypeKind::kMap ? ".key_value" : ".list.element"),
+                           type.element(), options, builder);
+  } else {
+    builder.encoding(path, newer_encoding(type, options));
   }
-  if (type.is_floating() || type.kind() == TypeKind::kDecimal) return parquet::Encoding::BYTE_STREAM_SPLIT;
-  return type.is_integer() ? parquet::Encoding::DELTA_BINARY_PACKED : parquet::Encoding::PLAIN;
 }
 
 std::shared_ptr<parquet::WriterProperties> writer_properties(const Schema& schema,
@@ -33,7 +48,7 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(const Schema& schem
   if (options.page_v2) builder.data_page_version(parquet::ParquetDataPageVersion::V2);
   if (options.decimals_as_integers) builder.enable_store_decimal_as_integer();
   for (const Field& field : schema) {
-    if (options.newer_encodings) builder.encoding(field.name, newer_encoding(field.type, options.page_v2));
+    if (options.newer_encodings) choose_newer_encodings(field.name, field.type, options, builder);
   }
   return builder.build();
 }

@@ -22,6 +22,14 @@ const Schema& flat_schema() {
   return schema;
 }
 
+const Schema& nested_schema() {
+  static const Schema schema = schema_of(
+      "a:int,list:array<string>,pair:struct<x:int,y:array<bigint>>,grid:array<array<double>>,"
+      "pairs:map<string,array<struct<b:boolean,d:decimal(20,2)>>>,deep:struct<s:struct<t:string,u:date>>,z:"
+      "string");
+  return schema;
+}
+
 /// With stretches of one value and of NULLs, so that pages hold both kinds of run.
 Rows random_rows(const Schema& schema, std::size_t count, Random& random, double null_chance,
                  std::int64_t timestamp_nanos = 1) {
@@ -144,7 +152,7 @@ ParquetOptions random_options(Random& random, std::size_t round) {
           .decimals_as_integers = random() % 2 == 0,
           .int96 = random() % 4 == 0,
           .timestamp_nanos = std::array{1, 1'000, 1'000'000}[random() % 3],
-          .newer_encodings = random() % 4 == 0};
+          .newer_encodings = random() % 2 == 0};
 }
 
 std::string failure_of(const std::string& bytes) {
@@ -157,9 +165,8 @@ std::string failure_of(const std::string& bytes) {
   return "no error";
 }
 
-TEST_CASE("Parquet reads back any selection of what the library wrote, with any options") {
-  const Schema& schema = flat_schema();
-  for (std::size_t round = 0; round < 56; ++round) {
+void check_random_files(const Schema& schema, std::size_t rounds) {
+  for (std::size_t round = 0; round < rounds; ++round) {
     CAPTURE(round);
     Random random(round);
     const ParquetOptions options = random_options(random, round);
@@ -174,15 +181,11 @@ TEST_CASE("Parquet reads back any selection of what the library wrote, with any 
   }
 }
 
-TEST_CASE("Parquet reads nested columns between flat ones") {
-  const Schema schema = schema_of("a:int,list:array<string>,pair:struct<x:int,y:array<bigint>>,z:string");
-  Random random(1);
-  const Rows rows = random_rows(schema, 9000, random, 0.2);
-  const auto file = open(parquet_bytes(schema, rows, {.row_group_rows = 8800}), schema);
-  for (std::size_t column = 0; column < schema.size(); ++column) {
-    check_column(*file, schema, column, column_in(rows, column), random);
-  }
+TEST_CASE("Parquet reads back any selection of what the library wrote, with any options") {
+  check_random_files(flat_schema(), 56);
 }
+
+TEST_CASE("Parquet does so for nested columns between flat ones") { check_random_files(nested_schema(), 28); }
 
 TEST_CASE("Parquet matches columns by name in any case, or by position if asked") {
   const std::string bytes =
@@ -271,9 +274,10 @@ TEST_CASE("a file that is not whole Parquet gives its path and the cause") {
 }
 
 TEST_CASE("damaged Parquet gives readable values or an error that names the file") {
-  const Schema& schema = flat_schema();
+  Schema schema = flat_schema();
+  schema.insert(schema.end(), nested_schema().begin(), nested_schema().end());
   std::size_t errors = 0;
-  for (std::size_t round = 0; round < 150; ++round) {
+  for (std::size_t round = 0; round < 10 * schema.size(); ++round) {
     Random random(round);
     const Schema one{schema[round % schema.size()]};
     ParquetOptions options = random_options(random, round / schema.size() % 2);
