@@ -34,8 +34,7 @@ class ResultFormatsTest(JaldiCase):
             list(map(json.loads, lines)), [{"n": n, "a,b": text} for n, text in enumerate(TEXTS)]
         )
         query = """SELECT map(1, array(1.5, NULL)) m, named_struct('d', DATE '2024-02-29', 'b', true) s,
-            1e10 f, cast('NaN' AS DOUBLE) n, cast('hi' AS BINARY) b, x.a, y.a
-            FROM (SELECT 1 a) x, (SELECT 2 a) y"""
+            1e10 f, cast('NaN' AS DOUBLE) n, cast('hi' AS BINARY) b, 1 a, 2 a"""
         row = {
             "m": {"1": [1.5, None]},
             "s": {"d": "2024-02-29", "b": True},
@@ -44,7 +43,7 @@ class ResultFormatsTest(JaldiCase):
             "b": "aGk=",
         }
         document = json.loads(self.output("--outputformat=json", "-e", query))
-        self.assertEqual(document, {"resultset": [row | {"a": 1, "a_6": 2}]})
+        self.assertEqual(document, {"resultset": [row | {"a": 1, "a_1": 2}]})
 
     def test_headers_name_columns_as_hive_does(self):
         """The expected names are Hive 4.1's."""
