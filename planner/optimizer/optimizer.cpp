@@ -23,6 +23,7 @@ constexpr Rule kRules[] = {
     {order_limited_groups, true},
     {push_filters},
     {filter_shared_subplans},
+    {find_anti_joins},
     // Unused assignments would otherwise cut a tree of joins in two.
     {prune_columns},
     // From here on, estimates count only the files that will be read.
@@ -31,6 +32,7 @@ constexpr Rule kRules[] = {
     {split_distinct_aggregates, true},
     {share_scans},
     {split_large_sets},
+    {find_top_keys_first},
     {order_joins},
     {aggregate_before_expanding},
     {cascade_grouping_sets},

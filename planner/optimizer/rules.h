@@ -35,6 +35,9 @@ Plan push_filters(const Plan& plan, RuleContext& context);
 /// Turns every lateral join into ordinary joins.
 Plan decorrelate(const Plan& plan, RuleContext& context);
 
+/// Turns a left join that keeps only its unmatched rows into an anti join.
+Plan find_anti_joins(const Plan& plan, RuleContext& context);
+
 /// Makes a LIMIT without ORDER BY keep the groups with the smallest keys, which one reducer of Hive does too.
 Plan order_limited_groups(const Plan& plan, RuleContext& context);
 
@@ -54,6 +57,9 @@ Plan fuse_aggregates(const Plan& plan, RuleContext& context);
 
 /// Lets one scan of a large table of text, JSON or Avro serve the branches of a union, or several aggregates.
 Plan share_scans(const Plan& plan, RuleContext& context);
+
+/// Reads the other columns of a wide table only for the rows whose sort keys come within a LIMIT.
+Plan find_top_keys_first(const Plan& plan, RuleContext& context);
 
 /// Reorders each tree of joins by estimated cost.
 Plan order_joins(const Plan& plan, RuleContext& context);

@@ -14,8 +14,7 @@ namespace {
 
 bool parses_all_rows(const plan::Scan& scan) {
   const Table& table = *scan.table;
-  return table.format != "parquet" && table.format != "orc" && !table.bucketing && !scan.bucket_sample &&
-         !scan.split_sample;
+  return !is_columnar(table) && !table.bucketing && !scan.bucket_sample && !scan.split_sample;
 }
 
 // A join would have to hold one side's rows, and could no longer filter the scan. A limit needs only a few.

@@ -14,4 +14,7 @@ using ScanKind = std::tuple<std::string, std::map<std::string, std::string>, std
 
 ScanKind kind_of(const plan::Scan& scan);
 
+/// Whether a scan pays only for the columns that it reads.
+inline bool is_columnar(const Table& table) { return table.format == "parquet" || table.format == "orc"; }
+
 }  // namespace jaldi

@@ -89,14 +89,17 @@ def grouping_sets(rng):
     )
 
 
-class AggregateRewrites(JaldiCase):
+class Rewrites(JaldiCase):
     def setUp(self):
         super().setUp()
         self.peer = duckdb.connect(config={"default_null_order": "nulls_last_on_asc_first_on_desc"})
         for name, query in TABLES.items():
-            self.peer.execute(f"CREATE TABLE {name} AS {query}")
-            self.peer.table(name).write_parquet(str(self.folder / name))
-            self.output("-S", "-e", f"CREATE VIEW {name} AS SELECT * FROM parquet.`{self.folder / name}`")
+            self.add_table(name, query)
+
+    def add_table(self, name, query):
+        self.peer.execute(f"CREATE TABLE {name} AS {query}")
+        self.peer.table(name).write_parquet(str(self.folder / name), row_group_size=16384)
+        self.output("-S", "-e", f"CREATE VIEW {name} AS SELECT * FROM parquet.`{self.folder / name}`")
 
     def plan(self, query):
         self.check_queries([query], self.peer)
@@ -132,6 +135,26 @@ class AggregateRewrites(JaldiCase):
     def test_a_scalar_subquery_filters_the_scan(self):
         query = f"SELECT count(*) FROM {STAR} WHERE week = (SELECT DISTINCT week FROM days WHERE id = 9)"
         self.assertIn("KEY_FILTER day_id", self.plan(query))
+
+    def test_a_left_join_of_unmatched_rows_is_an_anti_join(self):
+        query = (
+            "SELECT count(*), count(brand), sum(units) FROM sales "
+            "LEFT JOIN items ON item_id = item AND grade < shop "
+            "WHERE item IS NULL AND (category IS NULL OR units > 3)"
+        )
+        self.assertIn("ANTI", self.plan(query))
+        self.assertNotIn("ANTI", self.plan(query.replace("item IS NULL", "brand IS NULL")))
+
+    def test_top_rows_are_found_by_their_keys(self):
+        # The only NULL and NaN are in a row group whose statistics the planner does not read.
+        self.add_table(
+            "wide",
+            "SELECT i, if(i = 20000, NULL, hash(i) % 5000)::INT AS rank, 'a' || i AS a, 'b' || i AS b, "
+            "if(i = 20001, 'NaN'::DOUBLE, i % 77) AS score FROM range(400000) t(i)",
+        )
+        for order in "rank, i", "rank DESC, i", "score DESC, i", "i DESC":
+            query = f"SELECT a, b, i FROM wide WHERE rank IS NULL OR rank <> 7 ORDER BY {order} LIMIT 2"
+            self.assertIn("KEY_FILTER", self.plan(query))
 
     def test_a_later_join_makes_an_outer_join_inner(self):
         query = "SELECT count(*) FROM sales LEFT JOIN items ON item_id = item JOIN days ON grade = id"
