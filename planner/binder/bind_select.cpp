@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "operators/expression/coercion.h"
 #include "operators/functions/java_regex.h"
 #include "planner/binder/expression_binder.h"
 #include "planner/plan/columns.h"
@@ -169,7 +170,8 @@ class SelectBinder {
     const Expr value = binder.bind(*item.value);
     if (item.value->as<ast::Cast>() && !item.alias && item.value->operands.front().as<ast::ColumnName>()) {
       const Expr& source = value.arguments().empty() ? value : value.arguments().front();
-      if (source.is_column()) cast_columns_.emplace_back(outputs_.size(), source.column_id());
+      if (source.is_column() && !is_interval(value.type()))
+        cast_columns_.emplace_back(outputs_.size(), source.column_id());
     }
     outputs_.push_back({name, column_for(value, name, binder, items_)});
     const auto* column = item.value->as<ast::ColumnName>();

@@ -62,7 +62,16 @@ class JsonTokenizer {
     return at_ < end_ ? *at_ : '\0';
   }
   [[gnu::always_inline]] bool skip(char wanted) { return peek() == wanted && ++at_; }
-  [[gnu::always_inline]] bool read_key() { return peek() == '"' && read_scalar() && skip(':'); }
+  [[gnu::always_inline]] bool read_key() {
+    if (peek() != '"') return false;
+    const char* quote = index_.find_string_special(at_ + 1);
+    if (quote + 1 >= end_ || std::memcmp(quote, "\":", 2) != 0) [[unlikely]]
+      return read_scalar() && skip(':');
+    const std::uint32_t begin = offset();
+    at_ = quote + 2;
+    tokens_[count_++] = {begin, offset() - 1};
+    return true;
+  }
 
   [[gnu::always_inline]] bool read_scalar() {
     const std::uint32_t begin = offset();
@@ -106,8 +115,8 @@ void append_quoted(Text text, std::string& out) {
 
 }  // namespace
 
-std::uint32_t read_json_tokens(Text text, Scratch<std::uint64_t>& index_room, JsonToken* room) {
-  JsonScanner scanner(JsonIndex(text, index_room), text.end(), JsonSyntax::kLooseStrings);
+std::uint32_t read_json_tokens(Text text, const JsonIndex& index, JsonToken* room) {
+  JsonScanner scanner(index, text.end(), JsonSyntax::kLooseStrings);
   return JsonTokenizer(text, scanner, room).scan();
 }
 
@@ -124,9 +133,8 @@ std::uint32_t JsonDocument::end_if_canonical(Node node, int depth) const {
   constexpr int kMostDepth = 16, kMostKeys = 32;
   if (!is_object(node) && !is_array(node)) {
     const Text text = written(node);
-    const auto is_plain = [](char c) { return static_cast<unsigned char>(c) >= ' ' && c != '\\'; };
     const bool is_canonical = text[0] == '"' || text[0] > '9'
-                                  ? std::ranges::all_of(text, is_plain)
+                                  ? !(tokens_[node].end & JsonToken::kEscaped)
                                   : std::all_of(text.begin() + 1, text.end(), is_digit) && text != "-0";
     return is_canonical ? tokens_[node].end : 0;
   }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "operators/functions/json/json_index.h"
 #include "runtime/memory/buffer.h"
 
 // JSON as Hive's functions read it, which a strict parser cannot: a string may hold control characters and
@@ -24,9 +26,9 @@ struct JsonToken {
   std::uint32_t end;
 };
 
-/// Writes the tokens of a text that is padded as a Buffer is, and gives their count; 0 if it is malformed.
+/// Writes the tokens of an indexed text, and gives their count; 0 if it is malformed.
 /// There must be room for a token for each byte.
-std::uint32_t read_json_tokens(std::string_view text, Scratch<std::uint64_t>& index_room, JsonToken* room);
+std::uint32_t read_json_tokens(std::string_view text, const JsonIndex& index, JsonToken* room);
 
 /// A view of a text and its tokens, which are numbered from the root's 0.
 class JsonDocument {
@@ -65,10 +67,10 @@ class JsonDocument {
 
  private:
   [[nodiscard]] char first_byte(Node node) const { return text_[tokens_[node].begin]; }
-  /// Most keys of one size differ in their first or last byte, which takes no call to see.
+  /// Keys are too short to repay a call of memcmp.
   [[nodiscard]] bool has_letters(JsonToken token, std::string_view key) const {
-    const std::string_view letters(text_ + token.begin + 1, key.size());
-    return key.empty() || (letters.front() == key.front() && letters.back() == key.back() && letters == key);
+    const char* letters = text_ + token.begin + 1;
+    return std::ranges::all_of(key, [&](char letter) { return letter == *letters++; });
   }
   [[nodiscard]] std::string_view written(Node node) const;
   [[nodiscard]] bool spells(Node node, std::string_view text) const;

@@ -145,13 +145,20 @@ Column tokenize(const KernelInput& input) {
   constexpr std::size_t kUsualTokens = 32;
   Buffer tokens = Buffer::of<JsonToken>(input.rows * kUsualTokens);
   std::uint32_t count = 0;
-  Scratch<std::uint64_t> index_room;
+  const auto text_at = [&](std::size_t row) {
+    return texts[row].view().substr(0, texts.is_valid(row) ? Text::npos : 0);
+  };
+  // A text is indexed one turn ahead, since reading bits that were just stored stalls.
+  std::array<Scratch<std::uint64_t>, 2> rooms;
+  std::array<JsonIndex, 2> indexes{JsonIndex(text_at(0), rooms[0])};
   FlatParts lists{.values = Buffer::of<ListRange>(input.rows)};
   for (std::size_t row = 0; row < input.rows; ++row) {
-    const Text text = texts[row].view().substr(0, texts.is_valid(row) ? Text::npos : 0);
+    if (const std::size_t next = row + 1; next < input.rows)
+      indexes[next % 2] = JsonIndex(text_at(next), rooms[next % 2]);
+    const Text text = text_at(row);
     if (const std::size_t bytes = (count + text.size()) * sizeof(JsonToken); bytes > tokens.size())
       tokens.grow(bytes, count * sizeof(JsonToken));
-    const ListRange range{count, read_json_tokens(text, index_room, tokens.data<JsonToken>() + count)};
+    const ListRange range{count, read_json_tokens(text, indexes[row % 2], tokens.data<JsonToken>() + count)};
     lists.values.data<ListRange>()[row] = range;
     count += range.size;
   }
@@ -159,23 +166,21 @@ Column tokenize(const KernelInput& input) {
   return Column::flat(input.type, input.rows, std::move(lists));
 }
 
-/// Of the first argument; null if that is malformed.
-const JsonToken* own_tokens(CallRow& row) {
-  auto& [index_room, room] =
-      row.prepared(0, 0, [] { return std::pair<Scratch<std::uint64_t>, Scratch<JsonToken>>(); });
-  JsonToken* tokens = room.get(row.text(0).size());
-  return read_json_tokens(row.text(0), index_room, tokens) > 0 ? tokens : nullptr;
+/// The function gets the tokens of its first argument as a third, which several calls may have shared.
+Kernel with_tokens(RowFunction function) {
+  return [kernel = row_by_row(function)](const KernelInput& input) {
+    if (input.arguments.size() == 3) return kernel(input);
+    const std::array arguments{input.arguments[0], input.arguments[1],
+                               tokenize({input.arguments, Type::array(kBigInt), input.rows})};
+    return kernel({arguments, input.type, input.rows});
+  };
 }
 
-/// The same, from what tokenize gave.
-const JsonToken* shared_tokens(const CallRow& row) {
+/// Null if the text is malformed.
+const JsonToken* tokens_of(const CallRow& row) {
   const Column& lists = row.column(2).base();
   const ListRange range = lists.values<ListRange>()[row.column(2).is_flat() ? row.index() : 0];
   return range.size > 0 ? lists.child(0).values<JsonToken>() + range.offset : nullptr;
-}
-
-const JsonToken* tokens_of(CallRow& row) {
-  return row.argument_count() == 3 ? shared_tokens(row) : own_tokens(row);
 }
 
 void get_json_object(CallRow& row) {
@@ -231,7 +236,7 @@ Value json_value(const JsonDocument& json, Node node, const Type& type) {
 
 void json_read(CallRow& row) {
   if (trim(row.text(0)).empty()) return;
-  const JsonToken* tokens = own_tokens(row);
+  const JsonToken* tokens = tokens_of(row);
   if (!tokens) {
     constexpr std::size_t kMostShown = 80;
     throw Error(ErrorCode::kData,
@@ -256,7 +261,7 @@ void register_json_functions(FunctionRegistry& registry) {
     return ScalarFunction{.name = std::move(name),
                           .parameters = {kString, kString},
                           .result = kString,
-                          .kernel = row_by_row(function),
+                          .kernel = with_tokens(function),
                           .shared_work = tokens,
                           .shared_type = Type::array(kBigInt)};
   };
@@ -265,9 +270,8 @@ void register_json_functions(FunctionRegistry& registry) {
       reading_tokens("get_json_object", get_json_object),
       "get_json_object(json, path): what a path such as '$.a[0].b' or '$.a[*]' finds, as text; NULL if the "
       "JSON is malformed.");
-  add_row_function(
-      registry, "json_read", resolve_json_read, json_read,
-      "json_read(json, type): the value of a type, such as 'struct<a:int>', that the JSON spells.");
+  registry.add({.name = "json_read", .resolve = resolve_json_read, .kernel = with_tokens(json_read)},
+               "json_read(json, type): the value of a type, such as 'struct<a:int>', that the JSON spells.");
 }
 
 }  // namespace jaldi

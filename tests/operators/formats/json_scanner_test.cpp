@@ -109,7 +109,8 @@ TEST_CASE("JSON is what its grammar says, to files and functions and with every 
 
       Scratch<std::uint64_t> room;
       std::vector<JsonToken> tokens(size);
-      REQUIRE((read_json_tokens(text, room, tokens.data()) > 0) == Grammar{text, /*is_loose=*/true}.value());
+      REQUIRE((read_json_tokens(text, JsonIndex(text, room), tokens.data()) > 0) ==
+              Grammar{text, /*is_loose=*/true}.value());
       Grammar strict{text, /*is_loose=*/false};
       const void* end = strict.value() ? text.data() + strict.at : nullptr;
       JsonScanner scanner({text, room}, text.end(), JsonSyntax::kStrict);
