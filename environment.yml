@@ -23,7 +23,6 @@ dependencies:
   - brotli
   - libarrow=25
   - libparquet=25
-  - orc=2.3
   - libhwy=1.4
   - cli11
   - fast_float
@@ -40,6 +39,7 @@ dependencies:
   - tzdata
   # Tests and checks
   - doctest
+  - orc=2.3
   - clang-format=22.1
   - clang-tools=22.1
   - clang-22  # the headers that clang-tidy needs

@@ -1,7 +1,7 @@
 jaldi_layer(operators)
 target_link_libraries(jaldi_operators
   PUBLIC jaldi_engine
-  PRIVATE ${ORC_LIBRARY} ${ICONV_LIBRARY} hwy::hwy hwy::hwy_contrib
+  PRIVATE ${ICONV_LIBRARY} hwy::hwy hwy::hwy_contrib
           ${SNAPPY_LIBRARY} ${BZIP2_LIBRARY} ${ISAL_LIBRARY} PkgConfig::zlib PkgConfig::brotli
           PkgConfig::lz4 PkgConfig::zstd PkgConfig::deflate PkgConfig::pcre2 PkgConfig::utf8proc
           simdjson::simdjson OpenSSL::Crypto pugixml::pugixml)
@@ -21,5 +21,5 @@ set_source_files_properties(formats/codecs/deflate.cpp PROPERTIES COMPILE_DEFINI
 # And this one has no use for any but the first that can permute bytes.
 set_source_files_properties(formats/codecs/snappy_vectors.cpp PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX2|HWY_AVX3|(HWY_AVX3_DL-1))")
-set_source_files_properties(formats/parquet/parquet_writer.cpp
+set_source_files_properties(formats/parquet/parquet_writer.cpp formats/orc/orc_writer.cpp
   PROPERTIES COMPILE_DEFINITIONS JALDI_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,9 @@
 #include "runtime/types/time_zone.h"
 
+#include <absl/time/clock.h>
 #include <absl/time/time.h>
+#include <dlfcn.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -15,6 +18,16 @@ struct TimeZone::Rules {
 };
 
 namespace {
+
+/// The machine may have no zone files, and the library finds those installed beside it only through TZDIR.
+/// That is set before main() because setenv is not thread-safe.
+[[gnu::constructor]] void point_library_at_its_time_zones() {
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(&absl::Now), &library) == 0) return;
+  const std::string path = library.dli_fname;
+  const std::string zones = path.substr(0, path.rfind('/')) + "/../share/zoneinfo";
+  if (access((zones + "/GMT").c_str(), R_OK) == 0) setenv("TZDIR", zones.c_str(), /*replace=*/0);
+}
 
 /// A sign, then h, hh, hhmm, hh:mm, hhmmss or hh:mm:ss.
 std::optional<int> parse_zone_offset(std::string_view text) {

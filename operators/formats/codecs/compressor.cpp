@@ -32,20 +32,22 @@ class Snappy final : public Compressor {
   }
 };
 
-class Gzip final : public Compressor {
+template <auto kBound, auto kCompress>
+class Libdeflate final : public Compressor {
  public:
-  explicit Gzip(int level) : context_(libdeflate_alloc_compressor(level)) {}
+  explicit Libdeflate(int level) : context_(libdeflate_alloc_compressor(level)) {}
 
-  [[nodiscard]] std::size_t bound(std::size_t bytes) const override {
-    return libdeflate_gzip_compress_bound(context_.get(), bytes);
-  }
+  [[nodiscard]] std::size_t bound(std::size_t bytes) const override { return kBound(context_.get(), bytes); }
   std::size_t compress(std::string_view block, char* out) override {
-    return libdeflate_gzip_compress(context_.get(), block.data(), block.size(), out, bound(block.size()));
+    return kCompress(context_.get(), block.data(), block.size(), out, bound(block.size()));
   }
 
  private:
   CodecContext<libdeflate_compressor, libdeflate_free_compressor> context_;
 };
+
+using Gzip = Libdeflate<libdeflate_gzip_compress_bound, libdeflate_gzip_compress>;
+using Deflate = Libdeflate<libdeflate_deflate_compress_bound, libdeflate_deflate_compress>;
 
 class Zstd final : public Compressor {
  public:
@@ -118,6 +120,7 @@ std::unique_ptr<Compressor> make_compressor(Codec codec, int level) {
   switch (codec) {
     case Codec::kSnappy: return std::make_unique<Snappy>();
     case Codec::kGzip: return std::make_unique<Gzip>(level);
+    case Codec::kDeflate: return std::make_unique<Deflate>(level);
     case Codec::kZstd: return std::make_unique<Zstd>(level);
     case Codec::kLz4: return std::make_unique<Lz4>();
     case Codec::kHadoopLz4: return in_hadoop_frames(std::make_unique<Lz4>());

@@ -6,9 +6,19 @@
 #include <cstring>
 #include <string_view>
 
+#include "runtime/types/type.h"
+
 // Which bits of an ORC Bloom filter stand for a value.
 
 namespace jaldi {
+
+inline constexpr std::uint64_t kMostBloomProbes = 64;
+
+/// Writers disagree on how to hash a CHAR, a DECIMAL and a TIMESTAMP.
+inline bool has_agreed_bloom_hash(const Type& type) {
+  return type.is_integer() || type.is_floating() || type.kind() == TypeKind::kDate ||
+         (type.storage() == Storage::kString && type.kind() != TypeKind::kChar);
+}
 
 /// Thomas Wang's hash, with Java's shifts that keep the sign. A double is hashed as its bits.
 inline std::uint64_t orc_bloom_hash(std::int64_t number) {

@@ -26,6 +26,11 @@ struct ByteWindow {
 };
 
 template <typename Unsigned>
+constexpr Unsigned zigzag(Unsigned value) {
+  return (value << 1) ^ -(value >> (sizeof value * 8 - 1));
+}
+
+template <typename Unsigned>
 constexpr Unsigned unzigzag(Unsigned value) {
   return (value >> 1) ^ -(value & 1);
 }

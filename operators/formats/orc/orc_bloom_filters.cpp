@@ -19,19 +19,13 @@ bool has_faulty_number_hash(const OrcWriterInfo& writer) {
          version <= std::array{1, 6, 11} || version == std::array{1, 7, 0};
 }
 
-/// Writers disagree on how to hash a CHAR, a DECIMAL, a TIMESTAMP and an old DATE. The C++ writer may hash
-/// TINYINT values after it has overwritten them. Zero and NaN each have several spellings.
+/// The C++ writer may hash TINYINT values after it has overwritten them. An old DATE, zero and NaN each have
+/// several spellings.
 bool is_hashed_reliably(const OrcWriterInfo& writer, const Type& type, const Value& value) {
-  switch (type.kind()) {
-    case TypeKind::kTinyInt: return writer.is(orc_spec::Writer::kJava);
-    case TypeKind::kDate: return value.as_integer() >= kFirstGregorianDay;
-    case TypeKind::kFloat:
-    case TypeKind::kDouble: return std::abs(value.as_floating()) > 0;
-    case TypeKind::kString:
-    case TypeKind::kVarchar:
-    case TypeKind::kBinary: return true;
-    default: return type.is_integer();
-  }
+  if (type.kind() == TypeKind::kTinyInt)
+    return writer.is(orc_spec::Writer::kJava) || writer.is(orc_spec::Writer::kJaldi);
+  if (type.kind() == TypeKind::kDate) return value.as_integer() >= kFirstGregorianDay;
+  return type.is_floating() ? std::abs(value.as_floating()) > 0 : has_agreed_bloom_hash(type);
 }
 
 std::uint64_t hash_of(const Type& type, const Value& value) {
@@ -41,10 +35,9 @@ std::uint64_t hash_of(const Type& type, const Value& value) {
 }
 
 bool may_hold(const ProtoMessage& filter, std::uint64_t hash) {
-  constexpr std::uint64_t kMostProbes = 64;
   const std::string_view bytes = filter.bytes(orc_spec::bloom_filter::kBits);
   if (bytes.empty() || bytes.size() % sizeof(std::uint64_t) != 0) return true;
-  const std::uint64_t probes = std::min(filter.integer(orc_spec::bloom_filter::kHashCount), kMostProbes);
+  const std::uint64_t probes = std::min(filter.integer(orc_spec::bloom_filter::kHashCount), kMostBloomProbes);
   for (std::uint32_t probe = 1; probe <= probes; ++probe) {
     const std::size_t bit = orc_bloom_bit(hash, probe, bytes.size() * 8);
     if ((bytes[bit / 8] >> bit % 8 & 1) == 0) return false;
@@ -57,7 +50,7 @@ bool may_hold(const ProtoMessage& filter, std::uint64_t hash) {
 std::vector<SplitRows> orc_rows_without(const OrcStripe& stripe, const OrcSplit& split, OrcColumnId column,
                                         std::span<const Value> values) {
   const OrcTail& tail = stripe.tail();
-  if (stripe.encoding(column).integer(orc_spec::encoding::kBloomEncoding) != 1 ||
+  if (stripe.encoding(column).integer(orc_spec::encoding::kBloomEncoding) != orc_spec::encoding::kUtf8Bloom ||
       has_faulty_number_hash(tail.writer))
     return {};
   const Type type = from_orc(tail.types, column);

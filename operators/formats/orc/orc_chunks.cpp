@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "operators/formats/orc/orc_errors.h"
-#include "operators/formats/orc/orc_spec.h"
 
 namespace jaldi {
 namespace {
@@ -30,6 +29,20 @@ OrcChunk copy_chunk(ByteExtent stored, const std::uint8_t* bytes, std::size_t si
 }
 
 }  // namespace
+
+std::optional<Codec> orc_codec(orc_spec::Compression compression) {
+  using enum orc_spec::Compression;
+  switch (compression) {
+    case kNone: return std::nullopt;
+    case kZlib: return Codec::kDeflate;
+    case kSnappy: return Codec::kSnappy;
+    case kLzo: return Codec::kLzo;
+    case kLz4: return Codec::kLz4;
+    case kZstd: return Codec::kZstd;
+    case kBrotli: return Codec::kBrotli;
+  }
+  throw_damaged("its codec is unknown");
+}
 
 OrcSource::OrcSource(std::unique_ptr<InputFile> input)
     : file(std::move(input)),

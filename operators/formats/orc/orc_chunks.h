@@ -6,12 +6,16 @@
 #include <optional>
 
 #include "operators/formats/codecs/decompressor.h"
+#include "operators/formats/orc/orc_spec.h"
 #include "runtime/io/file_system.h"
 #include "runtime/memory/buffer.h"
 
 // A stream of an ORC file is a row of chunks that are compressed one by one.
 
 namespace jaldi {
+
+/// Nothing for kNone. Throws Damage for a number that names none.
+std::optional<Codec> orc_codec(orc_spec::Compression compression);
 
 struct ByteExtent {
   std::uint64_t offset = 0;

@@ -2,13 +2,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 // The numbers that ORC's specification gives to the fields of its messages, and to their choices.
 
 namespace jaldi::orc_spec {
 
 namespace postscript {
-enum { kFooterLength = 1, kCompression, kChunkBytes, kVersion, kMetadataLength, kWriterVersion };
+enum {
+  kFooterLength = 1,
+  kCompression,
+  kChunkBytes,
+  kVersion,
+  kMetadataLength,
+  kWriterVersion,
+  kMagicName = 8000
+};
 }
 namespace footer {
 enum {
@@ -24,9 +33,6 @@ enum {
 };
 enum { kCalendar = 11, kSoftwareVersion };
 }  // namespace footer
-namespace note {
-enum { kName = 1, kValue };
-}
 namespace type {
 enum { kKind = 1, kChildren, kFieldNames, kLength, kPrecision, kScale };
 }
@@ -41,7 +47,8 @@ enum { kKind = 1, kColumn, kLength };
 }
 namespace encoding {
 enum { kKind = 1, kDictionarySize, kBloomEncoding };
-}
+inline constexpr int kUtf8Bloom = 1;
+}  // namespace encoding
 namespace index_entry {
 enum { kPositions = 1, kStatistics };
 }
@@ -63,6 +70,8 @@ enum {
 };
 /// Of the message for each kind of value.
 enum { kMinimum = 1, kMaximum, kSum };
+/// The only field for booleans and for bytes.
+enum { kTotal = 1 };
 }  // namespace statistics
 
 /// The only field of an index, of a list of Bloom filters, and of the metadata and its part for a stripe.
@@ -70,7 +79,9 @@ inline constexpr int kEntries = 1;
 
 enum class Compression : std::uint8_t { kNone, kZlib, kSnappy, kLzo, kLz4, kZstd, kBrotli };
 enum class Calendar : std::uint8_t { kUnknown, kHybrid, kProleptic };
-enum class Writer : std::uint8_t { kJava, kCpp };
+/// The ORC project has given jaldi no number. Readers take one that they do not know for a writer without
+/// faults.
+enum class Writer : std::uint8_t { kJava, kCpp, kJaldi = 106 };
 enum class Encoding : std::uint8_t { kDirect, kDictionary, kDirectV2, kDictionaryV2 };
 
 enum class Stream : std::uint8_t {
@@ -107,6 +118,7 @@ enum class Kind : std::uint8_t {
   kUnknown,
 };
 
+inline constexpr std::string_view kMagic = "ORC";
 /// A chunk's header has 23 bits for its size.
 inline constexpr std::size_t kMostChunkBytes = (1 << 23) - 1;
 inline constexpr std::size_t kChunkHeaderBytes = 3;

@@ -12,7 +12,7 @@
 namespace jaldi {
 namespace {
 
-constexpr std::string_view kMagic = "ORC";
+using orc_spec::kMagic;
 
 void refuse_acid(const std::vector<std::string_view>& names) {
   constexpr std::array<std::string_view, 6> kAcidColumns{"operation", "originalTransaction", "bucket",
@@ -30,24 +30,7 @@ bool begins_with_magic(const OrcSource& source) {
   return std::ranges::equal(first, kMagic);
 }
 
-std::optional<Codec> codec_of(std::uint64_t compression) {
-  using enum orc_spec::Compression;
-  switch (static_cast<orc_spec::Compression>(std::min<std::uint64_t>(compression, UINT8_MAX))) {
-    case kNone: return std::nullopt;
-    case kZlib: return Codec::kDeflate;
-    case kSnappy: return Codec::kSnappy;
-    case kLzo: return Codec::kLzo;
-    case kLz4: return Codec::kLz4;
-    case kZstd: return Codec::kZstd;
-    case kBrotli: return Codec::kBrotli;
-  }
-  throw_damaged("its codec is unknown");
-}
-
 bool has_hybrid_calendar(const ProtoMessage& footer, const FormatProperties& properties) {
-  for (const std::string_view note : footer.all_bytes(orc_spec::footer::kNotes)) {
-    if (ProtoMessage(note).bytes(orc_spec::note::kName) == kOrcJulianNote) return true;
-  }
   const bool is_proleptic_by_default = boolean_property(properties, "orc.proleptic.gregorian.default", false);
   const std::uint64_t calendar = footer.integer(orc_spec::footer::kCalendar);
   return calendar == 0 ? !is_proleptic_by_default
@@ -109,7 +92,8 @@ void OrcTail::read_postscript() {
   const ProtoMessage postscript(bytes.substr(bytes.size() - size));
 
   if (postscript.has(field::kChunkBytes)) source.chunk_bytes = postscript.integer(field::kChunkBytes);
-  source.codec = codec_of(postscript.integer(field::kCompression));
+  source.codec = orc_codec(static_cast<orc_spec::Compression>(
+      std::min<std::uint64_t>(postscript.integer(field::kCompression), UINT8_MAX)));
   if (source.codec && (source.chunk_bytes == 0 || source.chunk_bytes > orc_spec::kMostChunkBytes))
     throw_damaged("the size of its chunks is out of range");
   writer.version = postscript.integer(field::kWriterVersion);

@@ -10,9 +10,6 @@
 
 namespace jaldi {
 
-/// A note in the files that jaldi writes.
-inline constexpr char kOrcJulianNote[] = "jaldi.dates.julian";
-
 struct OrcStripeInfo {
   /// The streams of its index, and then of its data. Its footer follows them.
   ByteExtent streams;

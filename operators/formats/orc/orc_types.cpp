@@ -104,4 +104,32 @@ Type from_orc(std::span<const OrcType> types, OrcColumnId column) {
   }
 }
 
+ProtoBuilder orc_type_message(const Type& type, std::span<const OrcColumnId> children) {
+  namespace field = orc_spec::type;
+  ProtoBuilder message;
+  const auto of_kind = [&](Kind kind) -> ProtoBuilder& { return message.integer(field::kKind, kind); };
+  switch (type.kind()) {
+    case TypeKind::kChar: of_kind(Kind::kChar).integer(field::kLength, type.length()); break;
+    case TypeKind::kVarchar: of_kind(Kind::kVarchar).integer(field::kLength, type.length()); break;
+    case TypeKind::kDecimal:
+      of_kind(Kind::kDecimal)
+          .integer(field::kPrecision, type.precision())
+          .integer(field::kScale, type.scale());
+      break;
+    case TypeKind::kArray: of_kind(Kind::kList); break;
+    case TypeKind::kMap: of_kind(Kind::kMap); break;
+    case TypeKind::kStruct:
+      of_kind(Kind::kStruct);
+      for (const Field& part : type.fields()) message.bytes(field::kFieldNames, part.name);
+      break;
+    default:
+      const auto* plain = std::ranges::find(kPlainKinds, type.kind(), &KindPair::second);
+      if (plain == kPlainKinds.end())
+        throw Error(ErrorCode::kUnsupported, "ORC cannot hold the type " + type.to_string());
+      of_kind(plain->first);
+  }
+  message.integers(field::kChildren, children);
+  return message;
+}
+
 }  // namespace jaldi

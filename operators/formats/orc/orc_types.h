@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "operators/formats/orc/orc_spec.h"
+#include "operators/formats/orc/proto_builder.h"
 #include "runtime/types/type.h"
 
 namespace jaldi {
@@ -31,5 +32,8 @@ std::vector<OrcType> parse_orc_types(std::span<const std::string_view> messages)
 /// Throws kUnsupported for a type that Hive lacks. A union becomes a struct of its tag and a field for each
 /// choice.
 Type from_orc(std::span<const OrcType> types, OrcColumnId column);
+
+/// Throws kUnsupported for a type that ORC lacks.
+ProtoBuilder orc_type_message(const Type& type, std::span<const OrcColumnId> children);
 
 }  // namespace jaldi

@@ -1,251 +1,215 @@
 #include "operators/formats/orc/orc_writer.h"
 
 #include <algorithm>
-#include <ranges>
+#include <utility>
 
-#include "operators/expression/calendar.h"
-#include "operators/formats/hybrid_calendar.h"
-#include "operators/formats/orc/orc_errors.h"
-#include "operators/formats/orc/orc_library.h"
-#include "operators/formats/orc/orc_tail.h"
-#include "operators/formats/properties.h"
+#include "operators/formats/orc/orc_chunks.h"
+#include "operators/formats/orc/orc_types.h"
+#include "operators/formats/orc/orc_write_options.h"
 #include "runtime/text.h"
 
 namespace jaldi {
 namespace {
 
-using Vector = orc::ColumnVectorBatch;
-
-/// Half of Hive's default: stripes are what a scan shares out among threads.
-constexpr std::uint64_t kDefaultStripeBytes = 32 << 20;
-constexpr std::uint64_t kDefaultBlockBytes = 64 << 10;
-constexpr std::uint64_t kDefaultIndexStride = 10'000;
-/// Hive's default: strings are dictionary-encoded unless more than this share of them is distinct.
-constexpr double kDictionaryThreshold = 0.8;
-
-constexpr double kDefaultFalsePositives = 0.01;
-
-/// Hive has an older name for some of ORC's properties.
-FormatProperties with_orc_names(FormatProperties properties) {
-  for (const auto& [old_name, name] : {std::pair("hive.exec.orc.default.compress", "orc.compress"),
-                                       {"hive.exec.orc.default.buffer.size", "orc.compress.size"},
-                                       {"hive.exec.orc.default.stripe.size", "orc.stripe.size"},
-                                       {"hive.exec.orc.default.row.index.stride", "orc.row.index.stride"}}) {
-    if (const auto old = properties.find(old_name); old != properties.end())
-      properties.try_emplace(name, old->second);
-  }
-  return properties;
-}
-
-/// A name stands for all the leaves under its column, and may go on to a struct's field.
-void add_bloom_columns(const orc::Type& type, const std::string& path, const std::set<std::string>& wanted,
-                       bool is_wanted, std::set<std::uint64_t>& ids) {
-  is_wanted |= wanted.contains(path);
-  if (is_wanted && type.getSubtypeCount() == 0) ids.insert(type.getColumnId());
-  for (std::size_t i = 0; i < type.getSubtypeCount(); ++i) {
-    const std::string name = type.getKind() == orc::STRUCT ? to_lower(type.getFieldName(i)) : "";
-    add_bloom_columns(*type.getSubtype(i), path.empty() ? name : path + "." + name, wanted, is_wanted, ids);
-  }
-}
-
-/// As in Hive, names that are no column's are passed over.
-std::set<std::uint64_t> bloom_columns_of(const orc::Type& row, const FormatProperties& properties) {
-  const std::string list = to_lower(text_property(properties, "orc.bloom.filter.columns", ""));
-  std::set<std::string> names;
-  for (const auto name : std::views::split(list, ',')) names.emplace(trim({name.begin(), name.end()}));
-  names.erase("");
-  std::set<std::uint64_t> ids;
-  add_bloom_columns(row, "", names, names.contains("*"), ids);
-  return ids;
-}
-
-orc::CompressionKind compression_of(const FormatProperties& properties) {
-  const std::string name = to_upper(trim(text_property(properties, "orc.compress", "ZSTD")));
-  if (name == "NONE") return orc::CompressionKind_NONE;
-  if (name == "ZLIB") return orc::CompressionKind_ZLIB;
-  if (name == "SNAPPY") return orc::CompressionKind_SNAPPY;
-  if (name == "LZ4") return orc::CompressionKind_LZ4;
-  if (name == "ZSTD") return orc::CompressionKind_ZSTD;
-  throw Error(ErrorCode::kUnsupported,
-              "orc.compress is '" + name + "', but the codecs are NONE, ZLIB, SNAPPY, LZ4 and ZSTD");
-}
-
-orc::WriterOptions options_of(const orc::Type& row, const FormatProperties& properties, OrcMemory& memory) {
-  const std::uint64_t block = count_property(properties, "orc.compress.size", kDefaultBlockBytes);
-  if (block == 0) throw Error(ErrorCode::kInvalid, "orc.compress.size must not be 0");
-  const bool has_index = boolean_property(properties, "orc.create.index", true);
-  orc::WriterOptions options;
-  options.setCompression(compression_of(properties))
-      .setCompressionBlockSize(block)
-      .setMemoryBlockSize(block)
-      .setOutputBufferCapacity(block)
-      .setStripeSize(count_property(properties, "orc.stripe.size", kDefaultStripeBytes))
-      .setRowIndexStride(has_index ? count_property(properties, "orc.row.index.stride", kDefaultIndexStride)
-                                   : 0)
-      .setColumnsUseBloomFilter(bloom_columns_of(row, properties))
-      .setBloomFilterFPP(share_property(properties, "orc.bloom.filter.fpp", kDefaultFalsePositives))
-      .setDictionaryKeySizeThreshold(kDictionaryThreshold)
-      .setUseTightNumericVector(true)
-      .setMemoryPool(&memory);
-  return options;
-}
-
-/// Fills the library's vectors from columns, which it keeps alive because strings are not copied.
-class VectorFiller {
- public:
-  /// Rows that are NULL in `parent` are NULL in `vector` too, as the library requires.
-  void fill(const Column& column, Vector& vector, const Vector* parent = nullptr) {
-    const Column flat = kept_.emplace_back(column.flatten());
-    vector.resize(flat.size());
-    vector.numElements = flat.size();
-    fill_presence(flat, vector, parent);
-    switch (flat.type().kind()) {
-      case TypeKind::kBoolean:
-      case TypeKind::kTinyInt: return copy(flat, as<orc::ByteVectorBatch>(vector).data);
-      case TypeKind::kSmallInt: return copy(flat, as<orc::ShortVectorBatch>(vector).data);
-      case TypeKind::kInt: return copy(flat, as<orc::IntVectorBatch>(vector).data);
-      case TypeKind::kBigInt: return copy(flat, as<orc::LongVectorBatch>(vector).data);
-      case TypeKind::kFloat: return copy(flat, as<orc::FloatVectorBatch>(vector).data);
-      case TypeKind::kDouble: return copy(flat, as<orc::DoubleVectorBatch>(vector).data);
-      case TypeKind::kDecimal: return fill_decimals(flat, vector);
-      case TypeKind::kDate: return fill_dates(flat, as<orc::LongVectorBatch>(vector));
-      case TypeKind::kTimestamp:
-      case TypeKind::kTimestampLocalTz: return fill_timestamps(flat, as<orc::TimestampVectorBatch>(vector));
-      case TypeKind::kArray: return fill_arrays(flat, as<orc::ListVectorBatch>(vector));
-      case TypeKind::kMap: return fill_maps(flat, as<orc::MapVectorBatch>(vector));
-      case TypeKind::kStruct: return fill_fields(flat.parts().children, vector);
-      default: return fill_strings(flat, as<orc::StringVectorBatch>(vector));
-    }
-  }
-
-  void fill_fields(std::span<const Column> fields, Vector& vector) {
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      fill(fields[i], *as<orc::StructVectorBatch>(vector).fields[i], &vector);
-    }
-  }
-
- private:
-  template <typename Derived>
-  static Derived& as(Vector& vector) {
-    return dynamic_cast<Derived&>(vector);
-  }
-
-  template <typename T>
-  static void copy(const Column& flat, orc::DataBuffer<T>& out) {
-    std::copy_n(flat.values<T>(), flat.size(), out.data());
-  }
-
-  static void fill_presence(const Column& flat, Vector& vector, const Vector* parent) {
-    char* present = vector.notNull.data();
-    const bool inherits = parent != nullptr && parent->hasNulls;
-    vector.hasNulls = inherits || flat.may_have_nulls();
-    std::fill_n(present, flat.size(), 1);
-    for (std::size_t row = 0; vector.hasNulls && row < flat.size(); ++row) {
-      present[row] = static_cast<char>(!flat.is_null(row) && (!inherits || parent->notNull[row] != 0));
-    }
-  }
-
-  static void fill_decimals(const Column& flat, Vector& vector) {
-    if (flat.storage() == Storage::kInt64) return copy(flat, as<orc::Decimal64VectorBatch>(vector).values);
-    std::transform(flat.values<Int128>(), flat.values<Int128>() + flat.size(),
-                   as<orc::Decimal128VectorBatch>(vector).values.data(), [](Int128 value) {
-                     return orc::Int128(static_cast<std::int64_t>(value >> 64),
-                                        static_cast<std::uint64_t>(value));
-                   });
-  }
-
-  static void fill_dates(const Column& flat, orc::LongVectorBatch& vector) {
-    const auto* days = flat.values<std::int32_t>();
-    std::transform(days, days + flat.size(), vector.data.data(), hybrid_from_proleptic);
-  }
-
-  static void fill_timestamps(const Column& flat, orc::TimestampVectorBatch& vector) {
-    for (std::size_t row = 0; row < flat.size(); ++row) {
-      const DayAndTime time = split_timestamp(flat.values<Int128>()[row]);
-      vector.data[row] =
-          hybrid_from_proleptic(time.days) * (kNanosPerDay / kNanosPerSecond) + time.nanos / kNanosPerSecond;
-      vector.nanoseconds[row] = time.nanos % kNanosPerSecond;
-    }
-  }
-
-  static void fill_strings(const Column& flat, orc::StringVectorBatch& vector) {
-    const auto* strings = flat.values<StringRef>();
-    for (std::size_t row = 0; row < flat.size(); ++row) {
-      vector.data[row] = const_cast<char*>(strings[row].data());  // The library only reads them.
-      vector.length[row] = strings[row].size();
-    }
-  }
-
-  /// Returns the elements of the lists that are present, end to end.
-  static Column fill_offsets(const Column& flat, const Vector& vector,
-                             orc::DataBuffer<std::int64_t>& offsets) {
-    std::vector<RowId> elements;
-    offsets[0] = 0;
-    for (std::size_t row = 0; row < flat.size(); ++row) {
-      const ListRange list = vector.notNull[row] != 0 ? flat.values<ListRange>()[row] : ListRange{};
-      for (RowId i = 0; i < list.size; ++i) elements.push_back(list.offset + i);
-      offsets[row + 1] = static_cast<std::int64_t>(elements.size());
-    }
-    return take(flat.child(0), elements);
-  }
-
-  void fill_arrays(const Column& flat, orc::ListVectorBatch& vector) {
-    fill(fill_offsets(flat, vector, vector.offsets), *vector.elements);
-  }
-
-  void fill_maps(const Column& flat, orc::MapVectorBatch& vector) {
-    const Column entries = fill_offsets(flat, vector, vector.offsets).flatten();
-    fill(entries.child(0), *vector.keys);
-    fill(entries.child(1), *vector.elements);
-  }
-
-  std::vector<Column> kept_;
-};
+/// Rows are encoded in pieces that stay in the cache.
+constexpr std::size_t kMostRowsAtOnce = 4096;
+constexpr std::size_t kTransferBytes = 256 << 10;
 
 class OrcWriter final : public FormatWriter {
  public:
   OrcWriter(std::unique_ptr<OutputFile> file, const Schema& schema, const FormatProperties& properties)
-      : stream_(as_orc_stream(std::move(file))) {
-    call([&] {
-      type_ = to_orc(Type::structure(schema));
-      writer_ =
-          orc::createWriter(*type_, stream_.get(), options_of(*type_, with_orc_names(properties), memory_));
-      // The library cannot state the calendar in the footer, and a reader's default may be another.
-      writer_->addUserMetadata(kOrcJulianNote, "true");
-      vectors_ = writer_->createRowBatch(1);
-    });
+      : file_(std::move(file)),
+        options_(properties),
+        deflater_(orc_codec(options_.compression), options_.chunk_bytes) {
+    add_column(Type::structure(schema), "");
+    append(orc_spec::kMagic);
   }
 
   void write(const Batch& batch) override {
-    call([&] {
-      VectorFiller filler;
-      vectors_->resize(batch.rows);
-      vectors_->numElements = batch.rows;
-      // The library writes these flags out even when hasNulls is false.
-      std::fill_n(vectors_->notNull.data(), batch.rows, 1);
-      filler.fill_fields(batch.columns, *vectors_);
-      writer_->add(*vectors_);
-    });
+    const std::size_t stride = options_.index_stride > 0 ? options_.index_stride : SIZE_MAX;
+    for (std::size_t done = 0, some = 0; done < batch.rows; done += some) {
+      for (std::size_t id = 0; stripe_rows_ % stride == 0 && id < columns_.size(); ++id) {
+        WrittenColumn& column = columns_[id];
+        if (stripe_rows_ == 0) column.writer = make_orc_column_writer(column.type, deflater_, column.bloom);
+        column.writer->start_entry();
+      }
+      some = std::min({batch.rows - done, kMostRowsAtOnce, stride - stripe_rows_ % stride});
+      write(0, Column::flat(no_fields_, some, {}));
+      for (std::size_t i = 0; i < batch.columns.size(); ++i)
+        write(columns_[0].children[i], slice(batch.columns[i], done, some));
+      stripe_rows_ += some;
+      if (sum_over_writers(&OrcColumnWriter::size) >= options_.stripe_bytes) write_stripe();
+    }
   }
 
-  [[nodiscard]] std::size_t buffered_bytes() const override { return memory_.allocated_bytes(); }
+  [[nodiscard]] std::size_t buffered_bytes() const override {
+    return sum_over_writers(&OrcColumnWriter::allocated_bytes) + deflater_.allocated_bytes();
+  }
 
   void flush() override {
-    call([&] { writer_->writeIntermediateFooter(); });
+    write_stripe();
+    deflater_.free_memory();
   }
 
   void close() override {
-    call([&] { writer_->close(); });
+    namespace field = orc_spec::footer;
+    gather_stripe();
+    footer_.integer(field::kHeaderLength, orc_spec::kMagic.size())
+        .integer(field::kContentLength, size_)
+        .integer(field::kRows, file_rows_)
+        .integer(field::kIndexStride, options_.index_stride)
+        .integer(field::kWriter, orc_spec::Writer::kJaldi)
+        .integer(field::kCalendar, orc_spec::Calendar::kHybrid)
+        .bytes(field::kSoftwareVersion, "jaldi " JALDI_VERSION);
+    for (const WrittenColumn& column : columns_) {
+      footer_.message(field::kTypes, orc_type_message(column.type, column.children));
+      footer_.message(field::kStatistics, column.tally.message(column.type));
+    }
+    const std::size_t metadata_size = append_deflated(stripe_statistics_);
+    append_postscript(metadata_size, append_deflated(footer_));
+    send();
+    file_->close();
   }
 
  private:
-  static void call(const std::function<void()>& action) { in_context("cannot write an ORC file", action); }
+  struct WrittenColumn {
+    Type type;
+    OrcBloomShape bloom;
+    std::vector<OrcColumnId> children;
+    /// Of the finished stripes.
+    OrcTally tally;
+    /// Of the current stripe, once that has rows.
+    std::unique_ptr<OrcColumnWriter> writer;
+  };
 
-  OrcMemory memory_;
-  std::unique_ptr<orc::OutputStream> stream_;
-  std::unique_ptr<orc::Type> type_;
-  std::unique_ptr<orc::Writer> writer_;
-  std::unique_ptr<Vector> vectors_;
+  void add_column(const Type& type, const std::string& path) {
+    std::ignore = orc_type_message(type, {});  // It refuses a type before any row is written.
+    const std::size_t id = columns_.size();
+    columns_.push_back({type, options_.bloom_shape(type, path)});
+    if (!type.is_nested()) return;
+    const Schema parts = type.kind() == TypeKind::kArray ? Schema{{"", type.element()}}
+                         : type.kind() == TypeKind::kMap ? type.element().fields()
+                                                         : type.fields();
+    for (const Field& part : parts) {
+      columns_[id].children.push_back(columns_.size());
+      add_column(part.type, (id == 0 ? "" : path + ".") + to_lower(part.name));
+    }
+  }
+
+  void write(OrcColumnId id, const Column& column) {
+    const std::vector<Column> parts = columns_[id].writer->write(column);
+    for (std::size_t i = 0; i < parts.size(); ++i) write(columns_[id].children[i], parts[i]);
+  }
+
+  [[nodiscard]] std::size_t sum_over_writers(std::size_t (OrcColumnWriter::*bytes)() const) const {
+    std::size_t sum = 0;
+    for (const WrittenColumn& column : columns_) sum += column.writer ? (*column.writer.*bytes)() : 0;
+    return sum;
+  }
+
+  void write_stripe() {
+    gather_stripe();
+    send();
+  }
+
+  /// The indexes of all columns come before their data.
+  void gather_stripe() {
+    if (stripe_rows_ == 0) return;
+    ProtoBuilder footer;
+    ProtoBuilder statistics;
+    std::vector<WrittenOrcColumn> written;
+    for (WrittenColumn& column : columns_) {
+      const WrittenOrcColumn& own =
+          written.emplace_back(std::exchange(column.writer, {})->finish(options_.index_stride > 0));
+      column.tally.include(own.tally);
+      statistics.message(orc_spec::kEntries, own.tally.message(column.type));
+      footer.message(orc_spec::stripe_footer::kEncodings, own.encoding);
+    }
+    stripe_statistics_.message(orc_spec::kEntries, statistics);
+    footer.bytes(orc_spec::stripe_footer::kWriterZone, "GMT");
+
+    namespace field = orc_spec::stripe;
+    ProtoBuilder stripe;
+    stripe.integer(field::kOffset, size_).integer(field::kRows, stripe_rows_);
+    stripe.integer(field::kIndexLength, append_streams(written, &WrittenOrcColumn::index, footer));
+    stripe.integer(field::kDataLength, append_streams(written, &WrittenOrcColumn::data, footer));
+    stripe.integer(field::kFooterLength, append_deflated(footer));
+    footer_.message(orc_spec::footer::kStripes, stripe);
+    file_rows_ += std::exchange(stripe_rows_, 0);
+  }
+
+  /// These return the bytes that they add to the file.
+  std::size_t append_streams(std::span<const WrittenOrcColumn> columns,
+                             std::vector<WrittenOrcColumn::Stream> WrittenOrcColumn::* streams,
+                             ProtoBuilder& footer) {
+    namespace field = orc_spec::stream;
+    const std::uint64_t start = size_;
+    for (std::size_t id = 0; id < columns.size(); ++id) {
+      for (const auto& [kind, pieces] : columns[id].*streams) {
+        ProtoBuilder stream;
+        stream.integer(field::kKind, kind)
+            .integer(field::kColumn, id)
+            .integer(field::kLength, append(pieces));
+        footer.message(orc_spec::stripe_footer::kStreams, stream);
+      }
+    }
+    return size_ - start;
+  }
+
+  std::size_t append_deflated(const ProtoBuilder& message) {
+    std::vector<Buffer> chunks;
+    deflater_.deflate(message.view(), chunks);
+    return append(chunks);
+  }
+
+  std::size_t append(std::span<const Buffer> pieces) {
+    const std::uint64_t start = size_;
+    for (const Buffer& piece : pieces) append({piece.data<char>(), piece.size()});
+    return size_ - start;
+  }
+
+  void append_postscript(std::size_t metadata_size, std::size_t footer_size) {
+    namespace field = orc_spec::postscript;
+    // Every writer but Java's counts its versions from this one.
+    constexpr int kFirstWriterVersion = 6;
+    ProtoBuilder postscript;
+    postscript.integer(field::kFooterLength, footer_size)
+        .integer(field::kCompression, options_.compression)
+        .integer(field::kChunkBytes, options_.chunk_bytes)
+        .integers(field::kVersion, std::array{0U, 12U})
+        .integer(field::kMetadataLength, metadata_size)
+        .integer(field::kWriterVersion, kFirstWriterVersion)
+        .bytes(field::kMagicName, orc_spec::kMagic);
+    append(std::string(postscript.view()) + static_cast<char>(postscript.view().size()));
+  }
+
+  void append(std::string_view bytes) {
+    unsent_.append(bytes);
+    size_ += bytes.size();
+    if (unsent_.size() < kTransferBytes) return;
+    file_->write(unsent_.view());
+    unsent_.clear();
+  }
+
+  void send() {
+    if (unsent_.size() > 0) file_->write(unsent_.view());
+    unsent_ = {};
+  }
+
+  std::unique_ptr<OutputFile> file_;
+  OrcWriteOptions options_;
+  OrcDeflater deflater_;
+  /// The root is told only how many rows there are, since its fields need not be flat.
+  Type no_fields_ = Type::structure({});
+  /// In preorder.
+  std::vector<WrittenColumn> columns_;
+  std::uint64_t stripe_rows_ = 0;
+  std::uint64_t file_rows_ = 0;
+  ProtoBuilder footer_;
+  ProtoBuilder stripe_statistics_;
+  /// Of the file, with the bytes that it has yet to be sent.
+  std::uint64_t size_ = 0;
+  ByteBuffer unsent_;
 };
 
 }  // namespace

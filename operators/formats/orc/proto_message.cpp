@@ -7,7 +7,6 @@
 namespace jaldi {
 namespace {
 
-enum WireType { kVarint = 0, kFixed64 = 1, kWithLength = 2, kFixed32 = 5 };
 constexpr char kSubject[] = "its metadata";
 
 }  // namespace

@@ -14,6 +14,8 @@ namespace jaldi {
 /// wants little of it. The bytes must outlive it. Fields are numbered below 16. Throws Damage.
 class ProtoMessage {
  public:
+  enum WireType : std::uint8_t { kVarint = 0, kFixed64 = 1, kWithLength = 2, kFixed32 = 5 };
+
   ProtoMessage() = default;
   explicit ProtoMessage(std::string_view bytes);
   explicit ProtoMessage(const Buffer& bytes) : ProtoMessage({bytes.data<char>(), bytes.size()}) {}

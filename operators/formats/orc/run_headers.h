@@ -3,9 +3,19 @@
 #include <array>
 #include <cstdint>
 
-// The headers of version 2 of ORC's integer runs.
+// How ORC's runs are laid out, above all those of version 2 of its integers.
 
 namespace jaldi {
+
+inline constexpr std::size_t kLongestRun = 512;
+inline constexpr std::size_t kShortestRepeat = 3;
+
+/// ORC fills a byte from its highest bit down.
+constexpr std::uint64_t with_bytes_mirrored(std::uint64_t word) {
+  word = (word & 0x0F0F'0F0F'0F0F'0F0F) << 4 | (word >> 4 & 0x0F0F'0F0F'0F0F'0F0F);
+  word = (word & 0x3333'3333'3333'3333) << 2 | (word >> 2 & 0x3333'3333'3333'3333);
+  return (word & 0x5555'5555'5555'5555) << 1 | (word >> 1 & 0x5555'5555'5555'5555);
+}
 
 /// The highest two bits of a run's first byte.
 enum RunKind : std::uint8_t { kRepeatRun, kDirectRun, kPatchedRun, kDeltaRun };
@@ -42,7 +52,7 @@ inline constexpr auto kRunHeaders = [] {
     RunHeader& header = headers[byte];
     header = {.least_count = static_cast<std::uint16_t>(byte % 2 * 256 + 1), .count_mask = 0xFF, .size = 2};
     if (byte / 64 == kRepeatRun) {
-      header = {.least_count = static_cast<std::uint16_t>(byte % 8 + 3), .size = 1};
+      header = {.least_count = static_cast<std::uint16_t>(byte % 8 + kShortestRepeat), .size = 1};
       header.width = byte / 8 * 8 + 8;
       header.least_bits = 8 + header.width;
     } else if (byte / 64 == kDirectRun) {

@@ -4,8 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "operators/formats/orc/run_headers.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "operators/formats/orc/run_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -273,8 +271,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace jaldi {
 namespace {
-
-constexpr std::size_t kShortestRepeat = 3;
 
 /// A header below 128 counts repeats, and any other the literals that follow it.
 std::size_t count_of_simple_run(std::uint8_t header) {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "operators/formats/orc/byte_window.h"
+#include "operators/formats/orc/run_headers.h"
 
 // Decodes ORC's run-length encodings and varints. The input is padded as a Buffer is. Throws Damage.
 
 namespace jaldi {
 
-inline constexpr std::size_t kLongestRun = 512;
 /// The values that a kernel may write beyond those that are wanted.
 inline constexpr std::size_t kRunSlack = kLongestRun + 16;
 

@@ -7,16 +7,6 @@
 #include "runtime/columns/bitmap.h"
 
 namespace jaldi {
-namespace {
-
-/// ORC fills a byte from its highest bit down.
-std::uint64_t with_bytes_mirrored(std::uint64_t word) {
-  word = (word & 0x0F0F'0F0F'0F0F'0F0F) << 4 | (word >> 4 & 0x0F0F'0F0F'0F0F'0F0F);
-  word = (word & 0x3333'3333'3333'3333) << 2 | (word >> 2 & 0x3333'3333'3333'3333);
-  return (word & 0x5555'5555'5555'5555) << 1 | (word >> 1 & 0x5555'5555'5555'5555);
-}
-
-}  // namespace
 
 void RunStream::seek(StreamPosition position) {
   OrcStream::seek(position);

@@ -76,24 +76,6 @@ void append_plain(std::span<const T> values, const WrittenLeaf& leaf, ByteBuffer
 }
 
 template <typename T>
-ValueBounds bounds_of(std::span<const T> values) {
-  if (values.empty()) return {};
-  T min = values[0];
-  T max = values[0];
-  bool has_nan = false;
-  for (const T& value : values) {
-    if constexpr (std::is_floating_point_v<T>) has_nan |= value != value;
-    min = value < min ? value : min;
-    max = max < value ? value : max;
-  }
-  if constexpr (std::is_floating_point_v<T>) {  // Either zero may stand for the other.
-    if (min == 0) min = -T{0};
-    if (max == 0) max = T{0};
-  }
-  return {Value::from(min), Value::from(max), has_nan};
-}
-
-template <typename T>
 class TypedEncoder final : public ValueEncoder {
  public:
   TypedEncoder(const WrittenLeaf& leaf, std::size_t dictionary_bytes)
@@ -219,13 +201,6 @@ class TypedEncoder final : public ValueEncoder {
 };
 
 }  // namespace
-
-void ValueBounds::include(const ValueBounds& other) {
-  is_unordered |= other.is_unordered;
-  if (other.min.is_null()) return;
-  if (min.is_null() || other.min < min) min = other.min;
-  if (other.max > max) max = other.max;
-}
 
 std::unique_ptr<ValueEncoder> make_value_encoder(const WrittenLeaf& leaf, std::size_t dictionary_bytes) {
   return visit_primitive(leaf.type.storage(), [&]<typename T>() -> std::unique_ptr<ValueEncoder> {

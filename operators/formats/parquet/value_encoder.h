@@ -3,19 +3,10 @@
 #include <memory>
 
 #include "operators/formats/parquet/written_schema.h"
+#include "operators/formats/value_bounds.h"
 #include "runtime/columns/column.h"
 
 namespace jaldi {
-
-/// The least and the greatest of some values. Both are NULL if there are none.
-struct ValueBounds {
-  Value min;
-  Value max;
-  /// NaN has no place in Parquet's order, and neither has an INT96.
-  bool is_unordered = false;
-
-  void include(const ValueBounds& other);
-};
 
 /// Encodes the values of one column chunk, a page at a time: as codes into a dictionary for as long as that
 /// pays, and from then on as they are.

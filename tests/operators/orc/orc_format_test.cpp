@@ -2,6 +2,7 @@
 #include <orc/OrcFile.hh>
 
 #include "operators/expression/calendar.h"
+#include "operators/formats/hybrid_calendar.h"
 #include "runtime/text.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/support/temporary_folder.h"
@@ -109,6 +110,39 @@ TEST_CASE_FIXTURE(OrcFixture, "ORC statistics bound the values, or say nothing")
     CHECK(statistics.max == (column < 5 ? high[column] : Value()));
     CHECK(statistics.null_count.value_or(0) == (column < 7 ? 1 : 0));
   }
+}
+
+TEST_CASE_FIXTURE(OrcFixture, "the library understands our ORC statistics and Bloom filters") {
+  const Schema schema = schema_from("i:int,s:string,b:boolean,p:decimal(9,2),t:timestamp");
+  write_file(orc_format(), path, schema,
+             {{number(-7), Value::string("a longer string"), number(1), number(-150), number(-2'000'000'001)},
+              {Value(), Value::string("b"), number(0), number(20), number(1'000'002'000)}},
+             {{"orc.bloom.filter.columns", "*"}});
+  const auto library = orc::createReader(orc::readLocalFile(path), {});
+  const auto all = library->getStatistics();
+  const auto& ints = dynamic_cast<const orc::IntegerColumnStatistics&>(*all->getColumnStatistics(1));
+  CHECK((ints.getMinimum() == -7 && ints.getMaximum() == -7 && ints.hasNull() &&
+         ints.getNumberOfValues() == 1));
+  const auto& strings = dynamic_cast<const orc::StringColumnStatistics&>(*all->getColumnStatistics(2));
+  CHECK((strings.getMaximum() == "b" && strings.getTotalLength() == 16 && !strings.hasNull()));
+  CHECK(dynamic_cast<const orc::BooleanColumnStatistics&>(*all->getColumnStatistics(3)).getTrueCount() == 1);
+  CHECK(dynamic_cast<const orc::DecimalColumnStatistics&>(*all->getColumnStatistics(4))
+            .getMinimum()
+            .toString() == "-1.50");
+  const auto& times = dynamic_cast<const orc::TimestampColumnStatistics&>(*all->getColumnStatistics(5));
+  CHECK((times.getMinimum() == -2001 && times.getMinimumNanos() == 999'999));
+  CHECK((times.getMaximum() == 1000 && times.getMaximumNanos() == 2000));
+
+  auto filters = library->getBloomFilters(0, {1, 2});
+  CHECK((filters[1].entries.at(0)->testLong(-7) && !filters[1].entries[0]->testLong(7)));
+  CHECK((filters[2].entries.at(0)->testBytes("a longer string", 15) &&
+         !filters[2].entries[0]->testBytes("a", 1)));
+}
+
+TEST_CASE("before 1900 a zone of Hive's old writers has its standard offset of today") {
+  const OldJavaZone zone(TimeZone::named("America/Los_Angeles"));
+  CHECK(zone.offset_at(whole_seconds(midnight_of(days_from_civil({1850, 7, 1})))) == -8 * 3600);
+  CHECK(zone.offset_at(whole_seconds(midnight_of(days_from_civil({1990, 7, 1})))) == -7 * 3600);
 }
 
 TEST_CASE_FIXTURE(OrcFixture, "ORC files that cannot be read are named with the cause") {

@@ -116,12 +116,13 @@ void append(Vector& vector, const Value& value) {
 
 }  // namespace
 
-Rows read_with_orc_library(const std::string& path) {
+Rows read_with_orc_library(const std::string& path, std::uint64_t first_row) {
   const auto reader =
       orc::createReader(orc::readLocalFile(path), {})
           ->createRowReader(orc::RowReaderOptions().forcedScaleOnHive11Decimal(kUnscaledDecimalScale));
   const orc::Type& type = reader->getSelectedType();
   const auto vectors = reader->createRowBatch(1000);
+  if (first_row > 0) reader->seekToRow(first_row);
   Rows rows;
   while (reader->next(*vectors)) {
     for (std::size_t row = 0; row < vectors->numElements; ++row) {

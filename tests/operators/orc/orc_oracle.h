@@ -10,7 +10,7 @@
 namespace jaldi::testing {
 
 /// A union comes as jaldi reads it: its tag, then a field for each choice. Bare values come as one column.
-Rows read_with_orc_library(const std::string& path);
+Rows read_with_orc_library(const std::string& path, std::uint64_t first_row = 0);
 
 /// A stripe ends after every `stripe_rows`. A row without values is NULL as a whole.
 void write_with_orc_library(const std::string& path, const Schema& schema, const Rows& rows,

@@ -1,11 +1,10 @@
-#include <hwy/targets.h>
-
 #include <cstdlib>
 #include <numeric>
 
 #include "operators/formats/orc/run_headers.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/operators/orc/orc_oracle.h"
+#include "tests/support/simd_targets.h"
 #include "tests/support/temporary_folder.h"
 
 namespace jaldi::testing {
@@ -25,13 +24,18 @@ void require_same(const Rows& found, const Rows& expected) {
   if (left != found.end()) REQUIRE(*left == *right);
 }
 
-struct ReaderFixture {
-  ~ReaderFixture() { hwy::SetSupportedTargetsForTest(0); }
-
-  void choose_instructions(std::uint64_t turn) {
-    hwy::SetSupportedTargetsForTest(0);
-    constexpr std::array<std::int64_t, 3> kLeftOut{0, HWY_AVX2 - 1, HWY_SSE4 - 1};
-    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~kLeftOut[turn % kLeftOut.size()]);
+struct CodingFixture {
+  /// The instruction sets take turns with the seeds.
+  void with_seeds(std::uint64_t usual_count, const std::function<void(std::uint64_t)>& check) {
+    const std::size_t targets = hwy::SupportedAndGeneratedTargets().size();
+    std::uint64_t first = 0;
+    with_each_simd_target([&] {
+      for (std::uint64_t seed = first++; seed < rounds(usual_count); seed += targets) {
+        CAPTURE(seed);
+        random.seed(seed);
+        check(seed);
+      }
+    });
   }
 
   template <typename T>
@@ -116,6 +120,24 @@ struct ReaderFixture {
     check_distant_reads(*opened, expected, std::max<std::size_t>(3000, expected.size() / 5));
   }
 
+  /// The library reads all rows, and seeks by the index.
+  void check_own_writer(const Schema& schema, const Rows& rows) {
+    const FormatProperties properties{{"orc.compress", one_of({"NONE", "ZLIB", "SNAPPY", "LZ4", "ZSTD"})},
+                                      {"orc.compress.size", one_of({"50", "1000", "65536"})},
+                                      {"orc.stripe.size", one_of({"30000", "10000000"})},
+                                      {"orc.row.index.stride", one_of({"0", "77", "1000"})}};
+    const auto writer = orc_format().create(make_local_file_system()->create(path), schema, properties);
+    for (const Batch& batch : batches_of(schema, rows, one_of({13, 5000})))
+      writer->write(reencode(batch, random));
+    writer->close();
+    REQUIRE((read_file(orc_format(), path, schema) == rows));
+    const Rows stored = read_with_orc_library(path);
+    check_all_ways(path, stored);
+    const std::size_t first = random() % rows.size();
+    require_same(read_with_orc_library(path, first),
+                 Rows(stored.begin() + static_cast<std::ptrdiff_t>(first), stored.end()));
+  }
+
   TemporaryFolder folder;
   std::string path = folder.path() + "/file.orc";
   Random random{1};
@@ -129,12 +151,9 @@ TEST_CASE("ORC's widths are those of its specification") {
     CHECK(packed_width(width_code(bits)) == (bits <= 24 ? bits : *std::ranges::lower_bound(wide, bits)));
 }
 
-TEST_CASE_FIXTURE(ReaderFixture, "ORC files of every type read as the library reads them") {
+TEST_CASE_FIXTURE(CodingFixture, "ORC files of every type read as the library reads them") {
   const Schema all = storable_schema();
-  for (std::uint64_t seed = 0; seed < rounds(40); ++seed) {
-    CAPTURE(seed);
-    random.seed(seed);
-    choose_instructions(seed);
+  with_seeds(40, [&](std::uint64_t seed) {
     const Schema schema{all[seed % all.size()], {"other", all[random() % all.size()].type}};
     Rows rows(1 + random() % 4000);
     const auto distinct = one_of<std::uint64_t>({2, 20, 1'000'000});
@@ -146,15 +165,22 @@ TEST_CASE_FIXTURE(ReaderFixture, "ORC files of every type read as the library re
     }
     write_with_orc_library(path, schema, rows, random_options(), one_of<std::size_t>({2500, SIZE_MAX}));
     check_all_ways(path, read_with_orc_library(path));
-  }
+  });
 }
 
-TEST_CASE_FIXTURE(ReaderFixture, "ORC's integer runs and varints give back what was written") {
+TEST_CASE_FIXTURE(CodingFixture, "the library reads our ORC files of every type as we do") {
+  const Schema all = storable_schema();
+  with_seeds(all.size(), [&](std::uint64_t seed) {
+    const Schema schema{all[seed % all.size()]};
+    const std::size_t count = 1 + random() % (schema[0].type.is_text() ? 25'000 : 3000);
+    const auto distinct = one_of<std::uint64_t>({1, 20, 1'000'000});
+    check_own_writer(schema, random_rows(schema, count, random, distinct, one_of({0.0, 0.01, 0.5, 1.0})));
+  });
+}
+
+TEST_CASE_FIXTURE(CodingFixture, "ORC's integer runs and varints give back what was written") {
   const Schema schema = schema_from("s:smallint,i:int,b:bigint,n:decimal(18,2),w:decimal(38,4)");
-  for (std::uint64_t seed = 0; seed < rounds(12); ++seed) {
-    CAPTURE(seed);
-    random.seed(seed);
-    choose_instructions(seed);
+  with_seeds(12, [&](std::uint64_t) {
     Rows rows(6000);
     for (const std::uint64_t bits : {16, 32, 64, 60, 64}) {
       const std::vector<std::int64_t> numbers = patterned_numbers(rows.size(), bits);
@@ -165,10 +191,11 @@ TEST_CASE_FIXTURE(ReaderFixture, "ORC's integer runs and varints give back what 
     }
     write_with_orc_library(path, schema, rows, random_options());
     check_all_ways(path, rows);
-  }
+    check_own_writer(schema, rows);
+  });
 }
 
-TEST_CASE_FIXTURE(ReaderFixture, "a large ORC stripe is read in splits, in any order") {
+TEST_CASE_FIXTURE(CodingFixture, "a large ORC stripe is read in splits, in any order") {
   const Schema schema = schema_from("i:int,s:string");
   Rows rows(400'000);
   for (std::size_t row = 0; row < rows.size(); ++row)
@@ -198,13 +225,11 @@ TEST_CASE_FIXTURE(ReaderFixture, "a large ORC stripe is read in splits, in any o
   }
 }
 
-TEST_CASE_FIXTURE(ReaderFixture, "a damaged ORC file gives the library's answer or an error that names it") {
+TEST_CASE_FIXTURE(CodingFixture, "a damaged ORC file gives the library's answer or an error that names it") {
   const Schema all = storable_schema();
   std::size_t errors = 0;
   std::size_t compared = 0;
-  for (std::uint64_t seed = 0; seed < rounds(40); ++seed) {
-    random.seed(seed);
-    choose_instructions(seed);
+  with_seeds(40, [&](std::uint64_t seed) {
     const Schema schema{all[seed % all.size()], {"runs", TypeKind::kBigInt}};
     Rows rows = random_rows(schema, 200, random, one_of({20, 1000}));
     const std::vector<std::int64_t> numbers = patterned_numbers(rows.size(), 64);
@@ -214,7 +239,6 @@ TEST_CASE_FIXTURE(ReaderFixture, "a damaged ORC file gives the library's answer 
     write_with_orc_library(path, schema, rows, options);
     const std::string bytes = read_whole_file(*make_local_file_system(), path);
     for (int round = 0; round < 20; ++round) {
-      CAPTURE(seed);
       CAPTURE(round);
       std::string damaged = bytes;
       damaged[random() % bytes.size()] ^=
@@ -242,12 +266,12 @@ TEST_CASE_FIXTURE(ReaderFixture, "a damaged ORC file gives the library's answer 
           const std::exception&) {  // NOLINT(bugprone-empty-catch): it checks parts that we never look at.
       }
     }
-  }
+  });
   CHECK(errors > 100);
   CHECK(compared > 100);
 }
 
-TEST_CASE_FIXTURE(ReaderFixture, "ORC files of Hive and of the ORC project read as the library reads them" *
+TEST_CASE_FIXTURE(CodingFixture, "ORC files of Hive and of the ORC project read as the library reads them" *
                                      doctest::skip(std::getenv("JALDI_SHARED") == nullptr)) {
   const std::uint64_t most_rows = 1000 * rounds(30);
   const auto files = make_local_file_system();
