@@ -17,6 +17,9 @@ std::uint64_t count_property(const FormatProperties& properties, const std::stri
 /// How many bytes make a split of a file that can be cut anywhere. Not 0.
 std::uint64_t split_bytes_property(const FormatProperties& properties);
 
+/// A scan sets this to how many splits it would like of a file.
+inline constexpr char kWantedSplitsProperty[] = "jaldi.wanted.splits";
+
 /// A number above 0 and below 1.
 double share_property(const FormatProperties& properties, const std::string& name, double fallback);
 

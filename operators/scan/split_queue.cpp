@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "operators/formats/bucket_file.h"
+#include "operators/formats/properties.h"
 #include "operators/scan/converted_file.h"
 #include "operators/scan/data_files.h"
 #include "operators/scan/pruning.h"
@@ -15,6 +16,8 @@ constexpr std::size_t kMostFilesInGroup = 256;
 /// Each part of a split inflates the dictionaries and a page of each column again.
 constexpr std::uint64_t kLeastRowsInPart = 1 << 17;
 constexpr std::uint64_t kMostRowsInPart = 1 << 22;
+/// For a format that cuts its files itself. With so many, the threads end at nearly the same time.
+constexpr std::size_t kSplitsOfThread = 8;
 
 class CountedFile final : public InputFile {
  public:
@@ -170,10 +173,15 @@ std::vector<SplitQueue::ListedFile> SplitQueue::list_share(const ScanPlan::Locat
   const BucketFilter* bucket_filter = filter && filter->suits(found) ? &*filter : nullptr;
   const std::uint64_t bytes_of_last = keep_first_bytes(found, place.first_bytes);
   const std::string last = found.back().path;
+  std::uint64_t table_bytes = 1;
+  for (const FileStatus& file : found) table_bytes += file.size * plan_.locations.size();
+  const std::uint64_t table_splits = kSplitsOfThread * vertex_.resources.pool->size();
   std::vector<ListedFile> files;
   for (FileShare& part : share_files(std::move(found), share, shares, plan_.small_file_bytes)) {
     const std::uint64_t first_bytes = part.path == last ? bytes_of_last : UINT64_MAX;
-    files.push_back({&place, std::move(part), first_bytes, bucket_filter});
+    const bool is_whole = part.end - part.begin == part.size && first_bytes == UINT64_MAX;
+    const std::uint64_t wanted_splits = is_whole ? table_splits * part.size / table_bytes + 1 : 0;
+    files.push_back({&place, std::move(part), first_bytes, bucket_filter, wanted_splits});
   }
   return files;
 }
@@ -189,9 +197,11 @@ std::vector<Split> SplitQueue::open(const ListedFile& listed) const {
   auto input =
       std::make_unique<CountedFile>(vertex_.resources.files->open(listed.share.path), vertex_.counters);
   const ScanPlan::Storage& storage = plan_.storages[listed.location->storage];
+  FormatProperties properties = storage.properties;
+  if (listed.wanted_splits > 0) properties[kWantedSplitsProperty] = std::to_string(listed.wanted_splits);
   const std::shared_ptr<const FormatFile> file =
-      convert_file(storage.format->open(std::move(input), storage.columns, storage.properties),
-                   storage.columns, plan_.file_schema);
+      convert_file(storage.format->open(std::move(input), storage.columns, properties), storage.columns,
+                   plan_.file_schema);
   if (listed.bucket_filter && listed.bucket_filter->rules_out(listed.share.path, *file)) {
     vertex_.counters.add(kBucketFilesPruned, 1);
     return {};

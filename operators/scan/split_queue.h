@@ -32,6 +32,8 @@ class SplitQueue {
     std::uint64_t first_bytes = UINT64_MAX;
     /// Set if the file may be one that it rules out.
     const BucketFilter* bucket_filter = nullptr;
+    /// Its part of the splits that keep all threads busy; 0 if other tasks must cut it in the same way.
+    std::uint64_t wanted_splits = 0;
   };
   /// The files that one driver has taken and not yet opened.
   using Group = std::deque<ListedFile>;

@@ -68,12 +68,13 @@ class Gzip final : public BlockByBlock {
 
 class Zstd final : public BlockByBlock {
   std::ptrdiff_t inflate_block(CompressedBlock block) override {
-    const std::size_t written = ZSTD_decompressDCtx(context_.get(), block.output.data(), block.output.size(),
+    // Making one asks the CPU what it can do, which in a virtual machine takes as long as a small file does.
+    // It holds nothing from one block to the next.
+    thread_local const CodecContext<ZSTD_DCtx, ZSTD_freeDCtx> context(ZSTD_createDCtx());
+    const std::size_t written = ZSTD_decompressDCtx(context.get(), block.output.data(), block.output.size(),
                                                     block.input.data(), block.input.size());
     return ZSTD_isError(written) ? -1 : static_cast<std::ptrdiff_t>(written);
   }
-
-  CodecContext<ZSTD_DCtx, ZSTD_freeDCtx> context_{ZSTD_createDCtx()};
 };
 
 class Brotli final : public BlockByBlock {

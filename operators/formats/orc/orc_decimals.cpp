@@ -68,10 +68,8 @@ class Decimals final : public OrcColumn {
   }
 
   [[nodiscard]] bool have_own_scale(std::span<const std::int32_t> scales) const {
-    std::int32_t differences = 0;
-    for (const std::int32_t own = type().scale(); const std::int32_t scale : scales)
-      differences |= scale ^ own;
-    return differences == 0;
+    return scales[0] == type().scale() &&
+           std::memcmp(&scales[0], scales.data() + 1, scales.size_bytes() - sizeof scales[0]) == 0;
   }
 
   /// Hive leaves out trailing zeros. Returns nothing if it takes more than putting them back within 64 bits.

@@ -5,16 +5,19 @@
 #include "operators/formats/orc/orc_split_reader.h"
 #include "operators/formats/orc/orc_statistics.h"
 #include "operators/formats/orc/orc_writer.h"
+#include "operators/formats/properties.h"
 
 namespace jaldi {
 namespace {
+
+constexpr std::uint64_t kUsualSplits = 32;
 
 class OrcFile final : public FormatFile {
  public:
   OrcFile(std::unique_ptr<InputFile> file, const Schema& declared, const FormatProperties& properties)
       : tail_(std::move(file), properties),
         matches_{declared, tail_.match_columns(declared)},
-        splits_(split_stripes(tail_)),
+        splits_(split_stripes(tail_, count_property(properties, kWantedSplitsProperty, kUsualSplits))),
         stripes_(tail_.stripes.size()) {}
 
   [[nodiscard]] std::size_t split_count() const override { return splits_.size(); }

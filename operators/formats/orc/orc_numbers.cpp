@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "operators/formats/bit_unpacking.h"
 #include "operators/formats/hybrid_calendar.h"
 #include "operators/formats/orc/orc_column.h"
 #include "runtime/columns/tabulate.h"
@@ -50,9 +51,9 @@ class Integers final : public OrcColumn {
   }
 
   static bool has_old_days(std::span<const std::int32_t> days) {
-    std::int32_t first = 0;
-    for (const std::int32_t day : days) first = std::min(first, day);
-    return first < kFirstGregorianDay;
+    // Unsigned, the days before 1970 are the largest.
+    return largest_of(reinterpret_cast<const std::uint32_t*>(days.data()), days.size()) > INT32_MAX &&
+           std::ranges::min(days) < kFirstGregorianDay;
   }
 
   RunFormat format_;

@@ -7,12 +7,10 @@
 namespace jaldi {
 namespace {
 
-/// A file gets this many splits, unless they would then be smaller or larger than the limits below.
-constexpr std::uint64_t kSplitsOfFile = 32;
-/// Either is enough for a split.
+/// Either is enough for a split, though it should also have a row for each byte of a chunk.
 constexpr std::uint64_t kLeastSplitRows = 1 << 17;
-constexpr std::uint64_t kLeastSplitBytes = 4 << 20;
-constexpr std::uint64_t kMostSplitRows = 1 << 20;
+constexpr std::uint64_t kLeastSplitBytes = 8 << 20;
+constexpr std::uint64_t kMostSplitRows = 1 << 21;
 
 }  // namespace
 
@@ -82,13 +80,13 @@ Column OrcStripe::dictionary(OrcColumnId column, const std::function<Column()>& 
   return parts.dictionary;
 }
 
-std::vector<OrcSplit> split_stripes(const OrcTail& tail) {
+std::vector<OrcSplit> split_stripes(const OrcTail& tail, std::uint64_t wanted) {
+  const std::uint64_t least_rows = std::max(kLeastSplitRows, tail.source.codec ? tail.source.chunk_bytes : 0);
   std::vector<OrcSplit> splits;
   for (std::size_t number = 0; number < tail.stripes.size(); ++number) {
     const OrcStripeInfo& stripe = tail.stripes[number];
-    const std::uint64_t share = kSplitsOfFile * stripe.streams.size / tail.source.file->size() + 1;
-    const std::uint64_t most =
-        std::max(stripe.rows / kLeastSplitRows, stripe.streams.size / kLeastSplitBytes);
+    const std::uint64_t share = wanted * stripe.streams.size / tail.source.file->size() + 1;
+    const std::uint64_t most = std::max(stripe.rows / least_rows, stripe.streams.size / kLeastSplitBytes);
     const std::uint64_t least = (stripe.rows + kMostSplitRows - 1) / kMostSplitRows;
     const std::uint64_t parts = std::min(std::max(std::min(share, most), least), stripe.index_entries);
     std::uint64_t row = 0;

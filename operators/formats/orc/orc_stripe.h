@@ -68,8 +68,8 @@ struct OrcSplit {
   [[nodiscard]] std::uint64_t size() const { return rows.end - rows.begin; }
 };
 
-/// Cuts the stripes that have an index, so that even one of them can keep many threads busy.
-std::vector<OrcSplit> split_stripes(const OrcTail& tail);
+/// Cuts the stripes that have an index into about `wanted` splits in all, if those are not too small to pay.
+std::vector<OrcSplit> split_stripes(const OrcTail& tail, std::uint64_t wanted);
 
 /// An entry of a stripe's index, and its rows, counted from the start of a split.
 struct OrcIndexEntry {
