@@ -5,6 +5,14 @@
 #include "runtime/columns/padding.h"
 
 namespace jaldi {
+namespace {
+
+bool is_integer_decimal(const OrcColumnSource& source) {
+  return source.stripe.tail().has_integer_decimals && source.type.kind() == TypeKind::kDecimal &&
+         source.type.storage() == Storage::kInt64;
+}
+
+}  // namespace
 
 OrcColumn::OrcColumn(OrcColumnSource source) : source_(std::move(source)) {
   if (source_.stripe.stream(source_.id, orc_spec::Stream::kPresent))
@@ -64,6 +72,8 @@ bool OrcColumn::find_positions(std::size_t entry, StreamPositions& found) {
 }
 
 RunFormat::Scheme OrcColumn::integer_scheme() const {
+  // Java marks these as having the old runs.
+  if (is_integer_decimal(source_)) return RunFormat::kIntegersV2;
   const bool is_old = source_.stripe.encoding_kind(source_.id) < orc_spec::Encoding::kDirectV2;
   return is_old ? RunFormat::kIntegersV1 : RunFormat::kIntegersV2;
 }
@@ -71,7 +81,8 @@ RunFormat::Scheme OrcColumn::integer_scheme() const {
 std::unique_ptr<OrcColumn> make_orc_column(const OrcColumnSource& source, const Type& declared) {
   if (source.type.is_nested()) return make_orc_nested(source);
   if (source.type.storage() == Storage::kString) return make_orc_strings(source, declared);
-  return source.type.kind() == TypeKind::kDecimal ? make_orc_decimals(source) : make_orc_numbers(source);
+  const bool has_varints = source.type.kind() == TypeKind::kDecimal && !is_integer_decimal(source);
+  return has_varints ? make_orc_decimals(source) : make_orc_numbers(source);
 }
 
 }  // namespace jaldi

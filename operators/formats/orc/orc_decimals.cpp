@@ -107,8 +107,6 @@ class Decimals final : public OrcColumn {
 }  // namespace
 
 std::unique_ptr<OrcColumn> make_orc_decimals(const OrcColumnSource& source) {
-  if (source.stripe.tail().has_integer_decimals && source.type.storage() == Storage::kInt64)
-    return make_orc_numbers(source);
   return std::make_unique<Decimals>(source);
 }
 

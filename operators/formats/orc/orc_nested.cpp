@@ -84,7 +84,8 @@ class Lists final : public OrcColumn {
     const Buffer all_lengths = lengths_.read(count);
     const auto* lengths = all_lengths.data<std::uint32_t>();
     const std::uint64_t total = std::accumulate(lengths, lengths + count, std::uint64_t{0});
-    if (total > kMostValues) throw_damaged("a list's length is out of range");
+    if (total > kMostValues)
+      throw Error(ErrorCode::kLimit, "one batch of its lists claims " + std::to_string(total) + " elements");
 
     const Buffer ranges = Buffer::of<ListRange>(wanted.count);
     std::uint32_t* offsets = wanted.is_range() ? nullptr : offsets_.get(total);

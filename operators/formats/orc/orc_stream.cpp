@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/error.h"
+
 namespace jaldi {
 
 OrcStream::OrcStream(OrcInflater& inflater, ByteExtent extent)
@@ -79,6 +81,12 @@ Buffer OrcStream::read_bytes(std::uint64_t bytes) {
   return result;
 }
 
-Buffer OrcStream::read_to_end() { return read_up_to(UINT64_MAX); }
+Buffer OrcStream::read_to_end() {
+  constexpr std::uint64_t kMostBytes = 1 << 30;
+  Buffer result = read_up_to(kMostBytes);
+  if (result.size() == kMostBytes)
+    throw Error(ErrorCode::kLimit, "a part of its metadata takes 1 GiB or more");
+  return result;
+}
 
 }  // namespace jaldi

@@ -79,7 +79,8 @@ class DictionaryStrings final : public OrcColumn {
       : OrcColumn(source),
         declared_(std::move(declared)),
         size_(source.stripe.encoding(source.id).integer(orc_spec::encoding::kDictionarySize)) {
-    if (size_ > kMostValues) throw_damaged("its dictionary has too many entries");
+    if (size_ > kMostValues)
+      throw Error(ErrorCode::kLimit, "its dictionary claims " + std::to_string(size_) + " entries");
   }
 
  private:

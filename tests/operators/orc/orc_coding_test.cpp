@@ -201,6 +201,21 @@ TEST_CASE_FIXTURE(CodingFixture, "ORC's integer runs and varints give back what 
   });
 }
 
+TEST_CASE_FIXTURE(CodingFixture,
+                  "the draft of ORC 2 has short decimals in the new runs, however they are marked") {
+  const Rows rows{{Value::integer(24)}, {Value::integer(38)}, {Value::integer(-28)}};
+  write_with_orc_library(path, schema_from("d:decimal(12,2)"), rows,
+                         orc::WriterOptions()
+                             .setCompression(orc::CompressionKind_NONE)
+                             .setFileVersion(orc::FileVersion::UNSTABLE_PRE_2_0()));
+  CHECK(read_as_stored(path) == rows);
+  std::string bytes = read_whole_file(*make_local_file_system(), path);
+  constexpr std::string_view kDirectV2("\x12\x04\x08\x02\x10\x00", 6);
+  REQUIRE(bytes.find(kDirectV2) != std::string::npos);
+  bytes[bytes.find(kDirectV2) + 3] = 0;
+  CHECK(read_as_stored(folder.write("as_java_marks_it", bytes)) == rows);
+}
+
 TEST_CASE_FIXTURE(CodingFixture, "a large ORC stripe is read in splits, in any order") {
   const Schema schema = schema_from("i:int,s:string");
   Rows rows(400'000);
