@@ -21,8 +21,8 @@ constexpr std::size_t kCodecBytes = 512 << 10;
 void OrcDeflater::deflate(std::string_view bytes, std::vector<Buffer>& chunks) {
   if (!codec_ && !bytes.empty()) chunks.push_back(Buffer::copy_of(bytes.data(), bytes.size()));
   for (std::size_t at = 0; codec_ && at < bytes.size(); at += chunk_bytes_) {
-    // No codec makes so few bytes shorter by enough to be worth starting.
-    constexpr std::size_t kFewestCompressedBytes = 32;
+    // Fewer save next to nothing, and a small file has dozens of them, each with a codec's tables to build.
+    constexpr std::size_t kFewestCompressedBytes = 256;
     const std::string_view bare = bytes.substr(at, chunk_bytes_);
     std::string_view body = bare;
     if (bare.size() >= kFewestCompressedBytes) {

@@ -158,15 +158,21 @@ Buffer OrcTail::inflate(ByteExtent extent) const {
 
 std::string_view OrcTail::stripe_statistics(std::size_t stripe, OrcColumnId column) const {
   const std::lock_guard lock(statistics_mutex_);
-  if (!statistics_) {
-    Buffer bytes = inflate(statistics_extent_);
-    statistics_of_stripes_ = ProtoMessage(bytes).all_bytes(orc_spec::kEntries);
-    statistics_ = std::move(bytes);
+  if (stripes.size() == 1 && !parsed_stripe_) {
+    // Those of the whole file are inflated already.
+    statistics_of_columns_ = ProtoMessage(footer_).all_bytes(orc_spec::footer::kStatistics);
+    parsed_stripe_ = 0;
   }
-  if (statistics_of_stripes_.size() != stripes.size()) return {};
-  if (parsed_stripe_ != stripe)
+  if (parsed_stripe_ != stripe) {
+    if (!statistics_) {
+      Buffer bytes = inflate(statistics_extent_);
+      statistics_of_stripes_ = ProtoMessage(bytes).all_bytes(orc_spec::kEntries);
+      statistics_ = std::move(bytes);
+    }
+    if (statistics_of_stripes_.size() != stripes.size()) return {};
     statistics_of_columns_ = ProtoMessage(statistics_of_stripes_[stripe]).all_bytes(orc_spec::kEntries);
-  parsed_stripe_ = stripe;
+    parsed_stripe_ = stripe;
+  }
   return column < statistics_of_columns_.size() ? statistics_of_columns_[column] : std::string_view();
 }
 
