@@ -78,7 +78,8 @@ void PipedProcess::send(std::string_view bytes) {
 }
 
 void PipedProcess::exchange(std::chrono::milliseconds patience) {
-  if (exit_status_) return;
+  // What fits in the pipe counts as sent, however soon the program ended.
+  if (exit_status_) return void(write_input());
   if (last_moved_ > 0 && last_moved_ < kTrickleBytes) std::this_thread::sleep_for(kPauseAfterTrickle);
   if (move_bytes() > 0) return;
   std::array<pollfd, 3> watched{{{has_unsent() ? input_pipe_.descriptor(Pipe::kWrite) : -1, POLLOUT},
@@ -91,16 +92,18 @@ void PipedProcess::exchange(std::chrono::milliseconds patience) {
 }
 
 std::size_t PipedProcess::move_bytes() {
-  last_moved_ = error_pipe_.read_into(errors) + output_pipe_.read_into(output);
-  if (has_unsent()) {
-    const ssize_t written =
-        write(input_pipe_.descriptor(Pipe::kWrite), input_.data() + sent_, input_.size() - sent_);
-    if (written < 0 && errno != EAGAIN) fail("write to a program");
-    sent_ += std::max<ssize_t>(written, 0);
-    last_moved_ += std::max<ssize_t>(written, 0);
-  }
+  return last_moved_ = write_input() + error_pipe_.read_into(errors) + output_pipe_.read_into(output);
+}
+
+std::size_t PipedProcess::write_input() {
+  const ssize_t result =
+      has_unsent() ? write(input_pipe_.descriptor(Pipe::kWrite), input_.data() + sent_, input_.size() - sent_)
+                   : 0;
+  if (result < 0 && errno != EAGAIN) fail("write to a program");
+  const std::size_t written = std::max<ssize_t>(result, 0);
+  sent_ += written;
   if (is_input_complete_ && !has_unsent()) input_pipe_.close(Pipe::kWrite);
-  return last_moved_;
+  return written;
 }
 
 std::optional<int> PipedProcess::peek_status() const {

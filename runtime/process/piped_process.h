@@ -52,8 +52,9 @@ class PipedProcess {
     std::array<int, 2> ends_{-1, -1};
   };
 
-  /// Returns how many.
+  /// These two return how many bytes they moved.
   std::size_t move_bytes();
+  std::size_t write_input();
   [[nodiscard]] std::optional<int> peek_status() const;
 
   Pipe input_pipe_{Pipe::kWrite};

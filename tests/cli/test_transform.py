@@ -98,6 +98,11 @@ class TransformTest(DagCase):
         query = f"SELECT count(*) FROM (SELECT TRANSFORM(n) USING 'seq 300000' FROM {MANY}) q"
         self.assertEqual(self.sql(MAY_STOP + query, "--threads=1"), "300000\n")
 
+    def test_unread_rows_that_fit_in_the_pipe_are_no_error_however_late_they_come(self):
+        self.write("slow.sh", "echo 1; sleep 0.2; echo 2\n")
+        late = "SELECT TRANSFORM(1) USING 'sh slow.sh' AS n"
+        self.assertEqual(self.sql(f"SELECT TRANSFORM(n) USING 'echo hi' AS s FROM ({late}) q"), "hi\n")
+
     def test_line_ends_and_a_long_line(self):
         self.write("lines.sh", r"printf 'a\r\nb\rc\n\n'; head -c 3000000 /dev/zero | tr '\0' x")
         found = self.sql("SELECT length(s) FROM (SELECT TRANSFORM(1) USING 'sh lines.sh' AS s) q")
