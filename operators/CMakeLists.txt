@@ -9,7 +9,7 @@ target_link_libraries(jaldi_operators
 # For these kernels, the Highway targets left out would compile to the same code as their neighbours.
 set_source_files_properties(expression/simd_kernels.cpp expression/plain_kernels.cpp formats/text/string_fields.cpp
   formats/bit_unpacking.cpp formats/orc/run_kernels.cpp functions/json/json_index.cpp
-  formats/presence_kernels.cpp formats/parquet/whole_runs.cpp
+  formats/presence_kernels.cpp formats/parquet/whole_runs.cpp expression/bitmap_lookup.cpp
   PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 # This one gains by compressing bytes, which the first AVX-512 cannot.

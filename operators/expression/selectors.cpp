@@ -1,3 +1,4 @@
+#include "operators/expression/bitmap_lookup.h"
 #include "operators/expression/comparison.h"
 #include "operators/expression/computation.h"
 #include "operators/expression/dictionary_cache.h"
@@ -97,17 +98,20 @@ class CodeLookup final : public Selector {
     const Column column = column_.evaluate(frame);
     const Column* table = cache_.find(column, rows.size, [&](Frame& entries) { return make_table(entries); });
     if (!table) return inner_->select(frame, rows, out);
-    const std::int8_t* passes = table->values<std::int8_t>();
-    const RowId* codes = column.indices();
-    return select_where(rows, out, [=](RowId row) { return passes[codes[row]]; });
+    if (!rows.ids && rows.size == column.size()) return select_by_entry(column, table->parts().values, out);
+    return select_where(rows, out,
+                        [passes = table->values<std::uint64_t>(), codes = column.indices()](RowId row) {
+                          return test_bit(passes, codes[row]);
+                        });
   }
 
  private:
+  /// The words of a bitmap.
   Column make_table(Frame& entries) {
     const Buffer passed = Buffer::of<RowId>(entries.rows());
     const std::size_t count = inner_->select(entries, Selection::all(entries.rows()), passed.data<RowId>());
-    return Column::flat(TypeKind::kBoolean, entries.rows(),
-                        {.values = mark_rows({passed.data<RowId>(), count}, entries.rows())});
+    return Column::flat(TypeKind::kBigInt, bitmap_words(entries.rows()),
+                        {.values = mark_numbers({passed.data<RowId>(), count}, entries.rows())});
   }
 
   Computation& column_;

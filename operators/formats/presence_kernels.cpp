@@ -1,6 +1,7 @@
 #include "operators/formats/presence_kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -13,6 +14,27 @@ namespace jaldi::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Gives the lanes whose bit is set the first of `values`.
+template <typename Lanes>
+HWY_INLINE hn::Vec<Lanes> expand(Lanes lanes, hn::Vec<Lanes> values, std::uint64_t bits,
+                                 hn::Mask<Lanes> mask) {
+  if constexpr (HWY_TARGET == HWY_AVX2) {
+    // Highway's own builds its table anew for each vector.
+    static constexpr auto kRanks = [] {
+      std::array<std::array<std::uint8_t, 8>, 256> ranks{};
+      for (unsigned set = 0; set < 256; ++set) {
+        for (unsigned lane = 0; lane < 8; ++lane) ranks[set][lane] = std::popcount(set & ((1U << lane) - 1));
+      }
+      return ranks;
+    }();
+    const auto ranks =
+        hn::PromoteTo(lanes, hn::LoadU(hn::Rebind<std::uint8_t, Lanes>(), kRanks[bits].data()));
+    return hn::TableLookupLanes(values, hn::IndicesFromVec(lanes, ranks));
+  } else {
+    return hn::Expand(values, mask);
+  }
+}
+
 template <typename T>
 void spread_vectors(const T* values, const std::uint64_t* validity, std::size_t rows, T filler, T* out) {
   constexpr hn::CappedTag<T, Buffer::kPadding / sizeof(T)> kLanes;
@@ -20,7 +42,8 @@ void spread_vectors(const T* values, const std::uint64_t* validity, std::size_t 
   for (std::size_t row = 0; row < rows; row += lanes) {
     const std::uint64_t bits = validity[row / 64] >> row % 64 & ((1ULL << lanes) - 1);
     const auto valid = hn::LoadMaskBits(kLanes, reinterpret_cast<const std::uint8_t*>(&bits));
-    hn::StoreU(hn::IfThenElse(valid, hn::Expand(hn::LoadU(kLanes, values), valid), hn::Set(kLanes, filler)),
+    hn::StoreU(hn::IfThenElse(valid, expand(kLanes, hn::LoadU(kLanes, values), bits, valid),
+                              hn::Set(kLanes, filler)),
                kLanes, out + row);
     values += std::popcount(bits);
   }

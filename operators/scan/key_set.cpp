@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
+#include "operators/expression/bitmap_lookup.h"
+#include "operators/expression/selection.h"
 #include "runtime/columns/hash.h"
 
 namespace jaldi {
@@ -167,34 +170,32 @@ std::size_t KeySet::select(const Column& column, RowId* out) const {
   const Column flat = column.flatten_keeping_width();
   const auto select_values = [&](const auto* values) { return select_integers(values, flat.size(), out); };
   const std::size_t count = holds_integers_ ? visit_integers(flat, select_values) : select_hashed(flat, out);
-  const std::uint64_t* validity = flat.validity();
-  if (validity == nullptr) return count;
-  std::size_t kept = 0;
-  for (const RowId row : RowIds(out, count)) {
-    out[kept] = row;
-    kept += test_bit(validity, row);
-  }
-  return kept;
+  return drop_nulls(flat, out, count);
 }
 
 template <typename T>
 std::size_t KeySet::select_integers(const T* values, std::size_t rows, RowId* out) const {
   if (!is_exact_) {
-    return select_where(rows, out, [values, bloom = Bloom(bits_)](std::size_t row) {
+    return select_where(Selection::all(rows), out, [values, bloom = Bloom(bits_)](std::size_t row) {
       return bloom.may_hold(hash_key(values[row]));
     });
   }
   const auto* words = bits_.data<std::uint64_t>();
-  return select_where(rows, out, [values, words, min = min_, outside = span() + 1](std::size_t row) {
-    return test_bit(words, std::min(static_cast<std::uint64_t>(values[row] - min), outside));
-  });
+  if constexpr (sizeof(T) >= sizeof(std::int32_t)) {
+    if (std::in_range<T>(min_) && std::in_range<T>(max_))
+      return select_members(values, rows, {words, min_, static_cast<std::uint32_t>(span() + 1)}, out);
+  }
+  return select_where(
+      Selection::all(rows), out, [values, words, min = min_, outside = span() + 1](std::size_t row) {
+        return test_bit(words, std::min(static_cast<std::uint64_t>(values[row] - min), outside));
+      });
 }
 
 std::size_t KeySet::select_hashed(const Column& column, RowId* out) const {
   const Buffer buffer = Buffer::of<std::uint64_t>(column.size());
   auto* hashes = buffer.data<std::uint64_t>();
   hash_columns({&column, 1}, column.size(), hashes);
-  return select_where(column.size(), out, [hashes, bloom = Bloom(bits_)](std::size_t row) {
+  return select_where(Selection::all(column.size()), out, [hashes, bloom = Bloom(bits_)](std::size_t row) {
     return bloom.may_hold(hashes[row]);
   });
 }

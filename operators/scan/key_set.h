@@ -11,18 +11,6 @@
 
 namespace jaldi {
 
-/// Writes the rows for which `passes(row)` is 1, without a branch, and returns their number.
-template <typename Passes>
-std::size_t select_where(std::size_t rows, RowId* out, Passes passes) {
-  std::size_t count = 0;
-#pragma GCC unroll 4
-  for (std::size_t row = 0; row < rows; ++row) {
-    out[count] = static_cast<RowId>(row);
-    count += passes(row);
-  }
-  return count;
-}
-
 /// The keys of a join's other side, as a test that passes all of them and few other values.
 /// Its life has four steps: add(), lay_out(), fill_some() and the tests. Within a step it is thread-safe.
 class KeySet {

@@ -1,5 +1,6 @@
 #include "operators/scan/row_test.h"
 
+#include "operators/expression/bitmap_lookup.h"
 #include "operators/expression/evaluator.h"
 
 namespace jaldi {
@@ -34,8 +35,8 @@ class KeySetTest final : public RowTest {
   RowIds select(const Batch& input) override {
     const Column& column = input.columns[test_.column];
     RowId* out = selected_.get(input.rows);
-    const std::size_t count =
-        knows_entries_of(column) ? select_by_entry(column, out) : test_.keys->select(column, out);
+    const std::size_t count = knows_entries_of(column) ? select_by_entry(column, entry_passes_, out)
+                                                       : test_.keys->select(column, out);
     judge(input.rows, count);
     return {out, count};
   }
@@ -52,23 +53,15 @@ class KeySetTest final : public RowTest {
     if (!column.base().is_same(base_)) {
       base_ = column.base();
       rows_of_base_ = 0;
-      entry_passes_.clear();
+      entry_passes_ = {};
     }
     rows_of_base_ += column.size();
-    if (entry_passes_.empty() && rows_of_base_ >= base_.size()) {
+    if (!entry_passes_ && rows_of_base_ >= base_.size()) {
       std::vector<RowId> passing(base_.size());
       passing.resize(test_.keys->select(base_, passing.data()));
-      entry_passes_.resize(base_.size());
-      for (const RowId entry : passing) entry_passes_[entry] = 1;
+      entry_passes_ = mark_numbers(passing, base_.size());
     }
-    return !entry_passes_.empty();
-  }
-
-  std::size_t select_by_entry(const Column& column, RowId* out) const {
-    return select_where(column.size(), out,
-                        [passes = entry_passes_.data(), codes = column.indices()](std::size_t row) {
-                          return passes[codes[row]];
-                        });
+    return static_cast<bool>(entry_passes_);
   }
 
   void judge(std::size_t tested, std::size_t passed) {
@@ -85,7 +78,7 @@ class KeySetTest final : public RowTest {
   Scratch<RowId> selected_;
   Column base_;
   std::size_t rows_of_base_ = 0;
-  std::vector<std::uint8_t> entry_passes_;
+  Buffer entry_passes_;
   std::size_t tested_ = 0;
   std::size_t passed_ = 0;
   std::size_t windows_to_rest_ = 0;
