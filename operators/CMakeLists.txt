@@ -15,8 +15,8 @@ set_source_files_properties(expression/simd_kernels.cpp expression/plain_kernels
 # This one gains by compressing bytes, which the first AVX-512 cannot.
 set_source_files_properties(formats/text/mark_finder.cpp PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
-# This one has no vectors, and gains only by the shifts that come with AVX2.
-set_source_files_properties(formats/codecs/deflate.cpp PROPERTIES COMPILE_DEFINITIONS
+# These gain only by the shifts that come with AVX2.
+set_source_files_properties(formats/codecs/deflate.cpp formats/codecs/zstd_loops.cpp PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|(HWY_AVX2-1))")
 # And this one has no use for any but the first that can permute bytes.
 set_source_files_properties(formats/codecs/snappy_vectors.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -14,6 +14,7 @@
 #include "operators/formats/codecs/deflate.h"
 #include "operators/formats/codecs/lzo.h"
 #include "operators/formats/codecs/snappy.h"
+#include "operators/formats/codecs/zstd_frame.h"
 #include "runtime/error.h"
 
 namespace jaldi {
@@ -68,6 +69,7 @@ class Gzip final : public BlockByBlock {
 
 class Zstd final : public BlockByBlock {
   std::ptrdiff_t inflate_block(CompressedBlock block) override {
+    if (const auto written = zstd_frame::inflate(block)) return static_cast<std::ptrdiff_t>(*written);
     // Making one asks the CPU what it can do, which in a virtual machine takes as long as a small file does.
     // It holds nothing from one block to the next.
     thread_local const CodecContext<ZSTD_DCtx, ZSTD_freeDCtx> context(ZSTD_createDCtx());

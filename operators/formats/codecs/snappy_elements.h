@@ -7,23 +7,19 @@
 #include <optional>
 #include <utility>
 
+#include "operators/formats/codecs/wide_moves.h"
+
 // The elements of a Snappy stream, which are literals and copies, and how to inflate one.
 
 namespace jaldi::snappy_stream {
 
-inline constexpr std::size_t kMoveWidth = 16;
+using namespace wide_moves;
+
 /// The most that an element yields, long literals aside. It takes no more input than that either.
 inline constexpr std::size_t kLongestShortElement = 64;
 inline constexpr std::size_t kLongestShortLiteral = 60;
 
 enum ElementKind { kLiteral, kCopy1, kCopy2, kCopy4 };
-
-template <typename T>
-T load(const std::uint8_t* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
 
 /// What an element's first byte says. Whole words, a table for each, since those fold into the instructions
 /// that use them.
@@ -117,23 +113,6 @@ inline bool step_checked(Lane& lane) {
   }
   lane.out += element->length;
   return true;
-}
-
-/// The two may overlap.
-inline void move_bytes(std::uint8_t* target, const std::uint8_t* source) {
-  const auto bytes = load<std::array<std::uint8_t, kMoveWidth>>(source);
-  std::memcpy(target, &bytes, kMoveWidth);
-}
-
-/// A copy whose source runs into its target, and so repeats. Writes up to one move too many.
-[[gnu::always_inline]] inline void repeat_pattern(std::uint8_t* out, std::size_t offset, std::size_t length) {
-  const std::uint8_t* source = out - offset;
-  for (const std::uint8_t* end = out + length; out < end;) {
-    const std::size_t ready = std::min<std::size_t>(out - source, kMoveWidth);
-    move_bytes(out, source);
-    out += ready;
-    if (ready == kMoveWidth) source += kMoveWidth;
-  }
 }
 
 /// `tag % 4 == kLiteral ? literal : copy`. No predictor can foresee it, and compilers like to make it a
