@@ -13,6 +13,8 @@ from .tables import generate_table, with_tables
 
 FULL_ROWS = 100_000_000
 CHECKED_ROWS = 100
+# The peers could not hold as many of these in 24 GiB.
+_WIDE = "wide rows, half as many"
 NUMBER = "(hash(i) >> 1)::BIGINT"
 # The columns, and the order.
 TABLES = {
@@ -22,7 +24,7 @@ TABLES = {
         f"'region ' || hash(-i) % 50 AS a, (hash(3 * i) % 2000)::INT AS b, {NUMBER} AS k",
         "a, b DESC, k",
     ),
-    "wide rows": (
+    _WIDE: (
         f"{NUMBER} AS k, md5(i::VARCHAR)[:16] AS s, "
         + ", ".join(f"(i % 1000000 * {factor})::INT AS c{factor}" for factor in range(1, 7)),
         "k",
@@ -36,8 +38,8 @@ def _on_peer(options: Options, files: dict[str, str], sql: str, peer: str, runs:
 
 def cases(options: Options, scratch: Path) -> Iterator[Case]:
     jaldi = options.jaldi_in(scratch)
-    rows = options.rows(FULL_ROWS)
     for name, (columns, order) in TABLES.items():
+        rows = options.rows(FULL_ROWS // 2 if name == _WIDE else FULL_ROWS)
         files = {"t": generate_table(options.data, columns, rows)}
         sql = f"SELECT * FROM t ORDER BY {order}"
         tail = with_tables(files, f"{sql} LIMIT {CHECKED_ROWS} OFFSET {rows - CHECKED_ROWS}")
