@@ -40,6 +40,7 @@ BatchPartitioner::BatchPartitioner(std::uint32_t partitions, std::size_t page_ro
       wanted_rows_(partitions * std::min(kRunRows, page_rows)),
       receiver_(std::move(receiver)),
       pages_(partitions + spare),
+      capacities_(partitions + spare),
       ends_(partitions + spare) {}
 
 void BatchPartitioner::add(const Batch& batch, const std::uint32_t* partition_of_row) {
@@ -99,12 +100,18 @@ void BatchPartitioner::append(std::uint32_t partition, const Batch& batch, RowId
   page_bytes_ -= page.allocated_bytes();
   page.append(batch, rows);
   // Handing over before the next run would overflow saves doubling the page for a few rows.
-  if (page.rows() + run + run / 2 > page_rows_ || page.allocated_bytes() > kMaxPageBytes) {
+  std::size_t& capacity = capacities_[partition];
+  const std::size_t bytes = page.allocated_bytes();
+  const bool is_full = page.rows() + run + run / 2 > (capacity > 0 ? capacity : page_rows_);
+  if (is_full || bytes > (capacity > 0 ? 2 : 1) * kMaxPageBytes) {
     Batch full = page.build();
-    page = BatchBuilder(std::min(page_rows_, full.rows + 2 * run));
+    // A little under a power of two, so that a column and its padding do not take the allocator's next size.
+    capacity =
+        std::min(page_rows_ - page_rows_ / 128, std::max(kMaxPageBytes * full.rows / (bytes + 1), 4 * run));
+    page = BatchBuilder(capacity);
     receiver_(partition, std::move(full));
   } else {
-    page_bytes_ += page.allocated_bytes();
+    page_bytes_ += bytes;
   }
 }
 
@@ -113,6 +120,7 @@ void BatchPartitioner::flush() {
   for (std::uint32_t partition = 0; partition < pages_.size(); ++partition) {
     if (pages_[partition].rows() == 0) continue;
     page_bytes_ -= pages_[partition].allocated_bytes();
+    capacities_[partition] = 0;
     receiver_(partition, std::exchange(pages_[partition], BatchBuilder()).build());
   }
 }

@@ -46,6 +46,8 @@ class BatchPartitioner {
   std::size_t wanted_rows_;
   Receiver receiver_;
   std::vector<BatchBuilder> pages_;
+  /// The rows that each page has room for, judging by the one before it; 0 if there was none.
+  std::vector<std::size_t> capacities_;
   // Rows wait here until there are enough for each partition to get a run worth a call.
   BatchBuilder pending_;
   std::vector<std::uint32_t> pending_partitions_;

@@ -13,7 +13,7 @@ void StringArena::reserve(std::size_t bytes) {
 // Blocks grow with the total and without bound, because each column made from them lists them all.
 void StringArena::add_block(std::size_t at_least) {
   constexpr std::size_t kFirstBlock = 256;
-  constexpr std::size_t kDoublingEnds = 256 << 10;
+  constexpr std::size_t kDoublingEnds = 8 << 10;
   reserve(std::max({at_least, kFirstBlock, std::min(allocated_bytes_, kDoublingEnds), allocated_bytes_ / 4}));
 }
 
