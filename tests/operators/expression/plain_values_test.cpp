@@ -102,6 +102,14 @@ TEST_CASE("plain values are those of the full parsers, with every instruction se
   });
 }
 
+TEST_CASE("only a zone that is UTC is taken off a timestamp") {
+  const std::string moment = "2020-01-02 03:04:05";
+  for (const char* mark : {"", "Z", " UTC", "+00", "+00:00"})
+    CHECK(without_utc_mark(moment + mark) == moment);
+  for (const char* zone : {"+01", "+01:00", "-10:00", ".100"})
+    CHECK(without_utc_mark(moment + zone) == moment + zone);
+}
+
 TEST_CASE("the spelling says which values are plain") {
   const auto read = [](const char* text, const Type& type, const PlainSpelling& spelling = {}) {
     return parsed({Value::string(text)}, type, spelling, [](std::size_t) { return Value(); }).value_at(0);

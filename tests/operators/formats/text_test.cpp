@@ -151,6 +151,9 @@ TEST_CASE_FIXTURE(TextFixture, "text keeps every primitive type, and a scan can 
 TEST_CASE_FIXTURE(TextFixture, "delimiters and the NULL marker are the table's") {
   properties = {{"field.delim", "9"}, {"serialization.null.format", "-999"}};
   CHECK(printed("a:int,b:string", "-999\t\\N\n-9999\t-999\textra\n") == "NULL \\N\n-9999 NULL\n");
+  properties = {{"field.delim", "9"}, {"serialization.null.format", "1900-01-01"}};
+  CHECK(printed("a:date,b:string", "1900-01-01\t1900-01-02\n1900-01-02\t1900-01-01\n") ==
+        "NULL 1900-01-02\n1900-01-02 NULL\n");
   properties = {{"field.delim", "þ"}, {"serialization.null.format", ""}};
   CHECK(printed("a:int,b:string", "1\xFE\n") == "1 NULL\n");
 }
