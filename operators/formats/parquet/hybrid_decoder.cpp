@@ -30,7 +30,7 @@ std::uint64_t load_word(const std::uint8_t* bytes) {
 
 /// Scattered NULLs give a few packed bytes and a run of ones in turns, which branches foresee. Takes those
 /// from bit `first` of a bitmap that begins with all bits set, and returns where they end.
-std::size_t clear_scattered_bits(RunStream& stream, std::uint64_t* words, std::size_t first,
+std::size_t clear_scattered_bits(HybridStream& stream, std::uint64_t* words, std::size_t first,
                                  std::size_t count) {
   const std::uint8_t* next = stream.next;
   for (const std::uint8_t* end = stream.end; first < count && end - next > std::ptrdiff_t{sizeof *words};) {

@@ -30,7 +30,7 @@ class HybridDecoder {
 
   Buffer bytes_;
   /// What comes after the current run.
-  RunStream stream_;
+  HybridStream stream_;
   /// It has no bytes if it repeats one value.
   PackedRun run_{};
   std::uint32_t run_begin_ = 0;

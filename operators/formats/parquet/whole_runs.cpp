@@ -24,7 +24,7 @@ constexpr std::size_t kUsualRun = 32;
 /// Calls `on_run(body, is_packed, values_before, count)` for each run, until that gives false. `is_packed`
 /// has all bits set or none, so that it can choose without a branch.
 template <typename OnRun>
-HWY_INLINE std::size_t pass_runs(RunStream& stream, std::size_t most, OnRun on_run) {
+HWY_INLINE std::size_t pass_runs(HybridStream& stream, std::size_t most, OnRun on_run) {
   const auto [first, end, width, runs_before] = stream;
   const std::size_t repeated_size = (width + 7) / 8;
   const std::uint8_t* next = first;
@@ -52,11 +52,11 @@ HWY_INLINE std::size_t pass_runs(RunStream& stream, std::size_t most, OnRun on_r
 
 }  // namespace
 
-std::size_t skip_whole_runs(RunStream& stream, std::size_t most) {
+std::size_t skip_whole_runs(HybridStream& stream, std::size_t most) {
   return pass_runs(stream, most, [](auto...) HWY_ATTR { return true; });
 }
 
-std::size_t decode_whole_runs(RunStream& stream, std::size_t most, std::uint32_t* out) {
+std::size_t decode_whole_runs(HybridStream& stream, std::size_t most, std::uint32_t* out) {
   const std::size_t lanes = hn::Lanes(kTag);
   if (lanes < 8) return 0;  // Fewer need not end on a byte.
   const std::uint32_t width = stream.width;
@@ -92,11 +92,11 @@ namespace jaldi {
 HWY_EXPORT(skip_whole_runs);
 HWY_EXPORT(decode_whole_runs);
 
-std::size_t skip_whole_runs(RunStream& stream, std::size_t most) {
+std::size_t skip_whole_runs(HybridStream& stream, std::size_t most) {
   return HWY_DYNAMIC_DISPATCH(skip_whole_runs)(stream, most);
 }
 
-std::size_t decode_whole_runs(RunStream& stream, std::size_t most, std::uint32_t* out) {
+std::size_t decode_whole_runs(HybridStream& stream, std::size_t most, std::uint32_t* out) {
   return HWY_DYNAMIC_DISPATCH(decode_whole_runs)(stream, most, out);
 }
 

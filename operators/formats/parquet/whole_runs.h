@@ -10,7 +10,7 @@
 namespace jaldi {
 
 /// The bytes are padded as a Buffer is.
-struct RunStream {
+struct HybridStream {
   const std::uint8_t* next = nullptr;
   const std::uint8_t* end = nullptr;
   std::uint32_t width = 0;
@@ -19,7 +19,7 @@ struct RunStream {
 };
 
 /// These two return the number of values, which is at most `most`. `out` is padded as a Buffer is.
-std::size_t decode_whole_runs(RunStream& stream, std::size_t most, std::uint32_t* out);
-std::size_t skip_whole_runs(RunStream& stream, std::size_t most);
+std::size_t decode_whole_runs(HybridStream& stream, std::size_t most, std::uint32_t* out);
+std::size_t skip_whole_runs(HybridStream& stream, std::size_t most);
 
 }  // namespace jaldi
