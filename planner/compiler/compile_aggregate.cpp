@@ -8,6 +8,10 @@
 namespace jaldi {
 namespace {
 
+// So few states are merged sooner than they are dealt out. One task has all the threads, should there be
+// more.
+constexpr double kGroupsForOneTask = 100'000;
+
 // The step, and in `stream` the columns that it yields.
 proto::Aggregate aggregate_step(const plan::Aggregate& aggregate, RowStream& stream,
                                 const ColumnTable& columns) {
@@ -40,12 +44,17 @@ ColumnIds plain_keys(const plan::Aggregate& aggregate) {
   return ids;
 }
 
-RowStream shuffle_by_keys(const RowStream& stream, const plan::Aggregate& aggregate,
+RowStream shuffle_by_keys(const RowStream& stream, const plan::Aggregate& aggregate, std::uint32_t tasks,
                           Compilation& compilation) {
   ColumnIds keys;
   for (const plan::Assignment& key : aggregate.keys) keys.push_back(key.id);
-  return compilation.builder.scatter(stream, "aggregate", keys,
-                                     keys.empty() ? 1 : compilation.shuffle_tasks());
+  return compilation.builder.scatter(stream, "aggregate", keys, keys.empty() ? 1 : tasks);
+}
+
+std::uint32_t merging_tasks(const Plan& plan, Compilation& compilation) {
+  const bool is_free = compilation.shuffle_tasks() == 0 &&
+                       !compilation.resources.settings.is_set(settings::kBytesPerReducer.name);
+  return is_free && compilation.estimator.rows(plan) <= kGroupsForOneTask ? 1 : compilation.shuffle_tasks();
 }
 
 // Shuffles the rows themselves, and makes `aggregate` read its keys ready-made.
@@ -56,7 +65,7 @@ RowStream shuffle_rows(RowStream stream, plan::Aggregate& aggregate, Compilation
   std::ranges::move(compilation.builder.kept_columns(stream, arguments), std::back_inserter(columns));
   compilation.builder.project(stream, columns);
   for (plan::Assignment& key : aggregate.keys) key.value = compilation.columns.reference(key.id);
-  return shuffle_by_keys(stream, aggregate, compilation);
+  return shuffle_by_keys(stream, aggregate, compilation.shuffle_tasks(), compilation);
 }
 
 }  // namespace
@@ -77,7 +86,7 @@ RowStream compile_aggregate(const Plan& plan, Compilation& compilation) {
   if (!groups_are_whole) {
     step.set_mode(proto::Aggregate::PARTIAL);
     *compilation.builder.add_step(stream).mutable_aggregate() = step;
-    stream = shuffle_by_keys(stream, aggregate, compilation);
+    stream = shuffle_by_keys(stream, aggregate, merging_tasks(plan, compilation), compilation);
     step.set_mode(proto::Aggregate::FINAL);
   }
   *compilation.builder.add_step(stream).mutable_aggregate() = std::move(step);
