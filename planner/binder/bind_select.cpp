@@ -161,7 +161,7 @@ class SelectBinder {
   }
 
   void bind_value_item(const ast::SelectItem& item, ExpressionBinder& binder) {
-    std::string name = output_name(item, outputs_.size(), environment_.context->settings);
+    std::string name = output_name(item, &item - select_.items.data(), environment_.context->settings);
     if (item.value->as<ast::Over>() && !item.alias) {
       name = item.value->operands[0].as<ast::Call>()->name.text + "_window_" +
              std::to_string(binder.bound_windows());

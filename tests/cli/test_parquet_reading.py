@@ -80,7 +80,7 @@ class DuckDbFiles(ColumnarCase):
             path = self.folder / f"{version}.parquet"
             peer.execute(f"COPY t TO '{path}' (PARQUET_VERSION {version}, COMPRESSION zstd)")
             query = (
-                "SELECT CAST(n AS STRING), i, d, s FROM {} WHERE coalesce(i, 0) % 3 = 0 ORDER BY n NULLS LAST"
+                "SELECT CAST(n AS STRING) AS text, i, d, s FROM {} WHERE coalesce(i, 0) % 3 = 0 ORDER BY n"
             )
             printed = self.sql(query.format(f"parquet.`{path}`"))
             self.check_rows(printed.splitlines(), peer.sql(query.format("t")).fetchall())

@@ -22,8 +22,8 @@ def _draw(suites: list[tuple[str, float, float]]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" '
         'font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        '<text x="8" y="18">The fastest peer\'s time / jaldi\'s. The dashed line is 1, and a black mark is the '
-        "target.</text>",
+        '<text x="8" y="18">The fastest peer\'s time / jaldi\'s. '
+        "The dashed line is 1, and a black mark is the target.</text>",
     ]
     for row, (name, target, ratio) in enumerate(suites):
         y = TOP + row * ROW_HEIGHT

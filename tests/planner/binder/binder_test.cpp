@@ -85,7 +85,7 @@ TEST_CASE_FIXTURE(BinderFixture, "a random operand of BETWEEN or CASE is drawn o
 
 TEST_CASE_FIXTURE(BinderFixture, "results are named as in Hive") {
   CHECK(bind("select A, t.b, a + 1, *, 1 as X, named_struct('f', 1).f, 2 from t").output_names ==
-        std::vector<std::string>{"a", "b", "_c2", "a", "b", "x", "f", "_c7"});
+        std::vector<std::string>{"a", "b", "_c2", "a", "b_1", "x", "f", "_c6"});
 }
 
 TEST_CASE_FIXTURE(BinderFixture, "every column of a very wide table can be named") {

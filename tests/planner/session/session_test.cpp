@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(SessionFixture, "a listener can let a script go on after an er
     void on_error(const Error& /*error*/) override { text += "failed;"; }
   } listener;
   session.run_script({"", "select 1 a, 2 a; select x; set a=b"}, listener);
-  CHECK(listener.text == "aa:1,2\nok;failed;ok;");
+  CHECK(listener.text == "aa_1:1,2\nok;failed;ok;");
 }
 
 TEST_CASE_FIXTURE(SessionFixture, "cancelling ends the script but not the session") {
