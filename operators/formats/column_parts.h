@@ -23,9 +23,4 @@ bool dictionary_pays(const Type& type, std::size_t entries, std::uint64_t served
 /// The entries that `codes` name, still as a dictionary if that pays.
 Column decode_entries(const Column& entries, std::uint64_t served_rows, Buffer codes, std::size_t rows);
 
-/// The rows that SplitReader::read is asked for, out of a whole window.
-inline Column select_rows(const Column& window, RowIds rows) {
-  return rows.size() == window.size() ? window : take(window, rows);
-}
-
 }  // namespace jaldi

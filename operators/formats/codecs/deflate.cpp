@@ -23,8 +23,7 @@ namespace {
 /// At least 57.
 HWY_INLINE std::uint64_t bits_at(std::uintptr_t bit) {
   std::uint64_t word = 0;
-  std::memcpy(&word, reinterpret_cast<const void*>(bit / 8),
-              sizeof word);  // NOLINT(performance-no-int-to-ptr)
+  std::memcpy(&word, reinterpret_cast<const void*>(bit / 8), sizeof word);
   return word >> bit % 8;
 }
 

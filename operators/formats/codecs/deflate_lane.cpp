@@ -45,9 +45,7 @@ std::uint32_t mirrored(std::uint64_t bits) {
   return kMirroredBytes[bits % 256] << 8 | kMirroredBytes[bits / 256 % 256];
 }
 
-const std::uint8_t* byte_at(std::uintptr_t bit) {
-  return reinterpret_cast<const std::uint8_t*>(bit / 8);  // NOLINT(performance-no-int-to-ptr)
-}
+const std::uint8_t* byte_at(std::uintptr_t bit) { return reinterpret_cast<const std::uint8_t*>(bit / 8); }
 
 }  // namespace
 
@@ -167,7 +165,7 @@ bool DeflateLane::read_lengths(std::span<std::uint8_t> lengths, std::uint32_t le
   std::array<std::uint8_t, kOrder.size()> own_lengths{};
   for (std::size_t i = 0; i < length_codes; ++i) own_lengths[kOrder[i]] = take(3);
   if (!symbol_code_.assign(own_lengths)) return false;
-  std::array<std::uint32_t, 128> table;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uint32_t, 128> table;
   symbol_code_.tabulate(
       table, 0, [](DeflateCode::Symbol symbol, std::uint32_t) { return symbol.value << 8 | symbol.bits; });
   for (std::size_t done = 0; done < lengths.size();) {

@@ -30,7 +30,9 @@ void ProtoMessage::for_each_field(OnField on_field) const {
 
 ProtoMessage::ProtoMessage(std::string_view bytes) : bytes_(bytes) {
   for_each_field([&](int number, const FieldValue& value) {
-    last_[number] = value;
+    // A value of the wrong kind hides none of the right kind.
+    if (value.bytes.data() == nullptr) last_[number].integer = value.integer;
+    if (value.bytes.data() != nullptr) last_[number].bytes = value.bytes;
     present_ |= 1U << number;
   });
 }

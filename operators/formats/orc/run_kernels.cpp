@@ -250,7 +250,7 @@ std::size_t decode_v2_runs(RunFormat format, ByteWindow& in, std::size_t wanted,
 std::size_t decode_short_varints(ByteWindow& in, std::size_t wanted, std::int64_t* values) {
   constexpr std::size_t kAtOnce = 512;
   auto* out = reinterpret_cast<std::uint64_t*>(values);
-  std::array<std::uint32_t, kAtOnce + 32> starts;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uint32_t, kAtOnce + 32> starts;
   std::size_t done = 0;
   while (true) {
     const std::size_t singles = decode_single_bytes(in.next, std::min(wanted - done, in.left()), out + done);

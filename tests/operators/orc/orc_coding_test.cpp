@@ -2,6 +2,7 @@
 #include <numeric>
 #include <orc/Exceptions.hh>
 
+#include "operators/formats/orc/proto_message.h"
 #include "operators/formats/orc/run_headers.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/operators/orc/orc_oracle.h"
@@ -149,6 +150,11 @@ struct CodingFixture {
   Random random{1};
 };
 
+TEST_CASE("a field of the wrong kind hides none of ORC's metadata") {
+  CHECK(ProtoMessage(std::string_view("\x08\x06\x0A\x01z")).integer(1) == 6);
+  CHECK(ProtoMessage(std::string_view("\x0A\x01z\x08\x06")).bytes(1) == "z");
+}
+
 TEST_CASE("ORC's widths are those of its specification") {
   const std::vector<std::uint32_t> wide{26, 28, 30, 32, 40, 48, 56, 64};
   for (std::uint32_t code = 0; code < 32; ++code)
@@ -283,8 +289,7 @@ TEST_CASE_FIXTURE(CodingFixture, "a damaged ORC file gives the library's answer 
         const Rows expected = read_with_orc_library(copy);
         require_same(found, expected);
         ++compared;
-      } catch (
-          const std::exception&) {  // NOLINT(bugprone-empty-catch): it checks parts that we never look at.
+      } catch (const std::exception&) {  // It checks parts that we never look at.
       }
     }
   });
