@@ -8,6 +8,8 @@ find_program(DOT_PROGRAM dot)
 set_source_files_properties(cli/graphviz.cpp PROPERTIES COMPILE_DEFINITIONS JALDI_BUILT_WITH_DOT="${DOT_PROGRAM}")
 target_link_libraries(jaldi PRIVATE jaldi_planner PkgConfig::edit absl::strings hwy::hwy)
 if(NOT JALDI_SANITIZE)
+  # The loader looks for each symbol in one library after another, so those that have most of them come first.
+  target_link_options(jaldi PRIVATE LINKER:--push-state,--no-as-needed,-lstdc++,-lc,--pop-state)
   target_link_libraries(jaldi PRIVATE mimalloc)
 endif()
 

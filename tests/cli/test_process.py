@@ -1,17 +1,15 @@
 """What the command loads, and what its environment changes."""
 
+import http.server
 import os
 import shutil
 import subprocess
+import threading
 import unittest
+from pathlib import Path
 
 from jaldi_case import JALDI, NUMBERS, PATIENCE, JaldiCase, cross_product
 
-# Nothing listens there, and nothing gets as far as trying.
-ON_S3 = (
-    "SET fs.s3a.endpoint=127.0.0.1:1; SET fs.s3a.access.key=a; SET fs.s3a.secret.key=b;"
-    "SELECT * FROM parquet.`s3a://bucket/file`"
-)
 THROUGH_PARQUET = (
     f"CREATE TABLE t STORED AS PARQUET AS {NUMBERS}"
     f" SELECT array(nullif(d0.x, 0), d1.x) AS a {cross_product(4)};"
@@ -19,16 +17,44 @@ THROUGH_PARQUET = (
 )
 
 
+class Refuser(http.server.BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_error(403)
+
+    do_GET = do_HEAD
+
+    def log_message(self, *_):
+        pass
+
+
 class ProcessTest(JaldiCase):
-    def test_a_copy_without_the_arrow_module_lacks_only_s3(self):
-        copy = shutil.copy(JALDI, self.folder)
+    def run_copy(self, script):
+        copy = self.folder / "bin/jaldi"
+        if not copy.exists():
+            copy.parent.mkdir()
+            shutil.copy(JALDI, copy)
+        options = {"cwd": self.folder, "capture_output": True, "text": True, "timeout": PATIENCE}
+        env = os.environ | {"AWS_EC2_METADATA_DISABLED": "true"}
+        return subprocess.run([copy, "-S", "-e", script], env=env, **options)
 
-        def run(script):
-            options = {"cwd": self.folder, "capture_output": True, "text": True, "timeout": PATIENCE}
-            return subprocess.run([copy, "-S", "-e", script], **options)
+    def test_only_s3_needs_the_arrow_module_which_is_found_from_the_program(self):
+        self.assertEqual(self.run_copy(THROUGH_PARQUET).stdout, "85500\n")
 
-        self.assertEqual(run(THROUGH_PARQUET).stdout, "85500\n")
-        self.assertRegex(run(ON_S3).stderr, "S3 needs jaldi's Arrow module, .*libjaldi_arrow.*No such file")
+        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Refuser))
+        threading.Thread(target=server.serve_forever).start()
+        self.addCleanup(server.shutdown)
+        on_s3 = (
+            f"SET fs.s3a.endpoint=http://127.0.0.1:{server.server_port}; SET fs.s3a.access.key=a;"
+            "SET fs.s3a.secret.key=b; SELECT * FROM parquet.`s3a://bucket/file`"
+        )
+        self.assertRegex(
+            self.run_copy(on_s3).stderr, "S3 needs jaldi's Arrow module, .*libjaldi_arrow.*No such file"
+        )
+        module = next(Path(JALDI).resolve().parent.glob("libjaldi_arrow*"))
+        for folder in "lib", "lib64":
+            (self.folder / folder).mkdir()
+            (self.folder / folder / module.name).symlink_to(module)
+        self.assertRegex(self.run_copy(on_s3).stderr, "s3a://bucket/file: cannot read: .*ACCESS_DENIED")
 
     def test_the_instruction_sets_can_be_capped(self):
         for cap in "avx2", "baseline":
