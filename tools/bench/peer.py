@@ -150,6 +150,7 @@ def _clickhouse(sources: Sources, threads: int) -> Query:
         formats = {"parquet": "Parquet", "orc": "ORC", "json": "JSONEachRow", "csv": text_format}
         engine = f"File({formats[source.file_format]}, {literal(source.path)})"
         engine += f" SETTINGS format_csv_delimiter = {literal(source.separator)}"
+        engine += ", input_format_csv_try_infer_numbers_from_strings = 1"
         if names := source.column_names:
             session.query(f"CREATE OR REPLACE TABLE {table}_fields ENGINE = {engine}")
             named = ", ".join(f"c{position} AS {name}" for position, name in enumerate(names, start=1))
