@@ -116,6 +116,8 @@ def cases(options: Options, scratch: Path) -> Iterator[Case]:
     jaldi.prepare(TABLES, Path(products).parent)
     generate = partial(generate_table, options.data, rows=options.rows(FULL_ROWS))
     for number, layout in enumerate(LAYOUTS):
+        if not options.wants(layout.name):
+            continue
         if layout.is_json:
             orders = Source(generate(_NESTED, suffix=".json", options="FORMAT json"))
         else:

@@ -39,6 +39,8 @@ def _on_peer(options: Options, files: dict[str, str], sql: str, peer: str, runs:
 def cases(options: Options, scratch: Path) -> Iterator[Case]:
     jaldi = options.jaldi_in(scratch)
     for name, (columns, order) in TABLES.items():
+        if not options.wants(name):
+            continue
         rows = options.rows(FULL_ROWS // 2 if name == _WIDE else FULL_ROWS)
         files = {"t": generate_table(options.data, columns, rows)}
         sql = f"SELECT * FROM t ORDER BY {order}"

@@ -29,6 +29,9 @@ class Options:
     def jaldi_in(self, scratch: Path) -> Jaldi:
         return Jaldi(self.jaldi, scratch, ["--threads", str(self.threads), "--memory", self.memory])
 
+    def wants(self, case: str) -> bool:
+        return not self.cases or case in self.cases
+
     def rows(self, full_size: int) -> int:
         return round(full_size * float(self.scale) / 10)
 
@@ -109,5 +112,5 @@ def compare(cases: Iterable[Case], options: Options) -> Summary:
     results: _Results = {engine: {} for engine in ["jaldi", *options.peers]}
     print_row("seconds", results)
     print_row("---", ["---:"] * len(results))
-    chosen = (case for case in cases if not options.cases or case.name in options.cases)
+    chosen = (case for case in cases if options.wants(case.name))
     return _summarise(results, sum(not _measure(case, options, results) for case in chosen))

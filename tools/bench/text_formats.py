@@ -74,6 +74,9 @@ def cases(options: Options, scratch: Path) -> Iterator[Case]:
     values = ", ".join(f"{value} AS {name}" for name, (_, value) in COLUMNS.items())
     columns = ", ".join(f"{name} {kind}" for name, (kind, _) in COLUMNS.items())
     for number, layout in enumerate(LAYOUTS):
+        queries = {f"{layout.name}, {query}": QUERIES[query] for query in layout.queries}
+        if not any(map(options.wants, queries)):
+            continue
         file = generate_table(options.data, values, options.rows(FULL_ROWS), layout.suffix, layout.options)
         names = list(COLUMNS) if "HEADER false" in layout.options else None
         source = Source(file, names, "|" if _PIPES in layout.options else ",")
@@ -84,8 +87,6 @@ def cases(options: Options, scratch: Path) -> Iterator[Case]:
             # OpenCSVSerde's columns are all strings.
             typed = ", ".join(f"CAST({name} AS {kind}) AS {name}" for name, (kind, _) in COLUMNS.items())
             rows = f"SELECT {typed if layout.storage == _OPEN_CSV else '*'} FROM t{number}"
-        for query in layout.queries:
-            on_jaldi = partial(jaldi.measure, f"WITH log AS ({rows}) {QUERIES[query]}", options.runs)
-            yield Case(
-                f"{layout.name}, {query}", on_jaldi, partial(_on_peer, options, source, QUERIES[query])
-            )
+        for name, sql in queries.items():
+            on_jaldi = partial(jaldi.measure, f"WITH log AS ({rows}) {sql}", options.runs)
+            yield Case(name, on_jaldi, partial(_on_peer, options, source, sql))
