@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "runtime/sort/word_sort.h"
+
 namespace jaldi {
 
 struct MergePlan::SharedPage {
@@ -101,7 +103,7 @@ Batch MergePlan::merge(std::size_t block, std::size_t limit) const {
   const Batch merged = builder.build();
   if (runs_.size() == 1) return slice(merged, 0, std::min(limit, rows));
   // Rows that fit the cache are sorted with SIMD in less time than a tree of comparisons merges them.
-  return take(merged, order_.sort(merged, limit));
+  return sorted_rows(merged, order_.keys(), limit);
 }
 
 }  // namespace jaldi

@@ -1,5 +1,7 @@
 #include "runtime/sort/run_writer.h"
 
+#include "runtime/sort/word_sort.h"
+
 namespace jaldi {
 namespace {
 
@@ -61,7 +63,7 @@ RowIds RunWriter::rows_before_threshold(const Batch& batch) {
 
 Batch RunWriter::sort_buffer() {
   const Batch rows = buffer_.build();
-  const Batch sorted = take(rows, order_.sort(rows, limit_));
+  const Batch sorted = sorted_rows(rows, order_.keys(), limit_);
   return sorted.rows < rows.rows ? compact(sorted) : sorted;
 }
 

@@ -196,6 +196,16 @@ class WordSorter {
   Word row_mask_;
 };
 
+template <typename T>
+Column sorted_integers(const Column& flat, bool descending) {
+  FlatParts parts{.values = Buffer::copy_of(std::span(flat.values<T>(), flat.size())),
+                  .narrow = flat.parts().narrow};
+  const std::span values(parts.values.data<T>(), flat.size());
+  if (!std::ranges::is_sorted(values)) hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
+  if (descending) std::ranges::reverse(values);
+  return Column::flat(flat.type(), flat.size(), std::move(parts));
+}
+
 }  // namespace
 
 std::vector<RowId> sort_by_words(const Batch& batch, std::span<const SortKey> keys, std::size_t limit) {
@@ -209,6 +219,19 @@ std::vector<RowId> sort_by_words(const Batch& batch, std::span<const SortKey> ke
   std::ranges::transform(words.first(rows.size()), rows.begin(),
                          [&](Word word) { return sorter.row_of(word); });
   return rows;
+}
+
+Batch sorted_rows(const Batch& batch, std::span<const SortKey> keys, std::size_t limit) {
+  // Rows that are just their key need no numbers.
+  if (batch.columns.size() == 1 && keys.size() == 1 && limit >= batch.rows && batch.columns[0].is_flat() &&
+      !batch.columns[0].may_have_nulls()) {
+    const Column& column = batch.columns[0];
+    if (column.storage() == Storage::kInt32)
+      return {{sorted_integers<std::int32_t>(column, keys[0].descending)}, batch.rows};
+    if (column.storage() == Storage::kInt64)
+      return {{sorted_integers<std::int64_t>(column, keys[0].descending)}, batch.rows};
+  }
+  return take(batch, sort_by_words(batch, keys, limit));
 }
 
 }  // namespace jaldi

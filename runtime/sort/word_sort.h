@@ -10,4 +10,7 @@ namespace jaldi {
 /// number. The words are sorted with SIMD, and each stretch of ties in the same way by what did not fit.
 std::vector<RowId> sort_by_words(const Batch& batch, std::span<const SortKey> keys, std::size_t limit);
 
+/// Those rows themselves.
+Batch sorted_rows(const Batch& batch, std::span<const SortKey> keys, std::size_t limit);
+
 }  // namespace jaldi

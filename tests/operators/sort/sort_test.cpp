@@ -109,6 +109,20 @@ TEST_CASE("several drivers sort alike, but for the order of ties") {
   }
 }
 
+TEST_CASE("rows that are only their key sort alike") {
+  for (std::uint64_t seed = 2000; seed < 2150; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    SortCase sort = random_case(random);
+    if (sort.step.key().empty()) continue;
+    sort.step.mutable_key()->DeleteSubrange(1, sort.step.key_size() - 1);
+    sort.schema.resize(1);
+    for (Row& row : sort.rows) row.resize(1);
+    StageHarness harness(make_settings(2, seed % 2 ? 1 : 2048, "1G", false));
+    REQUIRE(run_sort(sort, harness, random) == sort.expected());
+  }
+}
+
 TEST_CASE("values that a prefix cannot tell apart are ordered in full") {
   const Int128 huge = Int128{1} << 100;
   const double infinity = std::numeric_limits<double>::infinity();
