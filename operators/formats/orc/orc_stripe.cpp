@@ -31,6 +31,7 @@ OrcStripe::OrcStripe(const OrcTail& tail, std::size_t stripe)
     const std::uint64_t kind = stream.integer(orc_spec::stream::kKind);
     const std::uint64_t column = stream.integer(orc_spec::stream::kColumn);
     const std::uint64_t size = stream.integer(orc_spec::stream::kLength);
+    if (!stream.has(orc_spec::stream::kKind)) throw_damaged("a stream does not say what it holds");
     if (size > info_.streams.end() - offset) throw_damaged("a stream runs past the end of its stripe");
     if (kind < orc_spec::kStreamKinds && column < columns_.size()) {
       if (columns_[column].streams[kind]) throw_damaged("a stripe lists a stream twice");

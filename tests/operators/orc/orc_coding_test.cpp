@@ -2,6 +2,7 @@
 #include <numeric>
 #include <orc/Exceptions.hh>
 
+#include "operators/formats/hybrid_calendar.h"
 #include "operators/formats/orc/proto_message.h"
 #include "operators/formats/orc/run_headers.h"
 #include "tests/operators/formats/format_files.h"
@@ -19,6 +20,20 @@ std::uint64_t rounds(std::uint64_t usual) {
 
 /// The library converts no calendar.
 const FormatProperties kAsStored{{"orc.proleptic.gregorian.default", "true"}};
+
+/// As the library reads it from our files.
+Value with_julian_days(const Value& value, const Type& type) {
+  if (value.is_null()) return value;
+  if (type.kind() == TypeKind::kDate) return Value::integer(hybrid_from_proleptic(value.as<std::int32_t>()));
+  if (type.kind() == TypeKind::kTimestamp)
+    return Value::integer(hybrid_from_proleptic_nanos(value.as_integer()));
+  if (!type.is_nested()) return value;
+  Row members;
+  for (const Value& member : value.as_list())
+    members.push_back(with_julian_days(
+        member, type.kind() == TypeKind::kStruct ? type.fields()[members.size()].type : type.element()));
+  return Value::list(std::move(members));
+}
 
 void require_same(const Rows& found, const Rows& expected) {
   REQUIRE(found.size() == expected.size());
@@ -132,9 +147,11 @@ struct CodingFixture {
     for (const Batch& batch : batches_of(schema, rows, one_of({13, 5000})))
       writer->write(reencode(batch, random));
     writer->close();
-    REQUIRE((read_file(orc_format(), path, schema) == rows));
-    const Rows stored = read_with_orc_library(path);
-    check_all_ways(path, stored);
+    check_all_ways(path, rows);
+    Rows stored;
+    for (const Row& row : rows)
+      stored.push_back(with_julian_days(Value::list(row), Type::structure(schema)).as_list());
+    require_same(read_with_orc_library(path), stored);
     const std::size_t first = random() % rows.size();
     try {
       require_same(read_with_orc_library(path, first),
