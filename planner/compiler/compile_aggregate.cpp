@@ -52,6 +52,7 @@ RowStream shuffle_by_keys(const RowStream& stream, const plan::Aggregate& aggreg
 }
 
 std::uint32_t merging_tasks(const Plan& plan, Compilation& compilation) {
+  if (plan.as<plan::Aggregate>()->keys.empty()) return 1;
   const bool is_free = compilation.shuffle_tasks() == 0 &&
                        !compilation.resources.settings.is_set(settings::kBytesPerReducer.name);
   return is_free && compilation.estimator.rows(plan) <= kGroupsForOneTask ? 1 : compilation.shuffle_tasks();

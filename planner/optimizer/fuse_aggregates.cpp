@@ -42,6 +42,14 @@ std::vector<plan::Measure> plain_measures(const plan::Aggregate& aggregate) {
   return plain;
 }
 
+// Its keys and arguments will be computed for the other members' rows too.
+bool suits_any_rows(const plan::Aggregate& aggregate) {
+  return std::ranges::all_of(aggregate.keys, is_harmless, &plan::Assignment::value) &&
+         std::ranges::all_of(aggregate.measures, [](const plan::Measure& measure) {
+           return std::ranges::all_of(measure.call.arguments, is_harmless);
+         });
+}
+
 class Fusion {
  public:
   Fusion(const Family& family, const std::vector<Member>& members, RuleContext& context)
@@ -165,6 +173,7 @@ class FamilyFinder {
     const ColumnMap renamed = adopt_columns(block, family);
     const auto translate = [&](const Expr& expr) { return rename_columns(block.over_scans(expr), renamed); };
     Member member{plan, std::get<plan::Aggregate>(map_expressions(plan.node(), translate))};
+    if (!suits_any_rows(member.aggregate)) return;
     std::set<std::pair<ColumnId, ColumnId>> equalities;
     for (Expr term : block.terms) {
       term = translate(term);

@@ -69,4 +69,15 @@ bool equates_columns(const Expr& term) {
          term.arguments()[0] != term.arguments()[1];
 }
 
+bool is_harmless(const Expr& value) {
+  using namespace calls;
+  constexpr std::array kHarmless{kAdd,     kSubtract,     kMultiply, kDivide,   kModulo, kNegate,
+                                 kCast,    kCase,         kCoalesce, kAnd,      kOr,     kNot,
+                                 kIsNull,  kIsNotNull,    kEqual,    kNotEqual, kLess,   kLessEqual,
+                                 kGreater, kGreaterEqual, kIn};
+  return value.is_column() || value.is_literal() ||
+         (std::ranges::count(kHarmless, value.function_name()) > 0 &&
+          std::ranges::all_of(value.arguments(), is_harmless));
+}
+
 }  // namespace jaldi

@@ -4,7 +4,7 @@
 
 #include "planner/plan/columns.h"
 
-// What can be concluded from a condition.
+// What can be concluded from a condition or a value.
 
 namespace jaldi {
 
@@ -22,5 +22,8 @@ std::optional<ColumnId> column_tested_by(const Expr& term);
 
 /// Whether it is `column = column`, with both of one type.
 bool equates_columns(const Expr& term);
+
+/// Whether it is quick and cannot fail, so that it may be computed for rows that a condition keeps from it.
+bool is_harmless(const Expr& value);
 
 }  // namespace jaldi

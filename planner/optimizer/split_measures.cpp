@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "operators/expression/logic.h"
+#include "planner/optimizer/predicates.h"
 #include "planner/plan/rewrite.h"
 
 namespace jaldi {
@@ -93,7 +94,13 @@ std::vector<Expr> branch_conditions(const AggregateCall& call) {
   std::vector<Expr> conditions;
   if (call.arguments.size() != 1 || !call.arguments[0].is_call(calls::kCase)) return conditions;
   const std::vector<Expr>& arguments = call.arguments[0].arguments();
-  for (std::size_t i = 0; i + 1 < arguments.size(); i += 2) conditions.push_back(arguments[i]);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (i % 2 == 0 && i + 1 < arguments.size()) {
+      conditions.push_back(arguments[i]);
+    } else if (!is_harmless(arguments[i])) {
+      return {};
+    }
+  }
   return conditions;
 }
 

@@ -19,7 +19,7 @@ struct SplitMeasures {
 std::optional<SplitMeasures> split_measures(const std::vector<plan::Measure>& measures, ColumnTable& columns,
                                             const ColumnSet& keys = {});
 
-/// The conditions, if the call's one argument is a CASE.
+/// The conditions, if the call's one argument is a CASE whose values need no guarding.
 std::vector<Expr> branch_conditions(const AggregateCall& call);
 
 /// The lower step: its keys are those of the input's columns that are in `keys`, under their own ids.

@@ -128,6 +128,19 @@ class Rewrites(JaldiCase):
             "PARTIAL sum(units) AS sum BY", self.plan(f"SELECT {sums} FROM sales JOIN days ON day_id = id")
         )
 
+    def test_a_call_that_can_fail_stays_behind_its_condition(self):
+        decoded = "xpath_int(if(shop < 8, '<a>3</a>', '<'), 'a')"
+        self.error("-e", f"SELECT sum({decoded}) FROM sales")
+        counts = [
+            self.peer.sql(f"SELECT count(*) FROM sales WHERE shop < {n}").fetchone()[0] for n in (2, 8, 9)
+        ]
+        sums = ", ".join(f"sum(if(shop < {n}, {decoded}, 0))" for n in (2, 8))
+        self.assertEqual(
+            self.output("-S", "-e", f"SELECT {sums} FROM sales"), f"{3 * counts[0]}\t{3 * counts[1]}\n"
+        )
+        totals = f"SELECT (SELECT sum({decoded}) FROM sales WHERE shop < 8), (SELECT count(*) FROM sales)"
+        self.assertEqual(self.output("-S", "-e", totals), f"{3 * counts[1]}\t{counts[2]}\n")
+
     def test_a_rollup_builds_on_finer_levels(self):
         levels = f"SELECT count(*) AS n FROM {STAR} GROUP BY ROLLUP (category, brand, week, units)"
         self.assertNotIn("EXPAND", self.plan(f"SELECT count(*), sum(n) FROM ({levels}) r"))

@@ -81,7 +81,12 @@ def _duckdb(sources: Sources, threads: int) -> Query:
                 names: Any = source.column_names
                 text = connection.read_csv(source.path, sep=source.separator, header=not names, names=names)
                 text.create_view(table)
-    return lambda sql: _arrow_rows(connection.execute(sql).to_arrow_table())
+
+    def run(sql: str) -> ToRows:
+        relation = connection.sql(sql)  # A COPY has run by now, and gives none.
+        return (lambda _: []) if relation is None else _arrow_rows(relation.to_arrow_table())
+
+    return run
 
 
 def polars_frame(source: Source, threads: int) -> Any:
