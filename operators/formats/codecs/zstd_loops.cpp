@@ -17,10 +17,25 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr std::size_t kLiteralsPerLoad = BackwardBits::kWindow / HuffmanTable::kBits;
 
 HWY_INLINE std::uint64_t decode_literal(const HuffmanTable& table, std::uint64_t bits, std::uint8_t* out) {
-  const HuffmanTable::Entry& entry = table.entries[bits >> (64 - HuffmanTable::kBits)];
-  const std::uint32_t size = entry.bits;
-  *out = entry.literal;
-  return bits << size;
+  const std::uint32_t entry = table.entries[bits >> (64 - HuffmanTable::kBits)];
+  *out = entry >> 8;
+  bits <<= entry % 64;
+  asm volatile("" : "+r"(bits));  // Else the compiler reorders the streams until it runs out of registers.
+  return bits;
+}
+
+/// Each stream has the bits for that many loads. It is apart from the rest so that it keeps all in registers.
+template <std::size_t... kStream>
+HWY_NOINLINE void decode_loads(const HuffmanTable& table, BackwardBits* streams, std::size_t loads,
+                               std::uint8_t* out, std::size_t stride) {
+  for (const std::uint8_t* end = out + loads * kLiteralsPerLoad; out != end; out += kLiteralsPerLoad) {
+    // The lowest bit moves up with the others, and so counts them.
+    std::uint64_t bits[] = {(streams[kStream].peek() | 1)...};
+#pragma GCC unroll 5
+    for (std::size_t i = 0; i < kLiteralsPerLoad; ++i)
+      ((bits[kStream] = decode_literal(table, bits[kStream], out + kStream * stride + i)), ...);
+    (streams[kStream].drop(__builtin_ctzll(bits[kStream])), ...);
+  }
 }
 
 /// The streams take turns. Each fills `stride` bytes, but the last one only the rest.
@@ -35,15 +50,8 @@ bool decode_streams(const HuffmanTable& table, const Input* inputs, std::size_t 
   while (std::size_t loads =
              std::min({(shortest - done) / kLiteralsPerLoad,
                        static_cast<std::size_t>(streams[kStream].left()) / BackwardBits::kWindow...})) {
-    for (; loads > 0; --loads, done += kLiteralsPerLoad) {
-      // The lowest bit moves up with the others, and so counts them.
-      std::uint64_t bits[] = {(streams[kStream].peek() | 1)...};
-#pragma GCC unroll 5
-      for (std::size_t i = 0; i < kLiteralsPerLoad; ++i)
-        ((bits[kStream] = decode_literal(table, bits[kStream], out.data() + done + kStream * stride + i)),
-         ...);
-      (streams[kStream].drop(__builtin_ctzll(bits[kStream])), ...);
-    }
+    decode_loads<kStream...>(table, streams, loads, out.data() + done, stride);
+    done += loads * kLiteralsPerLoad;
   }
   const auto finish = [&](BackwardBits stream, std::uint8_t* first, std::size_t size) HWY_ATTR {
     for (std::size_t i = done; i < size; ++i) {
@@ -166,7 +174,9 @@ HWY_NOINLINE bool run_usual_sequences(const SequenceTables& tables, Progress& pr
   const std::uint8_t* const literals_end = literal + progress.literals.size();
   std::uint8_t* out = progress.output.next;
   const auto last_roomy = reinterpret_cast<std::uintptr_t>(progress.output.end) - kMoveWidth - kShortMatch;
-  for (; progress.left > 1 && bits.left() >= 0; --progress.left) {
+  const std::uint8_t* const begin = progress.output.begin;
+  std::size_t left = progress.left;
+  for (; left > 1 && bits.left() >= 0; --left) {
     const std::uint8_t all_bits =
         tables.all_bits[states.literals] + tables.all_bits[states.offset] + tables.all_bits[states.match];
     if (HWY_UNLIKELY(all_bits > BackwardBits::kWindow)) break;
@@ -179,7 +189,7 @@ HWY_NOINLINE bool run_usual_sequences(const SequenceTables& tables, Progress& pr
     if (HWY_LIKELY(sequence.literals <= kMoveWidth) && HWY_LIKELY(offset >= sequence.match) &&
         HWY_LIKELY(sequence.match <= kShortMatch) &&
         HWY_LIKELY(reinterpret_cast<std::uintptr_t>(out) <= last_roomy) &&
-        HWY_LIKELY(offset <= static_cast<std::size_t>(match - progress.output.begin))) {
+        HWY_LIKELY(offset <= static_cast<std::size_t>(match - begin))) {
       constexpr hn::CappedTag<std::uint8_t, kShortMatch> kBytes;
       move_bytes(out, literal);
       for (std::size_t i = 0; i < kShortMatch; i += hn::Lanes(kBytes))
@@ -190,6 +200,7 @@ HWY_NOINLINE bool run_usual_sequences(const SequenceTables& tables, Progress& pr
     literal += sequence.literals;
     out = match + sequence.match;
   }
+  progress.left = left;
   progress.bits = bits;
   progress.states = states;
   progress.literals = {literal, literals_end};

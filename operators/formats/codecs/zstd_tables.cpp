@@ -155,15 +155,14 @@ bool HuffmanTable::read(Input& input) {
   spans[weights.of[weights.count++] = std::bit_width(rest)] += rest;
 
   // The lightest come first.
-  std::array<Entry*, 16> next{};
+  std::array<std::uint16_t*, 16> next{};
   next[1] = entries.data();
   for (std::uint32_t weight = 1; weight < longest; ++weight)
     next[weight + 1] = next[weight] + (spans[weight] << (kBits - longest));
   for (std::size_t literal = 0; literal < weights.count; ++literal) {
     const std::uint32_t weight = weights.of[literal], bits = longest + 1 - weight;
     if (weight == 0) continue;
-    next[weight] = std::fill_n(next[weight], 1 << (kBits - bits),
-                               Entry{static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(literal)});
+    next[weight] = std::fill_n(next[weight], 1 << (kBits - bits), literal << 8 | bits);
   }
   return true;
 }

@@ -57,14 +57,11 @@ class BackwardBits {
 /// The code of literals, by the next bits.
 struct HuffmanTable {
   static constexpr std::uint32_t kBits = 11;
-  struct Entry {
-    std::uint8_t bits;
-    std::uint8_t literal;
-  };
 
   bool read(Input& input);
 
-  std::array<Entry, 1 << kBits> entries;
+  /// The literal in the high byte, and the bits of its code in the low one.
+  std::array<std::uint16_t, 1 << kBits> entries;
 };
 
 /// The states of the three parts of a sequence. Each column is an array, so that it folds into an
