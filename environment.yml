@@ -22,7 +22,6 @@ dependencies:
   - bzip2
   - brotli
   - libarrow=25
-  - libparquet=25
   - libhwy=1.4
   - cli11
   - fast_float
@@ -39,6 +38,7 @@ dependencies:
   - tzdata
   # Tests and checks
   - doctest
+  - libparquet=25
   - orc=2.3
   - clang-format=22.1
   - clang-tools=22.1

@@ -37,8 +37,7 @@ class ValueReader {
   ValueLayout layout_;
   ValueAdapter adapt_;
 
-  /// The entries as they are stored. Those of a dictionary that is used little are converted only where they
-  /// are.
+  /// The entries as they are stored. Until keeps_codes() holds, only those that are read are converted.
   std::optional<PlainDecoder> stored_dictionary_;
   std::uint32_t entries_ = 0;
   /// All of them converted, and once a row has needed it, NULL.

@@ -1,8 +1,5 @@
 #include "operators/formats/text/compression.h"
 
-#include <lz4.h>
-#include <snappy.h>
-
 #include <algorithm>
 #include <utility>
 #include <variant>
@@ -110,8 +107,7 @@ class StreamSource final : public ByteSource {
 
 class BlockSource final : public ByteSource {
  public:
-  BlockSource(const InputFile& file, Codec codec)
-      : file_(file), snappy_(codec == Codec::kSnappy ? make_decompressor(codec) : nullptr) {}
+  BlockSource(const InputFile& file, Codec codec) : file_(file), decompressor_(make_decompressor(codec)) {}
 
   std::size_t read(char* out, std::size_t bytes) override {
     std::size_t done = 0;
@@ -141,19 +137,8 @@ class BlockSource final : public ByteSource {
 
   /// The piece need not fill its room.
   std::size_t inflate(CompressedBlock piece) {
-    const auto* input = reinterpret_cast<const char*>(piece.input.data());
-    if (std::size_t size = 0; snappy_) {
-      if (snappy::GetUncompressedLength(input, piece.input.size(), &size) && size <= piece.output.size()) {
-        piece.output = piece.output.first(size);
-        if (snappy_->inflate({&piece, 1})) return size;
-      }
-    } else if (const int written = LZ4_decompress_safe(input, reinterpret_cast<char*>(piece.output.data()),
-                                                       static_cast<int>(piece.input.size()),
-                                                       static_cast<int>(piece.output.size()));
-               written >= 0) {
-      return written;
-    }
-    throw_damaged(file_, "a block is damaged");
+    if (!decompressor_->inflate_within({&piece, 1})) throw_damaged(file_, "a block is damaged");
+    return piece.output.size();
   }
 
   std::size_t take_size() {
@@ -170,8 +155,7 @@ class BlockSource final : public ByteSource {
   }
 
   const InputFile& file_;
-  /// Null for LZ4.
-  std::unique_ptr<Decompressor> snappy_;
+  std::unique_ptr<Decompressor> decompressor_;
   std::uint64_t next_ = 0;
   std::size_t block_left_ = 0;
   Scratch<std::uint8_t> piece_;
