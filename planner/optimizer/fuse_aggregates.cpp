@@ -137,9 +137,28 @@ class Fusion {
     for (const plan::Measure& measure : upper.aggregate.measures) {
       if (measure.distinct) renamed[measure.id] = measure.id;
     }
-    const Plan merged =
-        with_columns(Plan(upper.aggregate, {with_filter(shared, upper.filter)}), upper.results);
-    return copy_with_new_columns(merged, columns_, renamed);
+    const Plan own = with_filter(shared, upper.filter);
+    const Plan merged = has_one_row_a_group(upper) ? with_columns(own, results_of_one_row(upper.aggregate))
+                                                   : Plan(upper.aggregate, {own});
+    return copy_with_new_columns(with_columns(merged, upper.results), columns_, renamed);
+  }
+
+  [[nodiscard]] bool has_one_row_a_group(const Upper& upper) const {
+    const auto is_fixed = [&](const plan::Assignment& key) {
+      const Expr value = columns_.reference(key.id);
+      return std::ranges::count(upper.aggregate.keys, value, &plan::Assignment::value) > 0 ||
+             std::ranges::count(upper.filter, value) > 0;
+    };
+    return !upper.aggregate.keys.empty() && std::ranges::all_of(lower_.keys, is_fixed) &&
+           std::ranges::none_of(upper.aggregate.measures, &plan::Measure::distinct);
+  }
+
+  /// Its measures are those that merge: sums, extremes and any_value.
+  static std::vector<plan::Assignment> results_of_one_row(const plan::Aggregate& aggregate) {
+    std::vector<plan::Assignment> results = aggregate.keys;
+    for (const plan::Measure& measure : aggregate.measures)
+      results.push_back({measure.id, make_cast(measure.call.arguments[0], measure.call.type)});
+    return results;
   }
 
   const Family& family_;
