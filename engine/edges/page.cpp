@@ -110,7 +110,10 @@ std::size_t PageStore::shrink(Page& page) {
     std::swap(page.encoded_, exact);
     return page.physical_bytes_ + kPageOverhead;
   }
-  Batch batch = compact(page.read());
+  Batch batch = page.read();
+  for (Column& column : batch.columns) {
+    if (!column.lasting()) column = compact(column);
+  }
   const std::size_t bytes = retained_bytes(batch) + kPageOverhead + kColumnOverhead * batch.columns.size();
   const std::lock_guard lock(page.mutex_);
   std::swap(page.batch_, batch);

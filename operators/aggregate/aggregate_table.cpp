@@ -30,7 +30,7 @@ bool AggregateTable::try_reserve() {
 Batch AggregateTable::read(std::size_t max_rows, Content content) {
   const GroupRange range{read_groups_, std::min(max_rows, size() - read_groups_)};
   read_groups_ += range.count;
-  return accumulators_.read(groups_.keys(range), range, content);
+  return accumulators_.read(groups_.encoded_keys(range), range, content);
 }
 
 }  // namespace jaldi

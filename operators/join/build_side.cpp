@@ -90,9 +90,10 @@ class BuildSide::Collector final : public Operator {
   std::optional<SpilledSide::Writer> writer_;
 };
 
-BuildSide::BuildSide(const JoinSpec& spec, const VertexContext& vertex)
+BuildSide::BuildSide(const JoinSpec& spec, const VertexContext& vertex, bool is_broadcast)
     : spec_(spec),
       vertex_(vertex),
+      is_broadcast_(is_broadcast),
       most_bytes_(vertex.resources.memory->limit() / 2),
       spills_(vertex.resources.settings.get(settings::kForceSpill)),
       rows_(spec),
@@ -147,8 +148,19 @@ bool BuildSide::try_plan_table() {
   }
   rows_ = BuildRows(spec_);
   table_->add_jobs(jobs_);
-  jobs_.add_step([this] { memory_.resize(table_->bytes()); });
+  jobs_.add_step([this] { settle_memory(); });
   return true;
+}
+
+void BuildSide::settle_memory() {
+  // Lasting columns cannot be evicted, and outlive the join. And one thread at a time numbers their entries.
+  constexpr std::size_t kLastingShareOfBudget = 32;
+  constexpr std::size_t kMostLastingRows = 1 << 20;
+  const std::shared_ptr<MemoryBudget>& budget = vertex_.resources.memory;
+  const std::size_t bytes = table_->bytes();
+  const bool may_last =
+      is_broadcast_ && table_->rows() <= kMostLastingRows && bytes <= budget->limit() / kLastingShareOfBudget;
+  memory_.resize(bytes - (may_last ? table_->make_columns_last(budget) : 0));
 }
 
 }  // namespace jaldi

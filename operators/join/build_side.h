@@ -10,7 +10,7 @@ namespace jaldi {
 /// Reads a join's build edge into a table, or to disk if it does not fit in its share of the budget.
 class BuildSide {
  public:
-  BuildSide(const JoinSpec& spec, const VertexContext& vertex);
+  BuildSide(const JoinSpec& spec, const VertexContext& vertex, bool is_broadcast);
 
   /// The first round reads the edge.
   std::optional<Round> next_round();
@@ -27,9 +27,11 @@ class BuildSide {
   void add_chunk(Batch chunk);
   std::optional<Batch> take_chunk_to_spill();
   bool try_plan_table();
+  void settle_memory();
 
   const JoinSpec& spec_;
   const VertexContext& vertex_;
+  const bool is_broadcast_;
   /// The rest of the budget is for the stages and vertices that run at the same time.
   std::size_t most_bytes_;
   State state_ = State::kUnread;

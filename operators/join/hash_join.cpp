@@ -68,7 +68,7 @@ class JoinTask final : public StageTask {
         vertex_(vertex),
         batch_rows_(vertex.resources.batch_rows()),
         builds_(!build),
-        build_(build ? std::move(build) : std::make_shared<BuildSide>(spec, vertex)),
+        build_(build ? std::move(build) : std::make_shared<BuildSide>(spec, vertex, /*is_broadcast=*/false)),
         spilled_probe_(std::in_place, spec, JoinSide::kProbe, vertex) {}
 
   std::optional<Round> next_preparation() override { return builds_ ? build_->next_round() : std::nullopt; }
@@ -116,7 +116,7 @@ class JoinStage final : public Stage {
 
   std::optional<Round> next_shared_preparation() override {
     if (!is_broadcast_) return std::nullopt;
-    if (!shared_build_) shared_build_ = std::make_shared<BuildSide>(spec_, vertex_);
+    if (!shared_build_) shared_build_ = std::make_shared<BuildSide>(spec_, vertex_, is_broadcast_);
     return shared_build_->next_round();
   }
 

@@ -16,6 +16,9 @@ class JoinTable {
   [[nodiscard]] std::size_t building_bytes() const;
   [[nodiscard]] std::size_t bytes() const;
   void add_jobs(JobSequence& jobs);
+  std::size_t make_columns_last(const std::shared_ptr<MemoryBudget>& budget) {
+    return key_tables_[0].make_columns_last(budget);
+  }
 
   /// The first has all rows by all keys. A null-aware join has two more, both by the strict keys: of the
   /// rows whose last key is NULL, and of all rows.

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "runtime/columns/lasting_entries.h"
+
 namespace jaldi {
 namespace {
 
@@ -92,6 +94,21 @@ void KeyTable::add_jobs(JobSequence& jobs) {
   jobs.add_step([this] {
     for (KeptColumn& column : kept_) columns_[column.position] = column.assembler.finish();
   });
+}
+
+std::size_t KeyTable::make_columns_last(const std::shared_ptr<MemoryBudget>& budget) {
+  std::vector<Column*> plain;
+  std::size_t bytes = 0;
+  for (const KeptColumn& kept : kept_) {
+    Column& column = columns_[kept.position];
+    if (!column || column.type().is_nested()) continue;
+    plain.push_back(&column);
+    bytes += kept.assembler.bytes();
+  }
+  if (std::ranges::count(plain, Storage::kString, &Column::storage) == 0) return 0;
+  const auto entries = std::make_shared<LastingEntries>(budget, bytes);
+  for (Column* column : plain) *column = column->as_lasting(entries);
+  return bytes;
 }
 
 void KeyTable::insert_keys(std::size_t chunk) {

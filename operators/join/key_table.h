@@ -8,6 +8,8 @@
 
 namespace jaldi {
 
+class MemoryBudget;
+
 /// Build rows in contiguous columns, found by some of their keys. Rows with the same code lie next to each
 /// other. Once built it does not change, and is thread-safe.
 class KeyTable {
@@ -20,6 +22,10 @@ class KeyTable {
   [[nodiscard]] std::size_t bytes() const;
   /// The jobs free each chunk as soon as they can.
   void add_jobs(JobSequence& jobs);
+
+  /// Once it is built. If it has strings, hands the cost of its plain columns over to a LastingEntries, and
+  /// returns that many bytes.
+  std::size_t make_columns_last(const std::shared_ptr<MemoryBudget>& budget);
 
   /// Finds the probe rows that have candidates. Unless the table keeps no rows, each slot becomes the first
   /// candidate, and unless it is unique `ends` gets the row after the last.

@@ -7,8 +7,9 @@ namespace jaldi {
 
 SpilledSide::Writer::Writer(SpilledSide& side)
     : side_(side),
-      partitioner_(side.partitions_.size(), side.vertex_.resources.batch_rows(),
-                   [&side](std::uint32_t partition, const Batch& page) { side.write(partition, page); }),
+      partitioner_(
+          side.partitions_.size(), side.vertex_.resources.batch_rows(),
+          [&side](std::uint32_t partition, const Batch& page) { side.write(partition, compact(page)); }),
       memory_(*side.vertex_.resources.memory) {}
 
 void SpilledSide::Writer::add(const Batch& batch) {

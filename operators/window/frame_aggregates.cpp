@@ -100,9 +100,7 @@ std::vector<Column> without_repeats(std::span<const Column> arguments, RowIds gr
   std::vector<Column> keys(arguments.begin(), arguments.end());
   keys.push_back(tabulate_column<std::int32_t>(TypeKind::kInt, rows, {},
                                                [&](std::size_t row) { return group_of_row[row]; }));
-  std::vector<Type> types;
-  for (const Column& key : keys) types.push_back(key.type());
-  GroupTable table(types);
+  GroupTable table(types_of(keys));
   const GroupId* groups = table.find_or_add(keys, rows);
   std::vector<bool> is_seen(table.size());
   std::vector<RowId> sources(rows);

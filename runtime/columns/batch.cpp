@@ -1,6 +1,7 @@
 #include "runtime/columns/batch.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "runtime/columns/column_builder.h"
@@ -66,6 +67,12 @@ std::weak_ordering compare_structs(const Column& left, RowId left_row, const Col
 
 }  // namespace
 
+std::vector<Type> types_of(std::span<const Column> columns) {
+  std::vector<Type> types;
+  for (const Column& column : columns) types.push_back(column.type());
+  return types;
+}
+
 Column take(const Column& column, RowIds rows) {
   if (column.is_flat()) return gather(column, rows);
   if (column.encoding() == Encoding::kConstant) return Column::repeat(column, 0, rows.size());
@@ -75,18 +82,18 @@ Column take(const Column& column, RowIds rows) {
 }
 
 Batch take(const Batch& batch, RowIds rows) {
-  // The columns of a join's build side share their indices, and stand together.
-  const RowId* last_indices = nullptr;
-  Buffer last_taken;
+  // The columns of a join's build side share their indices, and go on doing so.
+  constexpr std::size_t kRemembered = 8;
+  std::array<const RowId*, kRemembered> old_indices{};
+  std::array<Buffer, kRemembered> new_indices;
+  std::size_t seen = 0;
   return map_columns(batch, rows.size(), [&](const Column& column) {
-    if (column.indices() != nullptr && column.indices() == last_indices) {
-      return Column::dictionary(column.base(), last_taken, rows.size());
-    }
+    if (column.indices() == nullptr) return take(column, rows);
+    const std::size_t twin = std::ranges::find(old_indices, column.indices()) - old_indices.begin();
+    if (twin < kRemembered) return Column::dictionary(column.base(), new_indices[twin], rows.size());
     Column taken = take(column, rows);
-    if (column.indices() != nullptr) {
-      last_indices = column.indices();
-      last_taken = taken.index_buffer();
-    }
+    old_indices[seen % kRemembered] = column.indices();
+    new_indices[seen++ % kRemembered] = taken.index_buffer();
     return taken;
   });
 }
@@ -123,7 +130,7 @@ Column compact(const Column& column) {
     return Column::repeat(compact(column.base()), 0, column.size());
   const std::size_t needed =
       column.is_flat() ? needed_bytes(column) : column.size() * width_of(column.storage());
-  if (retained_bytes(column) <= 2 * needed + kToleratedWaste) return column;
+  if (!column.lasting() && retained_bytes(column) <= 2 * needed + kToleratedWaste) return column;
   ColumnBuilder builder(column.type(), column.size());
   builder.append(column);
   return builder.build();
@@ -134,6 +141,7 @@ Batch compact(const Batch& batch) {
 }
 
 std::size_t retained_bytes(const Column& column) {
+  if (column.lasting()) return column.index_buffer().allocated_bytes();
   const FlatParts& parts = column.base().parts();
   std::size_t bytes = column.index_buffer().allocated_bytes() + parts.values.allocated_bytes() +
                       parts.validity.allocated_bytes();

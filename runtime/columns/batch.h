@@ -13,6 +13,8 @@ struct Batch {
   std::size_t rows = 0;
 };
 
+std::vector<Type> types_of(std::span<const Column> columns);
+
 /// The given rows, in the given order. Constants stay constant and dictionaries keep their base;
 /// string bytes and list elements are shared, not copied.
 Column take(const Column& column, RowIds rows);
@@ -27,7 +29,7 @@ Batch slice(const Batch& batch, std::size_t offset, std::size_t rows);
 Column compact(const Column& column);
 Batch compact(const Batch& batch);
 
-/// The memory that stays allocated because of it.
+/// The memory that stays allocated because of it, but for what LastingEntries pays for.
 std::size_t retained_bytes(const Column& column);
 std::size_t retained_bytes(const Batch& batch);
 

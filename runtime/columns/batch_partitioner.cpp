@@ -44,6 +44,17 @@ BatchPartitioner::BatchPartitioner(std::uint32_t partitions, std::size_t page_ro
       ends_(partitions + spare) {}
 
 void BatchPartitioner::add(const Batch& batch, const std::uint32_t* partition_of_row) {
+  if (!packing_) packing_.emplace(batch);
+  if (!packing_->suits(batch)) {
+    flush();
+    pending_ = BatchBuilder();
+    std::ranges::fill(pages_, BatchBuilder());
+    packing_->adapt_to(batch);
+  }
+  add_packed(packing_->pack(batch), partition_of_row);
+}
+
+void BatchPartitioner::add_packed(const Batch& batch, const std::uint32_t* partition_of_row) {
   if (pending_.rows() == 0 && batch.rows >= wanted_rows_) {
     Batch flat = batch;
     for (Column& column : flat.columns) column = column.flatten_keeping_width();
@@ -109,7 +120,7 @@ void BatchPartitioner::append(std::uint32_t partition, const Batch& batch, RowId
     capacity =
         std::min(page_rows_ - page_rows_ / 128, std::max(kMaxPageBytes * full.rows / (bytes + 1), 4 * run));
     page = BatchBuilder(capacity);
-    receiver_(partition, std::move(full));
+    receiver_(partition, packing_->unpack(std::move(full)));
   } else {
     page_bytes_ += bytes;
   }
@@ -121,7 +132,7 @@ void BatchPartitioner::flush() {
     if (pages_[partition].rows() == 0) continue;
     page_bytes_ -= pages_[partition].allocated_bytes();
     capacities_[partition] = 0;
-    receiver_(partition, std::exchange(pages_[partition], BatchBuilder()).build());
+    receiver_(partition, packing_->unpack(std::exchange(pages_[partition], BatchBuilder()).build()));
   }
 }
 

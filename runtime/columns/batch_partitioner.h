@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "runtime/columns/column_builder.h"
+#include "runtime/columns/index_packing.h"
 
 namespace jaldi {
 
@@ -14,8 +16,9 @@ struct Resources;
 /// What one driver's unfinished pages may take.
 std::size_t share_for_unfinished_pages(const Resources& resources);
 
-/// Deals rows out to partitions, and gathers each partition's rows into pages that own their bytes.
-/// Shuffles, spills and partitioned writes all use it. Not thread-safe.
+/// Deals rows out to partitions, and gathers each partition's rows into pages. Their columns are
+/// flat and own their bytes, or are dictionaries over lasting columns. Shuffles, spills and partitioned
+/// writes all use it. Not thread-safe.
 class BatchPartitioner {
  public:
   using Receiver = std::function<void(std::uint32_t partition, Batch page)>;
@@ -36,6 +39,7 @@ class BatchPartitioner {
   void stay_within(Reservation& memory, std::size_t share);
 
  private:
+  void add_packed(const Batch& batch, const std::uint32_t* partition_of_row);
   void distribute_pending();
   void distribute(const Batch& batch, const std::uint32_t* partition_of_row);
   template <typename Rows>
@@ -45,6 +49,8 @@ class BatchPartitioner {
   std::size_t page_rows_;
   std::size_t wanted_rows_;
   Receiver receiver_;
+  /// The members below hold packed rows.
+  std::optional<IndexPacking> packing_;
   std::vector<BatchBuilder> pages_;
   /// The rows that each page has room for, judging by the one before it; 0 if there was none.
   std::vector<std::size_t> capacities_;

@@ -43,6 +43,12 @@ Column Column::dictionary(const Column& source, Buffer indices, std::size_t size
                  .indices = std::move(indices)});
 }
 
+Column Column::as_lasting(std::shared_ptr<LastingEntries> entries) const {
+  Data data = *data_;
+  data.lasting = std::move(entries);
+  return Column(std::move(data));
+}
+
 Value Column::value_at(std::size_t row) const {
   if (is_null(row)) return {};
   const Column& flat = base();

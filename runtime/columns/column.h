@@ -12,6 +12,8 @@
 
 namespace jaldi {
 
+class LastingEntries;
+
 using RowId = std::uint32_t;
 using RowIds = std::span<const RowId>;
 
@@ -49,6 +51,9 @@ class Column {
   /// The rows of `source` at `indices` (RowIds), without copying them. `source` may have any encoding.
   static Column dictionary(const Column& source, Buffer indices, std::size_t size);
 
+  /// This flat column, marked as one of those that `entries` stands behind.
+  [[nodiscard]] Column as_lasting(std::shared_ptr<LastingEntries> entries) const;
+
   explicit operator bool() const { return data_ != nullptr; }
   [[nodiscard]] const Type& type() const;
   [[nodiscard]] std::size_t size() const;
@@ -64,6 +69,13 @@ class Column {
   [[nodiscard]] const RowId* indices() const { return index_buffer().data<RowId>(); }
   [[nodiscard]] const Buffer& index_buffer() const;
   [[nodiscard]] RowId base_row(std::size_t row) const;
+  /// Null unless this is a dictionary over a lasting column.
+  [[nodiscard]] LastingEntries* lasting() const;
+  /// Whether this is a dictionary over that lasting column, with the very indices of `twin`.
+  [[nodiscard]] bool is_twin_over(const Column& lasting_base, const Column& twin) const {
+    // By the values, since with_type() makes a new base each time.
+    return lasting() && base().values<void>() == lasting_base.values<void>() && indices() == twin.indices();
+  }
   /// Whether both are the very same column. Keep a copy of a base() to cache work done on it.
   [[nodiscard]] bool is_same(const Column& other) const { return data_ == other.data_; }
 
@@ -105,6 +117,7 @@ struct Column::Data {
   FlatParts parts;
   Column base;
   Buffer indices;
+  std::shared_ptr<LastingEntries> lasting;
 };
 
 inline const Type& Column::type() const { return data_->type; }
@@ -113,6 +126,9 @@ inline Encoding Column::encoding() const { return data_->encoding; }
 inline Storage Column::storage() const { return data_->storage; }
 inline const Column& Column::base() const { return is_flat() ? *this : data_->base; }
 inline const Buffer& Column::index_buffer() const { return data_->indices; }
+inline LastingEntries* Column::lasting() const {
+  return encoding() == Encoding::kDictionary ? data_->base.data_->lasting.get() : nullptr;
+}
 inline const FlatParts& Column::parts() const { return data_->parts; }
 inline RowId Column::base_row(std::size_t row) const {
   if (is_flat()) return static_cast<RowId>(row);

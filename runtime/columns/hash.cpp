@@ -6,9 +6,11 @@
 #endif
 #include <xxhash.h>
 
+#include <atomic>
 #include <vector>
 
 #include "runtime/columns/gather.h"
+#include "runtime/columns/lasting_entries.h"
 #include "runtime/columns/validity.h"
 
 namespace jaldi {
@@ -50,7 +52,35 @@ void hash_flat(const Column& flat, std::uint64_t* __restrict hashes) {
   for_each_null(flat, [&](std::size_t row) { hashes[row] = kNullHash; });
 }
 
+/// Hashes each long string of a lasting column when a row first names it.
+class EntryHashes {
+ public:
+  explicit EntryHashes(std::span<const Column> column) : known_(Buffer::zeroed(bytes_for(column))) {}
+  static std::size_t bytes_for(std::span<const Column> column) {
+    return column[0].base().size() * sizeof(std::uint64_t);
+  }
+
+  void write(const Column& column, std::uint64_t* hashes) const {
+    const Column& base = column.base();
+    auto* const known = known_.data<std::uint64_t>();
+    for (const RowId entry : RowIds(column.indices(), column.size())) {
+      const std::atomic_ref slot(known[entry]);
+      std::uint64_t hash = slot.load(std::memory_order_relaxed);
+      if (hash == 0) [[unlikely]] {
+        hash = base.is_null(entry) ? kNullHash : hash_key(base.values<StringRef>()[entry]);
+        slot.store(hash, std::memory_order_relaxed);
+      }
+      *hashes++ = hash;
+    }
+  }
+
+ private:
+  Buffer known_;
+};
+
 void hash_column(const Column& column, std::uint64_t* hashes) {
+  if (column.lasting() && !column.base().parts().string_data.empty())
+    return column.lasting()->memo<EntryHashes>({&column, 1}).write(column, hashes);
   if (column.base().size() >= column.size()) return hash_flat(column.flatten_keeping_width(), hashes);
   std::vector<std::uint64_t> entries(column.base().size());
   hash_flat(column.base(), entries.data());

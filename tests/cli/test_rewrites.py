@@ -89,6 +89,20 @@ def grouping_sets(rng):
     )
 
 
+def groups_of_mixed_sources(rng):
+    """Keys come as a join's dictionaries, as another join's, and as plain values, to one aggregate."""
+    keys = ", ".join(["brand", *rng.sample(["category", "grade", "name", "units", "item"], 3)])
+    plain = "SELECT 'a long brand name ' || units AS brand, 'c1' AS category, units AS grade, "
+    plain += "'day number 1' AS name, units, item_id AS item, price FROM sales WHERE shop = 1"
+    joined = "SELECT brand, category, grade, name, units, item, price FROM sales JOIN days ON day_id = id "
+    branches = [
+        f"{joined} {kind} JOIN items ON item_id = item WHERE {rng.choice(TESTS[:4])}" for kind in ("", "LEFT")
+    ]
+    rows = " UNION ALL ".join(rng.sample([plain, *branches], rng.randrange(1, 4)))
+    groups = f"SELECT {keys}, count(*) AS n, max(price) AS p FROM ({rows}) u GROUP BY {keys}"
+    return f"SELECT brand, count(*), sum(n * n), sum(p) FROM ({groups}) g GROUP BY brand ORDER BY brand"
+
+
 class Rewrites(JaldiCase):
     def setUp(self):
         super().setUp()
@@ -109,6 +123,24 @@ class Rewrites(JaldiCase):
         rng = random.Random(11)
         for kind in filtered_totals, conditional_measures, grouping_sets:
             self.check_queries([kind(rng) for _ in range(QUERIES // 3)], self.peer)
+
+    def test_a_join_s_strings_group_with_other_strings(self):
+        rng = random.Random(12)
+        queries = [groups_of_mixed_sources(rng) for _ in range(QUERIES // 4)]
+        for settings in (
+            "",
+            "SET hive.map.aggr=false;",
+            "SET jaldi.memory.limit=12M; SET jaldi.batch.rows=100;",
+            "SET hive.exec.reducers.bytes.per.reducer=20000;",
+        ):
+            self.check_queries(queries, self.peer, settings)
+
+    def test_groups_that_a_total_shares_are_not_grouped_again(self):
+        query = (
+            "SELECT shop, sum(price) AS p, avg(units), count(*) FROM sales GROUP BY shop "
+            "HAVING sum(price) > (SELECT sum(price) / 9 FROM sales) ORDER BY shop"
+        )
+        self.assertEqual(sum("FINAL" in line and " BY " in line for line in self.plan(query).splitlines()), 1)
 
     def test_totals_with_other_filters_share_a_scan(self):
         totals = (f"(SELECT avg(price) FROM {STAR} WHERE week = {week})" for week in (1, 2, 99))

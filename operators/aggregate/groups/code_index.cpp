@@ -84,8 +84,11 @@ bool CodeIndex::observe(std::span<const Column> keys) {
     }
     Digit& digit = digits_[i];
     digit.seen.include(range_of_values(keys[i]));
-    if (digit.base || digit.seen.least < digit.covered.least ||
-        digit.seen.greatest > digit.covered.greatest) {
+    const bool is_below = digit.seen.least < digit.covered.least;
+    const bool is_above = digit.seen.greatest > digit.covered.greatest;
+    digit.outgrew_below |= is_below && groups_;
+    digit.outgrew_above |= is_above && groups_;
+    if (digit.base || is_below || is_above) {
       digit.base = {};
       groups_ = {};
     }
@@ -110,9 +113,11 @@ bool CodeIndex::lay_out(const KeyStore& store) {
   double entries = 1;
   for (Digit& digit : digits_) {
     // With room to spare, a range that keeps growing is laid out a logarithmic number of times.
-    const Int128 spare = digit.seen.size() / 4;
-    digit.covered = {static_cast<std::int64_t>(std::max<Int128>(digit.seen.least - spare, INT64_MIN)),
-                     static_cast<std::int64_t>(std::min<Int128>(digit.seen.greatest + spare, INT64_MAX))};
+    const auto spare = [&](bool grows) { return digit.seen.size() / (grows ? 4 : 64); };
+    const Int128 least = digit.seen.least - spare(digit.outgrew_below);
+    const Int128 greatest = digit.seen.greatest + spare(digit.outgrew_above);
+    digit.covered = {static_cast<std::int64_t>(std::max<Int128>(least, INT64_MIN)),
+                     static_cast<std::int64_t>(std::min<Int128>(greatest, INT64_MAX))};
     digit.stride = static_cast<std::uint32_t>(entries);
     entries *= digit.radix(digit.covered);
     if (entries > affordable_entries(rows_seen_, all_integers_ ? store.size() : 0)) return false;

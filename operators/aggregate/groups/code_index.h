@@ -34,6 +34,8 @@ class CodeIndex {
     IntegerRange seen;
     /// What the array has room for, besides NULL.
     IntegerRange covered;
+    bool outgrew_below = false;
+    bool outgrew_above = false;
     std::uint32_t stride = 0;
 
     [[nodiscard]] double radix(const IntegerRange& range) const;

@@ -1,6 +1,7 @@
 #include "operators/aggregate/groups/group_table.h"
 
 #include <array>
+#include <numeric>
 #include <utility>
 
 #include "operators/aggregate/groups/key_bundles.h"
@@ -46,10 +47,30 @@ std::vector<Column> GroupTable::packed(std::span<const Column> keys, std::size_t
       codes_ = CodeIndex(types);
     }
   }
+  if (bundles_ && !bundles_->suits(keys)) unbundle(types_of(keys));
   return bundles_ ? bundles_->pack(keys, rows) : std::vector(keys.begin(), keys.end());
 }
 
+void GroupTable::unbundle(std::span<const Type> types) {
+  KeyStore plain(types);
+  store_.for_each_chunk(0, [&](const std::vector<Column>& /*packed*/, GroupRange range) {
+    std::vector<RowId> rows(range.count);
+    std::iota(rows.begin(), rows.end(), 0);
+    plain.append(keys(range), rows);
+  });
+  store_ = std::move(plain);
+  codes_ = CodeIndex(types);
+  hashes_.clear();
+  bundles_.reset();
+}
+
 std::vector<Column> GroupTable::keys(GroupRange range) const {
+  std::vector<Column> keys = encoded_keys(range);
+  for (Column& key : keys) key = key.flatten();
+  return keys;
+}
+
+std::vector<Column> GroupTable::encoded_keys(GroupRange range) const {
   return bundles_ ? bundles_->unpack(store_.keys(range)) : store_.keys(range);
 }
 

@@ -22,13 +22,17 @@ class GroupTable {
   const GroupId* find_or_add(std::span<const Column> keys, std::size_t rows);
 
   [[nodiscard]] std::size_t size() const { return store_.size(); }
+  /// Flat columns.
   [[nodiscard]] std::vector<Column> keys(GroupRange range) const;
+  /// Keys that came as dictionaries over lasting columns may still be such.
+  [[nodiscard]] std::vector<Column> encoded_keys(GroupRange range) const;
   /// As CodeIndex's.
   [[nodiscard]] double key_space() const { return codes_.key_space(); }
   [[nodiscard]] std::size_t allocated_bytes() const;
 
  private:
   std::vector<Column> packed(std::span<const Column> keys, std::size_t rows);
+  void unbundle(std::span<const Type> types);
   bool hash_runs(std::span<const Column> keys, std::size_t rows, GroupId* groups);
 
   Bundling bundling_;

@@ -63,6 +63,7 @@ std::uint64_t check_join(const JoinCase& join, const Conditions& conditions, Ran
            std::ranges::equal(batch.columns, stage->schema(), {}, &Column::type, &Field::type);
   }));
   REQUIRE(sorted(rows_of(output)) == *expected);
+  output.clear();  // Its dictionaries keep the payload.
   CHECK(harness.resources.memory->used() == 0);
   return harness.counters.get(kSpilledBytes);
 }
