@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
+include(cmake/environment.cmake)
 project(jaldi VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -9,7 +10,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Each version loads only its own.
-set(JALDI_ARROW_MODULE libjaldi_arrow-${PROJECT_VERSION}.so)
+set(JALDI_S3_MODULE libjaldi_s3-${PROJECT_VERSION}.so)
 
 include(GNUInstallDirs)
 include(cmake/options.cmake)
@@ -23,5 +24,7 @@ add_subdirectory(planner)
 add_subdirectory(tools)
 include(cmake/install.cmake)
 
-enable_testing()
-add_subdirectory(tests)
+if(NOT SKBUILD)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

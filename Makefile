@@ -15,7 +15,7 @@ BUILD := build/$(PRESET)
 ENV_STAMP := $(JALDI_ENV)/environment.yml
 SOURCES = $(shell find runtime engine operators planner tools tests examples -name '*.h' -o -name '*.cpp')
 
-.PHONY: build demo install test lint format bench bench-engine env clean
+.PHONY: build demo install package test lint format bench bench-engine env clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target $(TARGET) -j $(JOBS)
@@ -27,11 +27,16 @@ install: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target jaldi jaldi_api -j $(JOBS)
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
+package: TARGET = jaldi jaldi_api jaldi_python
+package: build
+	PYTHONPATH=tools python -m package --build $(BUILD) --out dist
+
 test: $(BUILD)/build.ninja
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) --output-on-failure -j $(JOBS)
 
-# clang-tidy reads the generated headers, so it needs a build.
+# clang-tidy reads the generated headers, and mypy a generated stub.
+lint: TARGET = jaldi_python
 lint: build
 	@clang-format --dry-run --Werror $(SOURCES)
 	ruff format --check
@@ -50,11 +55,14 @@ bench: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/python
 
 # bench-load runs tools/bench/load.py, and so on.
 bench-%: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/python
-	PYTHONPATH=tools $(BENCH_DIR)/peers/bin/python -m bench.$* --jaldi $(BUILD)/jaldi $(BENCH_INPUTS) $(BENCH_ARGS)
+	PYTHONPATH=tools:$(BUILD)/python $(BENCH_DIR)/peers/bin/python -m bench.$* --jaldi $(BUILD)/jaldi \
+	  $(BENCH_INPUTS) $(BENCH_ARGS)
 
 BENCH_INPUTS = --data $(BENCH_DIR)
 bench-memory bench-hive bench-parallelism: BENCH_INPUTS += --query-python $(BENCH_DIR)/queries/bin/python
 bench-planning: BENCH_INPUTS =
+bench-python: TARGET = jaldi_python query_bench
+bench-plugins: TARGET = jaldi bench_plugin words
 
 bench-engine: $(BUILD)/build.ninja $(BENCH_DIR)/peers/requirements.txt
 	cmake --build $(BUILD) --target jaldi engine_bench word_count zipf_text -j $(JOBS)
@@ -80,4 +88,4 @@ $(BUILD)/build.ninja: CMakePresets.json | env
 	cmake --preset $(PRESET)
 
 clean:
-	rm -rf build
+	rm -rf build dist

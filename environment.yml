@@ -36,6 +36,12 @@ dependencies:
   - openssl
   - libiconv
   - tzdata
+  # The Python package, and packaging
+  - nanobind
+  - scikit-build-core>=1.1
+  - patchelf
+  - pyelftools
+  - wheel
   # Tests and checks
   - doctest
   - libparquet=25
@@ -49,5 +55,8 @@ dependencies:
   - pyarrow-core=25
   - minio-server
   - pip
+  - pytest
+  - pandas
+  - polars
   - ruff
   - mypy

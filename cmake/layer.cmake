@@ -16,3 +16,10 @@ function(jaldi_layer name)
   add_library(jaldi_${name} STATIC ${sources})
   target_include_directories(jaldi_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${generated_root})
 endfunction()
+
+# Makes plugins/NAME.so in the build folder.
+function(jaldi_plugin name source)
+  add_library(${name} MODULE ${ARGN} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/operators/include ${PROJECT_SOURCE_DIR})
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
+endfunction()

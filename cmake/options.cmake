@@ -1,5 +1,8 @@
 set(JALDI_SANITIZE "" CACHE STRING "Value of -fsanitize, such as address,undefined or thread")
 
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic -DNDEBUG")
+add_link_options(LINKER:--as-needed)
+
 # -fwrapv and -ffp-contract=off: arithmetic wraps and rounds as Java's does.
 # -fno-strict-aliasing: columns are moved by width, whatever their type.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fwrapv -ffp-contract=off
@@ -13,6 +16,13 @@ endif()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The loader looks for each symbol in one library after another, so those that have most of them come first.
+function(jaldi_standard_libraries_first target)
+  if(NOT JALDI_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--push-state,--no-as-needed,-lstdc++,-lc,--pop-state)
+  endif()
+endfunction()
 
 if(JALDI_SANITIZE)
   add_compile_options(-fsanitize=${JALDI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

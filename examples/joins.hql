@@ -1,10 +1,10 @@
 -- The three joins, each with its plan. star_schema.hql makes the tables.
 
 SELECT '== A map join: the small table is broadcast to the scan of the large one';
-CREATE VIEW IF NOT EXISTS revenue_by_city AS
-SELECT city, sum(amount) AS revenue FROM sales JOIN stores ON sales.store_id = stores.store_id GROUP BY city;
-EXPLAIN SELECT * FROM revenue_by_city ORDER BY revenue DESC;
-SELECT * FROM revenue_by_city ORDER BY revenue DESC;
+CREATE VIEW IF NOT EXISTS sales_in_cities AS
+SELECT sale_id, city, amount FROM sales JOIN stores ON sales.store_id = stores.store_id;
+EXPLAIN SELECT * FROM sales_in_cities ORDER BY amount DESC, sale_id LIMIT 5;
+SELECT * FROM sales_in_cities ORDER BY amount DESC, sale_id LIMIT 5;
 
 SELECT '== A bucket map join: both tables are bucketed on the key, so task i feeds task i';
 CREATE VIEW IF NOT EXISTS revenue_by_segment AS

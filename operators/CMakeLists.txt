@@ -1,7 +1,9 @@
 jaldi_layer(operators)
+# The public headers in C.
+target_include_directories(jaldi_operators PUBLIC include)
 target_link_libraries(jaldi_operators
   PUBLIC jaldi_engine
-  PRIVATE ${ICONV_LIBRARY} hwy::hwy hwy::hwy_contrib
+  PRIVATE ${CMAKE_DL_LIBS} ${ICONV_LIBRARY} hwy::hwy hwy::hwy_contrib
           ${SNAPPY_LIBRARY} ${BZIP2_LIBRARY} ${ISAL_LIBRARY} PkgConfig::zlib PkgConfig::brotli
           PkgConfig::lz4 PkgConfig::zstd PkgConfig::deflate PkgConfig::pcre2 PkgConfig::utf8proc
           simdjson::simdjson OpenSSL::Crypto pugixml::pugixml)

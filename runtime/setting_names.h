@@ -97,6 +97,8 @@ inline constexpr Setting<bool> kStrictOffset{"hive.strict.checks.offset.no.order
 inline constexpr Setting<bool> kStrictProduct{"hive.strict.checks.cartesian.product"};
 inline constexpr Setting<bool> kStrictTypes{"hive.strict.checks.type.safety"};
 inline constexpr Setting<bool> kPrograms{"jaldi.programs.enabled"};
+inline constexpr Setting<std::string> kAuxiliaryJars{"hive.aux.jars.path"};
+inline constexpr Setting<std::string> kReloadableJars{"hive.reloadable.aux.jars.path"};
 inline constexpr Setting<bool> kScriptMayStop{"hive.exec.script.allow.partial.consumption"};
 inline constexpr Setting<std::string> kScriptWrapper{"hive.exec.script.wrapper"};
 inline constexpr Setting<std::int64_t> kScriptMessageBytes{"hive.exec.script.maxerrsize"};

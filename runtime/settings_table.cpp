@@ -234,7 +234,10 @@ constexpr SettingInfo kSettings[] = {
     {kEscapeLineEnds.name, kBoolean, "false",
      "Whether line ends in printed values are spelled with a backslash."},
     {kPrograms.name, kBoolean, "true",
-     "Whether TRANSFORM and `!` may run programs. A session that begins with false cannot turn it on."},
+     "Whether TRANSFORM and `!` may run programs, and plug-ins be loaded. A session that begins with false "
+     "cannot turn it on."},
+    {kAuxiliaryJars.name, kText, "", "Plug-ins, and folders of them, parted by commas."},
+    {kReloadableJars.name, kText, "", "The same, and RELOAD reads them again."},
     {kScriptMayStop.name, kBoolean, "false", "Whether TRANSFORM's program may end before it has read all."},
     {kScriptWrapper.name, kText, "", "A command that is put before that program's."},
     {kScriptMessageBytes.name, kInteger, "100000",

@@ -23,7 +23,7 @@ endfunction()
 jaldi_layer_tests(runtime)
 jaldi_layer_tests(engine)
 # The format libraries are the oracles for our own decoders.
-jaldi_layer_tests(operators jaldi_arrow_bridge Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY} PkgConfig::zlib)
+jaldi_layer_tests(operators Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY} PkgConfig::zlib)
 jaldi_layer_tests(planner)
 # With these checks, GCC cannot evaluate a constant in the Abseil table that MessageDifferencer holds.
 set_source_files_properties(planner/dag_file/load_test.cpp PROPERTIES
@@ -45,16 +45,26 @@ foreach(script IN LISTS command_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT JALDI=$<TARGET_FILE:jaldi>)
 endforeach()
 
+file(GLOB plugins CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugins/*.cpp)
+foreach(source IN LISTS plugins)
+  cmake_path(GET source STEM name)
+  jaldi_plugin(${name} ${source})
+endforeach()
+
 # The sanitizers must be the first to replace the C library's calls.
 if(NOT JALDI_SANITIZE)
   add_library(failing_calls MODULE faults/failing_calls.cpp)
   set_property(TEST test_crashes APPEND PROPERTY ENVIRONMENT JALDI_FAULT_LIBRARY=$<TARGET_FILE:failing_calls>)
 endif()
 
-add_test(NAME package COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/api/test_package.py)
-set_tests_properties(package PROPERTIES ENVIRONMENT
-  "JALDI_BUILD=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};CXX=${CMAKE_CXX_COMPILER};CMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 # A sanitized library needs a sanitized program.
-if(JALDI_SANITIZE)
-  set_tests_properties(package PROPERTIES DISABLED ON)
+if(NOT JALDI_SANITIZE)
+  add_test(NAME python COMMAND Python::Interpreter -m pytest -q -p jaldi_pytest -p no:cacheprovider
+           -W error ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;JALDI=$<TARGET_FILE:jaldi>")
+
+  add_test(NAME packages COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/packages/test_packages.py)
+  set_tests_properties(packages PROPERTIES COST 1000 ENVIRONMENT
+    "JALDI_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endif()

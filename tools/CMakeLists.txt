@@ -7,14 +7,17 @@ target_compile_definitions(jaldi PRIVATE JALDI_VERSION="${PROJECT_VERSION}")
 find_program(DOT_PROGRAM dot)
 set_source_files_properties(cli/graphviz.cpp PROPERTIES COMPILE_DEFINITIONS JALDI_BUILT_WITH_DOT="${DOT_PROGRAM}")
 target_link_libraries(jaldi PRIVATE jaldi_planner PkgConfig::edit absl::strings hwy::hwy)
+jaldi_standard_libraries_first(jaldi)
 if(NOT JALDI_SANITIZE)
-  # The loader looks for each symbol in one library after another, so those that have most of them come first.
-  target_link_options(jaldi PRIVATE LINKER:--push-state,--no-as-needed,-lstdc++,-lc,--pop-state)
   target_link_libraries(jaldi PRIVATE mimalloc)
 endif()
 
-add_dependencies(jaldi jaldi_arrow)
+add_dependencies(jaldi jaldi_s3)
 
-add_subdirectory(arrow_module)
+add_subdirectory(s3_module)
 add_subdirectory(api)
 add_subdirectory(bench)
+# A sanitized module needs a sanitized interpreter.
+if(NOT JALDI_SANITIZE)
+  add_subdirectory(python)
+endif()

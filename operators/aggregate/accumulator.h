@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -49,6 +50,23 @@ class Accumulator {
   [[nodiscard]] virtual std::size_t allocated_bytes() const = 0;
 };
 
-using AccumulatorFactory = std::unique_ptr<Accumulator> (*)(std::span<const Type> argument_types);
+using MakeAccumulator = std::unique_ptr<Accumulator> (*)(std::span<const Type> argument_types);
+
+/// Equal ones make the same kind of accumulator.
+class AccumulatorFactory {
+ public:
+  using Make = std::function<std::unique_ptr<Accumulator>(std::span<const Type> argument_types)>;
+
+  AccumulatorFactory(MakeAccumulator make)  // NOLINT(google-explicit-constructor)
+      : AccumulatorFactory(reinterpret_cast<const void*>(make), make) {}
+  AccumulatorFactory(const void* kind, Make make) : kind_(kind), make_(std::move(make)) {}
+
+  std::unique_ptr<Accumulator> operator()(std::span<const Type> types) const { return make_(types); }
+  bool operator==(const AccumulatorFactory& other) const { return kind_ == other.kind_; }
+
+ private:
+  const void* kind_;
+  Make make_;
+};
 
 }  // namespace jaldi

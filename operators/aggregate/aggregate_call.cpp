@@ -44,6 +44,10 @@ const AggregateFunction& aggregate_function(std::string_view name) {
               suggest_closest(name, aggregate_function_names()));
 }
 
+const AggregateFunction& AggregateCall::definition() const {
+  return added ? *added : aggregate_function(function);
+}
+
 bool is_aggregate_function(std::string_view name) { return find_function(name) != nullptr; }
 
 std::vector<std::string> aggregate_function_names() {
@@ -59,14 +63,12 @@ AggregateCall make_aggregate_call(std::string_view name, std::vector<Expr> argum
   return {std::string(name), std::move(arguments), std::move(type)};
 }
 
-Value result_of_no_rows(const AggregateCall& call) {
-  return aggregate_function(call.function).result_of_no_rows;
-}
+Value result_of_no_rows(const AggregateCall& call) { return call.definition().result_of_no_rows; }
 
 Type state_type(const AggregateCall& call) {
   const std::vector<Type> argument_types = types_of(call.arguments);
   std::vector<Field> fields;
-  for (const AccumulatorFactory make : aggregate_function(call.function).accumulators) {
+  for (const AccumulatorFactory& make : call.definition().accumulators) {
     fields.push_back({"part" + std::to_string(fields.size()), make(argument_types)->state_type()});
   }
   return fields.size() == 1 ? fields.front().type : Type::structure(std::move(fields));

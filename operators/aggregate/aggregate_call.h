@@ -8,6 +8,8 @@
 
 namespace jaldi {
 
+struct AggregateFunction;
+
 /// A call of an aggregate function. count(*) has no arguments.
 /// Besides Hive's functions there is any_value(x): some value of the group that is not NULL.
 struct AggregateCall {
@@ -15,7 +17,13 @@ struct AggregateCall {
   std::vector<Expr> arguments;
   Type type;
 
-  bool operator==(const AggregateCall&) const = default;
+  /// Null for a built-in function.
+  std::shared_ptr<const AggregateFunction> added;
+
+  [[nodiscard]] const AggregateFunction& definition() const;
+  bool operator==(const AggregateCall& other) const {
+    return function == other.function && arguments == other.arguments && type == other.type;
+  }
 };
 
 bool is_aggregate_function(std::string_view name);

@@ -18,7 +18,7 @@ struct AggregateFunction {
   Type (*bind)(std::string_view name, std::vector<Expr>& arguments);
   std::vector<AccumulatorFactory> accumulators;
   /// Gets a flat column of states from each accumulator. Null if the only one's states are the results.
-  Column (*finish)(std::span<const Column> states, const Type& result) = nullptr;
+  std::function<Column(std::span<const Column> states, const Type& result)> finish;
   Value result_of_no_rows;
   std::size_t min_arguments = 1;
   std::size_t max_arguments = 1;

@@ -1,5 +1,6 @@
 #include "operators/aggregate/aggregate_proto.h"
 
+#include "operators/functions/function_registry.h"
 namespace jaldi {
 
 proto::Expression to_proto(const AggregateCall& call, const std::string& name) {
@@ -17,15 +18,16 @@ AggregateCall aggregate_from_proto(const proto::Expression& message, const Schem
   for (const proto::Expression& argument : message.call().arguments()) {
     arguments.push_back(from_proto(argument, input, functions));
   }
-  return aggregate_from_proto(message, std::move(arguments));
+  return aggregate_from_proto(message, std::move(arguments), functions);
 }
 
-AggregateCall aggregate_from_proto(const proto::Expression& message, std::vector<Expr> arguments) {
+AggregateCall aggregate_from_proto(const proto::Expression& message, std::vector<Expr> arguments,
+                                   const FunctionRegistry& functions) {
   if (!message.has_call()) {
     throw Error(ErrorCode::kInvalid,
                 "the measure '" + message.name() + "' is not a bound call of an aggregate function");
   }
-  AggregateCall call = make_aggregate_call(message.call().function(), std::move(arguments));
+  AggregateCall call = functions.aggregate_call(message.call().function(), std::move(arguments));
   if (!message.type().empty() && parse_type(message.type()) != call.type) {
     throw Error(ErrorCode::kType, "the measure '" + message.name() + "' is declared as " + message.type() +
                                       ", but " + call.function + " gives " + call.type.to_string());

@@ -15,6 +15,7 @@ AggregateCall aggregate_from_proto(const proto::Expression& message, const Schem
                                    const FunctionRegistry& functions);
 
 /// The call that `message` names over other `arguments`, which stand for its own. Throws likewise.
-AggregateCall aggregate_from_proto(const proto::Expression& message, std::vector<Expr> arguments);
+AggregateCall aggregate_from_proto(const proto::Expression& message, std::vector<Expr> arguments,
+                                   const FunctionRegistry& functions);
 
 }  // namespace jaldi

@@ -97,7 +97,8 @@ void check_input_type(const Field& input, const Type& expected) {
 }
 
 /// The expressions of a FINAL step are over rows that it never sees, so columns of their types stand in.
-Calls calls_over_states(const proto::Aggregate& step, const Schema& input) {
+Calls calls_over_states(const proto::Aggregate& step, const Schema& input,
+                        const FunctionRegistry& functions) {
   const std::size_t width = step.key_size() + step.measure_size();
   if (input.size() != width) {
     throw Error(ErrorCode::kInvalid, "a FINAL aggregate has " + std::to_string(width) +
@@ -118,7 +119,7 @@ Calls calls_over_states(const proto::Aggregate& step, const Schema& input) {
   for (const auto& measure : step.measure()) {
     std::vector<Expr> arguments;
     for (const auto& argument : measure.call().arguments()) arguments.push_back(stand_in(argument));
-    calls.measures.push_back(aggregate_from_proto(measure, std::move(arguments)));
+    calls.measures.push_back(aggregate_from_proto(measure, std::move(arguments), functions));
     check_input_type(*field++, state_type(calls.measures.back()));
   }
   return calls;
@@ -147,8 +148,9 @@ std::unique_ptr<Stage> make_stage(const proto::Aggregate& step, const StageConte
   if (!proto::Aggregate::Mode_IsValid(step.mode())) {
     throw Error(ErrorCode::kInvalid, "unknown aggregate mode " + std::to_string(step.mode()));
   }
-  const Calls calls = step.mode() == proto::Aggregate::FINAL ? calls_over_states(step, context.input)
-                                                             : calls_over_rows(step, context);
+  const Calls calls = step.mode() == proto::Aggregate::FINAL
+                          ? calls_over_states(step, context.input, context.host.functions)
+                          : calls_over_rows(step, context);
   return std::make_unique<AggregateStage>(step.mode(), output_schema(step, calls, context.input),
                                           Aggregation(calls.keys, calls.measures), context.vertex);
 }

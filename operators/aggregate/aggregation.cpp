@@ -21,11 +21,11 @@ Aggregation::Aggregation(std::vector<Expr> keys, std::span<const AggregateCall> 
     : key_types_(types_of(keys)), inputs_(std::move(keys)) {
   std::unordered_map<std::size_t, std::vector<std::size_t>> parts_by_hash;
   for (const AggregateCall& call : measures) {
-    Measure measure{&aggregate_function(call.function), call.type, state_type(call)};
+    Measure measure{{call.added, &call.definition()}, call.type, state_type(call)};
     const bool shares = std::ranges::all_of(call.arguments, &Expr::is_deterministic);
     auto& similar = parts_by_hash[call.arguments.empty() ? 0 : call.arguments[0].hash()];
     std::optional<std::size_t> first_input;
-    for (const AccumulatorFactory make : measure.function->accumulators) {
+    for (const AccumulatorFactory& make : measure.function->accumulators) {
       const auto same = std::ranges::find_if(similar, [&](std::size_t index) {
         const Part& part = parts_[index];
         return shares && part.make == make &&

@@ -43,7 +43,7 @@ class Aggregation {
   };
 
   struct Measure {
-    const AggregateFunction* function;
+    std::shared_ptr<const AggregateFunction> function;
     Type type;
     Type state_type;
     std::vector<std::size_t> parts;

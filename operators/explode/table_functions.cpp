@@ -134,12 +134,9 @@ const TableFunction* find_table_function(std::string_view name) {
 
 }  // namespace
 
-bool is_table_function(std::string_view name) {
-  return find_table_function(name) != std::end(kTableFunctions);
-}
-
 TableCall make_table_call(std::string_view name, const std::vector<Expr>& arguments,
                           const FunctionRegistry& functions) {
+  if (functions.is_added(name)) return bind_inline({functions.call(name, arguments)}, functions).value();
   const TableFunction& function = *find_table_function(name);
   if (std::optional<TableCall> call = function.bind(arguments, functions)) return std::move(*call);
   std::vector<std::string> types;

@@ -24,8 +24,6 @@ struct TableCall {
   std::vector<Expr> values;
 };
 
-bool is_table_function(std::string_view name);
-
 /// `name` is a table function. Throws kType, without a span.
 TableCall make_table_call(std::string_view name, const std::vector<Expr>& arguments,
                           const FunctionRegistry& functions);

@@ -115,6 +115,7 @@ class Format {
   [[nodiscard]] virtual std::string file_suffix(const FormatProperties& /*properties*/) const { return {}; }
 };
 
+bool is_builtin_format(std::string_view name);
 /// Such as "parquet", "orc" or "text". Throws kUnsupported, listing the formats, for an unknown name.
 const Format& find_format(std::string_view name);
 

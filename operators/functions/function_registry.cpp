@@ -1,7 +1,9 @@
 #include "operators/functions/function_registry.h"
 
+#include "operators/aggregate/aggregate_call.h"
 #include "operators/expression/coercion.h"
 #include "operators/expression/logic.h"
+#include "operators/formats/format.h"
 #include "operators/functions/families.h"
 #include "runtime/setting_names.h"
 #include "runtime/text.h"
@@ -53,6 +55,13 @@ std::string describe_types(std::span<const Expr> arguments) {
 }
 
 }  // namespace
+
+Error no_overload(std::string_view name, std::span<const Expr> arguments, std::string help) {
+  return {ErrorCode::kType,
+          "'" + std::string(name) + "' cannot be applied to " + describe_types(arguments),
+          {},
+          std::move(help)};
+}
 
 std::string CallContext::time_zone() const {
   const std::string zone = settings.get(settings::kTimeZone);
@@ -136,9 +145,16 @@ Expr FunctionRegistry::call(std::string_view name, std::vector<Expr> arguments) 
     if (Expr rewritten = rewrite(arguments, context)) return rewritten;
   }
   if (Expr resolved = resolve_overloads(entry.overloads, arguments)) return resolved;
-  throw Error(ErrorCode::kType,
-              "'" + std::string(name) + "' cannot be applied to " + describe_types(arguments), {},
-              entry.info.help);
+  throw no_overload(name, arguments, entry.info.help);
+}
+
+bool FunctionRegistry::is_aggregate(std::string_view name) const {
+  return is_aggregate_function(name) || (is_added(name) && find(name).bind_aggregate);
+}
+
+AggregateCall FunctionRegistry::aggregate_call(std::string_view name, std::vector<Expr> arguments) const {
+  if (is_added(name) && find(name).bind_aggregate) return find(name).bind_aggregate(std::move(arguments));
+  return make_aggregate_call(name, std::move(arguments));
 }
 
 Expr FunctionRegistry::cast(Expr value, const Type& type) const {
@@ -201,6 +217,25 @@ void FunctionRegistry::describe(std::string_view name, FunctionKind kind, std::s
   entry_to_change(name, help).info.kind = kind;
 }
 
+void FunctionRegistry::add_aggregate(std::string_view name, AggregateBinder bind) {
+  entry_to_change(name, {}).bind_aggregate = std::move(bind);
+}
+
 void FunctionRegistry::remove(std::string_view name) { entries_.erase(std::string(name)); }
+
+void FunctionRegistry::add_format(std::string_view name, std::shared_ptr<const Format> format) {
+  if (is_builtin_format(to_lower(name)))
+    throw Error(ErrorCode::kInvalid, "the file format '" + std::string(name) + "' is built in");
+  formats_[to_lower(name)] = std::move(format);
+}
+
+bool FunctionRegistry::has_added_format(std::string_view name) const {
+  return formats_.contains(to_lower(name));
+}
+
+const Format& FunctionRegistry::format(std::string_view name) const {
+  const auto added = formats_.find(to_lower(name));
+  return added == formats_.end() ? find_format(name) : *added->second;
+}
 
 }  // namespace jaldi

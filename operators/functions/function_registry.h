@@ -8,12 +8,15 @@
 #include <vector>
 
 #include "operators/expression/expr.h"
+#include "runtime/error.h"
 #include "runtime/settings.h"
 
 namespace jaldi {
 
 class Column;
 class Extensions;
+class Format;
+struct AggregateCall;
 struct KernelInput;
 
 /// What a statement's calls may depend on besides their arguments. Binding writes what a call needs of it
@@ -39,7 +42,11 @@ struct FunctionInfo {
   bool is_internal = false;
 };
 
-/// Functions and operators, by lower-case name. It binds the scalar ones, and describes those of every kind.
+/// The kType error for arguments that no overload of the function takes.
+Error no_overload(std::string_view name, std::span<const Expr> arguments, std::string help);
+
+/// Functions and operators, by lower-case name. It binds the scalar ones and the aggregates, and describes
+/// those of every kind. It also holds the file formats that a session adds.
 class FunctionRegistry {
  public:
   /// Gives another expression for a call. Or it gives none, and the overloads get the arguments as it left
@@ -47,11 +54,16 @@ class FunctionRegistry {
   using Rewrite = std::function<Expr(std::vector<Expr>& arguments)>;
   using ContextRewrite = std::function<Expr(std::vector<Expr>& arguments, const CallContext& context)>;
 
+  using AggregateBinder = std::function<AggregateCall(std::vector<Expr> arguments)>;
+
   /// Hive's built-in functions. Immutable; a session copies it to add its own.
   static const FunctionRegistry& builtin();
 
   /// Whether it is a scalar function.
   [[nodiscard]] bool contains(std::string_view name) const;
+  [[nodiscard]] bool is_aggregate(std::string_view name) const;
+  /// Whether a plug-in or a program has added it.
+  [[nodiscard]] bool is_added(std::string_view name) const { return info(name) && !builtin().info(name); }
   /// Null if no function of any kind has the name.
   [[nodiscard]] const FunctionInfo* info(std::string_view name) const;
   /// Sorted, of every kind, and without the internal ones.
@@ -61,6 +73,8 @@ class FunctionRegistry {
 
   /// The call, with Hive's implicit casts around its arguments. Throws kUnknownName or kType, without a span.
   [[nodiscard]] Expr call(std::string_view name, std::vector<Expr> arguments) const;
+  /// As make_aggregate_call, which knows only the built-in ones.
+  [[nodiscard]] AggregateCall aggregate_call(std::string_view name, std::vector<Expr> arguments) const;
   /// A CAST as the user wrote it: make_cast, with the context's time zone and settings.
   [[nodiscard]] Expr cast(Expr value, const Type& type) const;
 
@@ -78,7 +92,14 @@ class FunctionRegistry {
   void add_alias(std::string_view alias, std::string_view name);
   /// Lists a function that is not scalar, and so is bound elsewhere.
   void describe(std::string_view name, FunctionKind kind, std::string_view help);
+  void add_aggregate(std::string_view name, AggregateBinder bind);
   void remove(std::string_view name);
+
+  /// Throws kInvalid if a built-in format has the name.
+  void add_format(std::string_view name, std::shared_ptr<const Format> format);
+  [[nodiscard]] bool has_added_format(std::string_view name) const;
+  /// As find_format, which knows only the built-in ones.
+  [[nodiscard]] const Format& format(std::string_view name) const;
 
   CallContext context;
   /// What a program adds besides functions, if anything. It outlives the registry.
@@ -89,6 +110,7 @@ class FunctionRegistry {
     FunctionInfo info;
     std::vector<std::shared_ptr<const ScalarFunction>> overloads;
     std::vector<ContextRewrite> rewrites;
+    AggregateBinder bind_aggregate;
   };
 
   void add_signature(std::string_view name, std::span<const TypeKind> parameters, TypeKind result,
@@ -98,6 +120,7 @@ class FunctionRegistry {
 
   /// Copies of a registry share the entries that they have not changed.
   std::map<std::string, std::shared_ptr<Entry>, std::less<>> entries_;
+  std::map<std::string, std::shared_ptr<const Format>> formats_;
 };
 
 }  // namespace jaldi

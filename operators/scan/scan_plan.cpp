@@ -6,6 +6,7 @@
 
 #include "operators/expression/expr_proto.h"
 #include "operators/expression/logic.h"
+#include "operators/functions/function_registry.h"
 #include "operators/pipeline/stage.h"
 #include "operators/scan/virtual_columns.h"
 #include "runtime/setting_names.h"
@@ -129,9 +130,10 @@ BucketFilter read_bucket_filter(const proto::Scan::BucketFilter& message, const 
 
 /// The message is a Storage, or the Scan itself.
 template <typename Message>
-ScanPlan::Storage read_storage(const Message& message, const Schema& scan_columns) {
+ScanPlan::Storage read_storage(const Message& message, const Schema& scan_columns,
+                               const FunctionRegistry& functions) {
   const proto::FileFormat& format = message.format();
-  ScanPlan::Storage storage{&find_format(format.name()),
+  ScanPlan::Storage storage{&functions.format(format.name()),
                             {format.properties().begin(), format.properties().end()},
                             message.column().empty() ? scan_columns : from_proto(message.column())};
   if (message.has_bucket_filter())
@@ -142,11 +144,11 @@ ScanPlan::Storage read_storage(const Message& message, const Schema& scan_column
 void read_locations(const proto::Scan& step, const Schema& partition_columns,
                     const FunctionRegistry& functions, ScanPlan& plan) {
   std::map<std::string, std::size_t> storages{{"", 0}};
-  plan.storages.push_back(read_storage(step, plan.file_schema));
+  plan.storages.push_back(read_storage(step, plan.file_schema, functions));
   for (const proto::Scan::Storage& storage : step.storage()) {
     if (!storages.emplace(storage.name(), plan.storages.size()).second)
       throw Error(ErrorCode::kInvalid, "each storage of a scan needs a name of its own");
-    plan.storages.push_back(read_storage(storage, plan.file_schema));
+    plan.storages.push_back(read_storage(storage, plan.file_schema, functions));
   }
   for (const proto::Scan::Location& location : step.location()) {
     const auto storage = storages.find(location.storage());

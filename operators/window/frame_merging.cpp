@@ -40,7 +40,7 @@ struct DistinctFrames {
 
 class StateMerger {
  public:
-  StateMerger(AccumulatorFactory make, std::span<const Type> types) : make_(make), types_(types) {}
+  StateMerger(const AccumulatorFactory& make, std::span<const Type> types) : make_(make), types_(types) {}
 
   [[nodiscard]] Column states_of_rows(std::span<const Column> arguments,
                                       std::span<const GroupId> groups) const {
@@ -97,12 +97,12 @@ class StateMerger {
     return accumulator->states({0, parents.back() + std::size_t{1}});
   }
 
-  AccumulatorFactory make_;
+  const AccumulatorFactory& make_;
   std::span<const Type> types_;
 };
 
 Column finished(const AggregateCall& call, std::span<const Column> states) {
-  const auto finish = aggregate_function(call.function).finish;
+  const auto& finish = call.definition().finish;
   return finish ? finish(states, call.type) : states.front();
 }
 
@@ -121,7 +121,7 @@ Column results_of_large_states(const AggregateCall& call, const RowRanges& frame
     }
     std::vector<Column> copies, states;
     for (const Column& argument : arguments) copies.push_back(take(argument, sources));
-    for (const AccumulatorFactory make : aggregate_function(call.function).accumulators)
+    for (const AccumulatorFactory& make : call.definition().accumulators)
       states.push_back(StateMerger(make, types).states_of_rows(copies, groups));
     results.append(finished(call, states));
   }
@@ -130,7 +130,7 @@ Column results_of_large_states(const AggregateCall& call, const RowRanges& frame
 
 Column results_of(const AggregateCall& call, const DistinctFrames& frames, std::span<const Column> arguments,
                   std::size_t rows) {
-  const AggregateFunction& function = aggregate_function(call.function);
+  const AggregateFunction& function = call.definition();
   const std::vector<Type> types = types_of(call.arguments);
   const bool frames_tile = frames.tile(rows);
   if (!frames_tile && function.has_large_states)
@@ -141,7 +141,7 @@ Column results_of(const AggregateCall& call, const DistinctFrames& frames, std::
     std::fill(groups.data() + frames.ranges.begin[frame], groups.data() + frames.ranges.end[frame], frame);
   }
   std::vector<Column> states;
-  for (const AccumulatorFactory make : function.accumulators) {
+  for (const AccumulatorFactory& make : function.accumulators) {
     const StateMerger merger(make, types);
     const Column own = merger.states_of_rows(arguments, groups);
     states.push_back(frames_tile ? own : merger.states_of_frames(own, frames.ranges));

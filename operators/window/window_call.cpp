@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "operators/expression/logic.h"
+#include "operators/functions/function_registry.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -70,7 +71,8 @@ bool is_window_function(std::string_view name) {
   return std::ranges::find(kNames, name) != std::end(kNames);
 }
 
-WindowCall bind_window_call(WindowCall written, std::span<const Type> order_types) {
+WindowCall bind_window_call(WindowCall written, std::span<const Type> order_types,
+                            const FunctionRegistry& functions) {
   AggregateCall& call = written.call;
   const std::string name = call.function;
   check_frame(written.frame, order_types);
@@ -88,7 +90,7 @@ WindowCall bind_window_call(WindowCall written, std::span<const Type> order_type
     check_arity(call, 0, 0);
     call.type = name == "percent_rank" || name == "cume_dist" ? TypeKind::kDouble : TypeKind::kInt;
   } else {
-    call = make_aggregate_call(name, std::move(call.arguments));
+    call = functions.aggregate_call(name, std::move(call.arguments));
     return written;
   }
   if (written.distinct)

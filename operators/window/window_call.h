@@ -6,6 +6,8 @@
 
 namespace jaldi {
 
+class FunctionRegistry;
+
 /// The rows that a window function sees from the current one. The default is SQL's.
 struct WindowFrame {
   /// Whether the offsets are differences of the order's key, so that 0 takes in equal rows, or count rows.
@@ -33,6 +35,7 @@ bool is_window_function(std::string_view name);
 
 /// Gives `written`, which has a function and arguments, Hive's implicit casts and its type.
 /// Throws kUnknownName, kType or kInvalid, without a span.
-WindowCall bind_window_call(WindowCall written, std::span<const Type> order_types);
+WindowCall bind_window_call(WindowCall written, std::span<const Type> order_types,
+                            const FunctionRegistry& functions);
 
 }  // namespace jaldi

@@ -31,7 +31,7 @@ WindowCall window_call_from_proto(const proto::Window::Call& message, std::span<
     window.frame = {frame.range(), frame.has_start() ? std::optional(frame.start()) : std::nullopt,
                     frame.has_end() ? std::optional(frame.end()) : std::nullopt};
   }
-  return bind_window_call(std::move(window), order_types);
+  return bind_window_call(std::move(window), order_types, functions);
 }
 
 proto::Sort window_order(const Repeated<proto::Expression>& partition_by,

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "operators/functions/function_registry.h"
 #include "operators/operators.pb.h"
 #include "operators/pipeline/stages.h"
 #include "operators/write/folder_set.h"
@@ -109,23 +110,19 @@ FileLayout layout_of(const proto::Write& step, const Schema& input) {
   return layout;
 }
 
-std::string file_suffix_of(const proto::FileFormat& format) {
-  return find_format(format.name()).file_suffix({format.properties().begin(), format.properties().end()});
-}
-
 class WriteStage final : public Stage {
  public:
   WriteStage(const proto::Write& step, const StageContext& context)
       : step_(step),
         host_(context.host),
         layout_(layout_of(step, context.input)),
-        target_{.format = find_format(step.format().name()),
+        target_{.format = context.host.functions.format(step.format().name()),
                 .properties = {step.format().properties().begin(), step.format().properties().end()},
                 .schema = {context.input.begin(), context.input.end() - step.partition_columns()},
                 .resources = context.vertex.resources,
                 .counters = context.vertex.counters,
                 .staging = {*context.vertex.resources.files, context.host.file_changes, step.path(),
-                            file_suffix_of(step.format())},
+                            target_.format.file_suffix(target_.properties)},
                 .spill_file = context.vertex.resources.make_spill_file(),
                 .max_open_files = max_open_files(step.path())} {}
 

@@ -7,7 +7,7 @@ namespace jaldi::binding {
 namespace {
 
 void describe_format(const ast::StorageClauses& clauses, proto::FileFormat& format) {
-  format.set_name(storage_format(clauses, Settings()));
+  format.set_name(storage_format(clauses, Settings(), FunctionRegistry::builtin()));
   auto& properties = *format.mutable_properties();
   properties.insert(clauses.serde_properties.begin(), clauses.serde_properties.end());
   // As in Hive, a SerDe that is named parts values by tabs, but DELIMITED does so by Ctrl-A.

@@ -198,7 +198,7 @@ class SelectBinder {
         add_all(scope_.star(item.star_qualifier, item.span));
       } else if (is_pattern(item)) {
         add_all(at_span(item.span, [&] { return matching_columns(item); }));
-      } else if (is_table_call(*item.value) || !item.column_aliases.empty()) {
+      } else if (binder.is_table_call(*item.value) || !item.column_aliases.empty()) {
         bind_table_item(item, binder);
       } else {
         bind_value_item(item, binder);

@@ -37,19 +37,21 @@ TableCall with_names(TableCall call, std::span<const ast::Identifier> names, con
 
 }  // namespace
 
-bool is_table_call(const ast::Expression& expression) {
+bool ExpressionBinder::is_table_call(const ast::Expression& expression) const {
   const auto* call = expression.as<ast::Call>();
-  return call && is_table_function(call->name.text);
+  if (!call || find_macro(call->name.text)) return false;
+  const FunctionInfo* info = environment_.functions.info(resolved_name(call->name).value_or(call->name.text));
+  return info && info->kind == FunctionKind::kTable;
 }
 
 std::vector<NamedColumn> ExpressionBinder::bind_table_call(const ast::Expression& as_written,
                                                            std::span<const ast::Identifier> names,
                                                            bool outer) {
-  const std::optional<ast::Expression> builtin = as_builtin_call(as_written);
-  const ast::Expression& expression = builtin ? *builtin : as_written;
+  const std::optional<ast::Expression> resolved = as_resolved_call(as_written);
+  const ast::Expression& expression = resolved ? *resolved : as_written;
   const auto* written = expression.as<ast::Call>();
   if (written && !environment_.functions.info(written->name.text)) reject_function(written->name);
-  if (!is_table_call(expression) || written->distinct || written->filtered)
+  if (!is_table_call(as_written) || written->distinct || written->filtered)
     throw Error(ErrorCode::kInvalid, "expected a plain call of a table function, such as explode",
                 expression.span);
   const std::string& function = written->name.text;

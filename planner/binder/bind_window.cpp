@@ -57,14 +57,16 @@ Expr ExpressionBinder::bind_window_key(const ast::Expression& key) {
   return value;
 }
 
-Expr ExpressionBinder::bind_window(const ast::Expression& called, const ast::Expression& over) {
+Expr ExpressionBinder::bind_window(const ast::Expression& as_written, const ast::Expression& over) {
+  const std::optional<ast::Expression> declared = as_resolved_call(as_written);
+  const ast::Expression& called = declared ? *declared : as_written;
   const ast::Call& call = *called.as<ast::Call>();
   const std::string& name = call.name.text;
   if (!clause_.windows) {
     throw Error(ErrorCode::kInvalid, "a window function is not allowed in " + std::string(clause_.name), {},
                 clause_.name == "WHERE" || clause_.name == "HAVING" ? "use QUALIFY, or a subquery" : "");
   }
-  if (!is_window_function(name) && !is_aggregate_function(name)) {
+  if (!is_window_function(name) && !environment_.functions.is_aggregate(name)) {
     if (!environment_.functions.info(name)) reject_function(call.name);
     throw Error(ErrorCode::kInvalid, "'" + name + "' is neither a window function nor an aggregate",
                 call.name.span);
@@ -95,7 +97,7 @@ Expr ExpressionBinder::bind_window(const ast::Expression& called, const ast::Exp
   for (const Expr& argument : bind_operands(called)) window.call.arguments.push_back(over_groups(argument));
   enclosing_window_ = enclosing;
   if (parts.frame) window.frame = {parts.frame->by_range, parts.frame->start, parts.frame->end};
-  window = bind_window_call(std::move(window), order_types);
+  window = bind_window_call(std::move(window), order_types, environment_.functions);
   const ColumnId id = environment_.statement.columns.add(name, window.call.type);
 
   // One sort serves all calls over a window, unless a call needs what comes after it.

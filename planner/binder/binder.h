@@ -39,7 +39,8 @@ struct BindContext {
   /// Called for each table or view that the statement itself names.
   std::function<void(const Table&, const ast::TableName&)> on_table = [](const Table&,
                                                                          const ast::TableName&) {};
-  /// The built-in function that a name from CREATE FUNCTION stands for. It throws if there can be none.
+  /// The function of the registry that a name from CREATE FUNCTION stands for. It throws if there can be
+  /// none.
   std::function<std::optional<std::string>(const std::string& name)> resolve_declared_function;
   Macros macros;
   /// The locations of what a script finds in its folder.

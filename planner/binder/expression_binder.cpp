@@ -48,7 +48,8 @@ Expr ExpressionBinder::bind_column(const NamedColumn& column, Span span) {
 
 AggregateCall ExpressionBinder::bind_aggregate_call(const ast::Expression& expression) {
   const std::string& name = expression.as<ast::Call>()->name.text;
-  return at_span(expression.span, [&] { return make_aggregate_call(name, bind_operands(expression)); });
+  return at_span(expression.span,
+                 [&] { return environment_.functions.aggregate_call(name, bind_operands(expression)); });
 }
 
 bool ExpressionBinder::is_own_column(const Expr& value) const {
@@ -99,16 +100,19 @@ Expr ExpressionBinder::bind_node(const ast::Literal& literal, const ast::Express
 
 Expr ExpressionBinder::bind_node(const ast::Call& call, const ast::Expression& expression) {
   if (const Macro* macro = find_macro(call.name.text)) return bind_macro_call(*macro, expression);
-  const std::optional<ast::Expression> builtin = as_builtin_call(expression);
-  return builtin ? bind_call(*builtin->as<ast::Call>(), *builtin) : bind_call(call, expression);
+  const std::optional<ast::Expression> resolved = as_resolved_call(expression);
+  return resolved ? bind_call(*resolved->as<ast::Call>(), *resolved) : bind_call(call, expression);
 }
 
-std::optional<ast::Expression> ExpressionBinder::as_builtin_call(const ast::Expression& expression) const {
+std::optional<std::string> ExpressionBinder::resolved_name(const ast::Identifier& name) const {
   const BindContext* context = environment_.context;
+  if (!context || !context->resolve_declared_function) return std::nullopt;
+  return at_span(name.span, [&] { return context->resolve_declared_function(name.text); });
+}
+
+std::optional<ast::Expression> ExpressionBinder::as_resolved_call(const ast::Expression& expression) const {
   const auto* call = expression.as<ast::Call>();
-  if (!call || !context || !context->resolve_declared_function) return std::nullopt;
-  const std::optional<std::string> name =
-      at_span(call->name.span, [&] { return context->resolve_declared_function(call->name.text); });
+  const std::optional<std::string> name = call ? resolved_name(call->name) : std::nullopt;
   if (!name) return std::nullopt;
   ast::Expression renamed = expression;
   std::get<ast::Call>(renamed.node).name.text = *name;
@@ -117,7 +121,8 @@ std::optional<ast::Expression> ExpressionBinder::as_builtin_call(const ast::Expr
 
 Expr ExpressionBinder::bind_call(const ast::Call& call, const ast::Expression& expression) {
   const std::string& name = call.name.text;
-  if (is_aggregate_function(name) || is_hypothetical_rank(name)) return bind_aggregate(call, expression);
+  if (environment_.functions.is_aggregate(name) || is_hypothetical_rank(name))
+    return bind_aggregate(call, expression);
   if (enclosing_window_ && (name == "lag" || name == "lead"))
     return bind_window(expression, *enclosing_window_);
   if (is_window_function(name)) throw Error(ErrorCode::kInvalid, "window function '" + name + "' needs OVER");

@@ -35,6 +35,7 @@ class ExpressionBinder {
   /// One of the columns that a star stands for.
   Expr bind_column(const NamedColumn& column, Span span);
   /// The call, whose arguments are bound in this clause.
+  [[nodiscard]] bool is_table_call(const ast::Expression& expression) const;
   AggregateCall bind_aggregate_call(const ast::Expression& expression);
 
   /// The table function's columns, under `names` if there are any. Its rows come from a prerequisite.
@@ -76,7 +77,8 @@ class ExpressionBinder {
   Expr bind_aggregate(const ast::Call& call, const ast::Expression& expression);
   Expr bind_call(const ast::Call& call, const ast::Expression& expression);
   /// For a call of a function from CREATE FUNCTION: the same call of the built-in one that it stands for.
-  [[nodiscard]] std::optional<ast::Expression> as_builtin_call(const ast::Expression& expression) const;
+  [[nodiscard]] std::optional<ast::Expression> as_resolved_call(const ast::Expression& expression) const;
+  [[nodiscard]] std::optional<std::string> resolved_name(const ast::Identifier& name) const;
   [[noreturn]] void reject_function(const ast::Identifier& name) const;
   /// What to repeat in place of `value` so that a random one is drawn only once.
   Expr computed_once(const Expr& value, Span span);
@@ -136,7 +138,5 @@ class ExpressionBinder {
   const Macro* macro_ = nullptr;
   std::span<const Expr> macro_arguments_;
 };
-
-bool is_table_call(const ast::Expression& expression);
 
 }  // namespace jaldi::binding

@@ -51,7 +51,7 @@ Named<AggregateCall> bind_sql_aggregate(std::string_view sql, const SqlInput& in
                                         const FunctionRegistry& functions) {
   const ast::SelectItem item = parse_named_expression(sql);
   const auto* call = item.value->as<ast::Call>();
-  if (!call || !is_aggregate_function(call->name.text)) {
+  if (!call || !functions.is_aggregate(call->name.text)) {
     throw Error(ErrorCode::kInvalid, "expected a call of an aggregate function", item.value->span,
                 call ? suggest_closest(call->name.text, aggregate_function_names()) : "");
   }

@@ -64,12 +64,12 @@ std::string_view format_of(Role role, const std::string& text, std::optional<Spa
   for (const Spelling& spelling : kSpellings) {
     if (spelling.role == role && equals_ignoring_case(spelling.text, text)) return spelling.format;
   }
-  throw Error(ErrorCode::kUnsupported,
-              std::string(kRoleNames[static_cast<std::size_t>(role)]) + " '" + text + "' is not supported",
-              span,
-              role == kSerDe ? "the SerDes are those of ORC, Parquet and Avro, LazySimpleSerDe, "
-                               "MultiDelimitSerDe, OpenCSVSerde, RegexSerDe and JsonSerDe"
-                             : "the formats are TEXTFILE, JSONFILE, AVRO, ORC and PARQUET");
+  throw Error(
+      ErrorCode::kUnsupported,
+      std::string(kRoleNames[static_cast<std::size_t>(role)]) + " '" + text + "' is not supported", span,
+      role == kSerDe ? "the SerDes are those of ORC, Parquet and Avro, LazySimpleSerDe, "
+                       "MultiDelimitSerDe, OpenCSVSerde, RegexSerDe and JsonSerDe; a plug-in can add others"
+                     : "the formats are TEXTFILE, JSONFILE, AVRO, ORC and PARQUET");
 }
 
 /// The format whose input and output classes serve this one.
@@ -88,7 +88,12 @@ std::string stored_as_name(std::string_view format) {
 
 }  // namespace
 
-std::string storage_format(const ast::StorageClauses& clauses, const Settings& settings) {
+std::string storage_format(const ast::StorageClauses& clauses, const Settings& settings,
+                           const FunctionRegistry& functions) {
+  // A plug-in's format does the work of all three classes.
+  for (const auto* name : {&clauses.serde, &clauses.input_format}) {
+    if (*name && functions.has_added_format((*name)->value)) return (*name)->value;
+  }
   std::optional<std::string_view> format;
   if (clauses.format) format = format_of(kStoredAs, clauses.format->text, clauses.format->span);
   const auto add = [&](Role role, const std::optional<ast::Text>& name) {
@@ -114,7 +119,7 @@ StorageClasses storage_classes(std::string_view format) {
       if (spelling.role == role && spelling.format == (role == kSerDe ? format : container_of(format)))
         return std::string(spelling.text);
     }
-    internal_error("a format has no class");
+    return std::string(format);
   };
   return {usual(kSerDe), usual(kInputFormat), usual(kOutputFormat)};
 }

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "operators/functions/function_registry.h"
 #include "planner/sql/ast_statement.h"
 #include "runtime/settings.h"
 
 namespace jaldi {
 
-/// The format, as find_format knows it, that a table's STORED AS and ROW FORMAT clauses ask for.
+/// The format, as `functions` knows it, that a table's STORED AS and ROW FORMAT clauses ask for.
 /// Throws kUnsupported for other formats and SerDes, and for a SerDe of one format over files of another.
-std::string storage_format(const ast::StorageClauses& clauses, const Settings& settings);
+std::string storage_format(const ast::StorageClauses& clauses, const Settings& settings,
+                           const FunctionRegistry& functions);
 
 struct StorageClasses {
   std::string serde;

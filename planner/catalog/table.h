@@ -61,7 +61,7 @@ struct Table {
   Schema columns;
   Schema partition_columns;
   std::optional<Bucketing> bucketing;
-  /// As find_format knows it.
+  /// As find_format knows it, or the class that a plug-in stands in for.
   std::string format;
   /// SerDe and table properties together.
   std::map<std::string, std::string> properties;

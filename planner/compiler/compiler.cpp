@@ -34,8 +34,9 @@ void compile_to_sink(const Plan& plan, const PlanOutput& output, Compilation& co
 
 }  // namespace
 
-proto::DagFile compile_query(BoundQuery query, const Resources& resources) {
-  Estimator estimator(*resources.files);
+proto::DagFile compile_query(BoundQuery query, const FunctionRegistry& functions,
+                             const Resources& resources) {
+  Estimator estimator(*resources.files, functions);
   Compilation compilation{query.columns, estimator, resources};
   compilation.hints.expect(query.plan);
   optimize(query, estimator, resources.settings);

@@ -86,7 +86,8 @@ std::string format_of(const InputFile& file, const proto::FileFormat& format) {
   return text_format_of(file.path(), format);
 }
 
-void resolve_name(proto::FileFormat& format) {
+void resolve_name(proto::FileFormat& format, const FunctionRegistry& functions) {
+  if (functions.has_added_format(format.name())) return;
   format.set_name(to_lower(format.name()));
   if (format.name() == "tsv") {
     format.set_name("text");
@@ -95,7 +96,8 @@ void resolve_name(proto::FileFormat& format) {
   within({{"format"}}, [&] { find_format(format.name()); });
 }
 
-void infer_columns(proto::Scan& scan, std::span<const Found> sources, FileSystem& files) {
+void infer_columns(proto::Scan& scan, std::span<const Found> sources, FileSystem& files,
+                   const FunctionRegistry& functions) {
   auto& properties = *scan.mutable_format()->mutable_properties();
   if (scan.format().name() == "text" && !properties.contains("field.delim")) {
     to_proto({{"line", TypeKind::kString}}, *scan.mutable_column());
@@ -109,7 +111,7 @@ void infer_columns(proto::Scan& scan, std::span<const Found> sources, FileSystem
     std::ranges::copy_if(source.files, std::back_inserter(data), &FileStatus::size);
   if (data.empty()) throw Error(ErrorCode::kInvalid, "the scan has no file to take its columns from");
   FormatProperties inferred(properties.begin(), properties.end());
-  to_proto(find_format(scan.format().name()).infer_table(files, data, inferred), *scan.mutable_column());
+  to_proto(functions.format(scan.format().name()).infer_table(files, data, inferred), *scan.mutable_column());
   for (const auto& [name, value] : inferred) properties[name] = value;
 }
 
@@ -157,7 +159,8 @@ void set_locations(proto::Scan& scan, std::span<const Found> sources) {
 
 }  // namespace
 
-void bind_files(proto::Scan& scan, FileSystem& files, bool paths_must_exist) {
+void bind_files(proto::Scan& scan, FileSystem& files, const FunctionRegistry& functions,
+                bool paths_must_exist) {
   const bool is_complete = !scan.column().empty() && !scan.format().name().empty();
   if (scan.location().empty() && !is_complete) throw Error(ErrorCode::kInvalid, "a scan needs a location");
   std::vector<Found> sources;
@@ -181,21 +184,21 @@ void bind_files(proto::Scan& scan, FileSystem& files, bool paths_must_exist) {
     format.set_name(first ? format_of(*files.open(first->path), format)
                           : text_format_of(sources.front().root, format));
   }
-  resolve_name(format);
+  resolve_name(format, functions);
   if (!scan.bucket_column().empty() && scan.bucket_version() == 0) scan.set_bucket_version(2);
-  if (scan.column().empty()) infer_columns(scan, sources, files);
+  if (scan.column().empty()) infer_columns(scan, sources, files, functions);
   const auto has_values = [](const auto& location) { return !location.partition_value().empty(); };
   if (!sources.empty() && std::ranges::none_of(scan.location(), has_values)) set_locations(scan, sources);
 }
 
-void bind_files(proto::Write& write) {
+void bind_files(proto::Write& write, const FunctionRegistry& functions) {
   proto::FileFormat& format = *write.mutable_format();
   if (format.name().empty()) {
     const std::string extension = extension_of(write.path());
     format.set_name(extension == "parquet" || extension == "orc" ? extension
                                                                  : text_format_of(write.path(), format));
   }
-  resolve_name(format);
+  resolve_name(format, functions);
 }
 
 }  // namespace jaldi

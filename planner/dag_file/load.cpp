@@ -29,8 +29,9 @@ void bind_and_check(proto::DagFile& file, const FunctionRegistry& functions, con
   walk.run([&](const StepSite& site) {
     proto::Step& step = *file.mutable_vertex(site.vertex)->mutable_step(site.position);
     if (step.has_scan())
-      within({{"scan"}}, [&] { bind_files(*step.mutable_scan(), *resources.files, paths_must_exist); });
-    if (step.has_write()) within({{"write"}}, [&] { bind_files(*step.mutable_write()); });
+      within({{"scan"}},
+             [&] { bind_files(*step.mutable_scan(), *resources.files, functions, paths_must_exist); });
+    if (step.has_write()) within({{"write"}}, [&] { bind_files(*step.mutable_write(), functions); });
     bind_step(step, site);
   });
   for (int edge = 0; edge < file.edge_size(); ++edge) bind_edge(*file.mutable_edge(edge), edge, walk);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/expression/logic.h"
+#include "operators/functions/function_registry.h"
 #include "planner/plan/columns.h"
 #include "planner/plan/rewrite.h"
 
@@ -45,7 +46,7 @@ Plan limit_each_group(const Plan& input, const ColumnIds& keys, const std::vecto
   for (const ColumnId key : keys) window.partition_by.push_back(columns.reference(key));
   for (const plan::SortKey& key : order)
     window.order_by.push_back({columns.reference(key.column), key.descending, key.nulls_first});
-  const WindowCall numbering = bind_window_call({.call = {"row_number"}}, {});
+  const WindowCall numbering = bind_window_call({.call = {"row_number"}}, {}, FunctionRegistry::builtin());
   const Expr number = columns.reference(columns.add("row_number", numbering.call.type));
   window.functions.push_back({number.column_id(), numbering});
   const auto bound = [](Int128 rows) {

@@ -94,6 +94,8 @@ RunReport execute_dag(const proto::DagFile& dag, SessionState& session, Statemen
 
 RunReport execute_with_own_settings(const proto::DagFile& dag, SessionState& session,
                                     StatementListener& listener) {
+  // Before the file's own settings, which must not load code.
+  session.additions.follow_settings();
   const SettingsRestorer restorer(session.settings);
   session.has_sent_schema = false;
   for (const auto& [name, value] : dag.setting()) {

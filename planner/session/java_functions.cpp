@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
+#include "planner/catalog/location.h"
 #include "planner/session/commands.h"
 #include "runtime/setting_names.h"
 #include "runtime/text.h"
@@ -12,6 +14,8 @@ namespace {
 
 /// A permanent function is a property of its database.
 constexpr std::string_view kFunctionProperty = "jaldi.function.";
+/// Its class is followed by the location of each of its plug-ins, each on a line.
+constexpr char kJarSeparator = '\n';
 
 /// The classes that are not named after their function.
 constexpr auto kOddClassNames = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -48,7 +52,7 @@ std::optional<std::string> builtin_of_class(std::string_view java_class) {
 std::optional<std::string> declared_class(const std::string& name, SessionState& session) {
   if (const auto found = session.temporary_functions.find(name); found != session.temporary_functions.end())
     return found->second;
-  if (session.functions.info(name)) return std::nullopt;
+  if (session.functions.info(name) && !session.functions.is_added(name)) return std::nullopt;
   const std::size_t dot = name.find('.');
   const std::optional<Database> database =
       session.catalog().find_database(dot == std::string::npos ? session.database : name.substr(0, dot));
@@ -72,11 +76,19 @@ void change_permanent(const command::FunctionName& function, SessionState& sessi
 }  // namespace
 
 std::optional<std::string> resolve_declared_function(const std::string& name, SessionState& session) {
-  const std::optional<std::string> java_class = declared_class(name, session);
-  if (!java_class) return std::nullopt;
-  if (std::optional<std::string> builtin = builtin_of_class(*java_class)) return builtin;
+  const std::optional<std::string> declaration = declared_class(name, session);
+  if (!declaration) return std::nullopt;
+  const std::string java_class = declaration->substr(0, declaration->find(kJarSeparator));
+  for (const auto line : std::views::split(*declaration, kJarSeparator) | std::views::drop(1))
+    session.additions.ensure_jar({line.begin(), line.end()});
+  if (session.functions.is_added(to_lower(java_class))) return to_lower(java_class);
+  for (const std::string& own : {name, name.substr(name.find('.') + 1)}) {
+    if (session.functions.is_added(own)) return own;
+  }
+  if (std::optional<std::string> builtin = builtin_of_class(java_class)) return builtin;
   throw Error(ErrorCode::kUnsupported,
-              "function '" + name + "' is the Java class " + *java_class + ", and jaldi runs no Java");
+              "function '" + name + "' is the Java class " + java_class + ", and jaldi runs no Java", {},
+              "a plug-in or a Python function with either name can take its place");
 }
 
 std::vector<std::string> declared_function_names(SessionState& session) {
@@ -95,9 +107,21 @@ std::vector<std::string> declared_function_names(SessionState& session) {
 
 void execute(const command::CreateFunction& create, const StatementContext& context) {
   const command::FunctionName& function = create.function;
-  if (function.temporary) return void(context.session.temporary_functions[function.name] = create.java_class);
-  change_permanent(function, context.session, [&](ast::Properties& properties, const std::string& key) {
-    if (!properties.emplace(key, create.java_class).second && !create.if_not_exists)
+  SessionState& session = context.session;
+  std::string declaration = create.java_class;
+  for (const std::string& jar : create.jars) {
+    if (!Plugin::is_library(jar)) continue;
+    const std::string location = absolute_location(jar);
+    session.additions.add_jar(location);
+    declaration += kJarSeparator + location;
+  }
+  if (declaration != create.java_class && !session.functions.is_added(to_lower(create.java_class))) {
+    throw Error(ErrorCode::kUnknownName, "the plug-in has no function '" + create.java_class + "'", {},
+                suggest_closest(to_lower(create.java_class), session.functions.names()));
+  }
+  if (function.temporary) return void(session.temporary_functions[function.name] = create.java_class);
+  change_permanent(function, session, [&](ast::Properties& properties, const std::string& key) {
+    if (!properties.emplace(key, declaration).second && !create.if_not_exists)
       throw Error(ErrorCode::kInvalid, "function '" + function.name + "' already exists", function.span);
   });
 }

@@ -2,13 +2,13 @@
 
 #include "planner/session/session_state.h"
 
-// The functions that CREATE FUNCTION declares. No Java runs, so only the classes of Hive's own functions
-// work.
+// The functions that CREATE FUNCTION declares. No Java runs, so a class must be one of Hive's own, or an
+// added function must have its name or the declared one.
 
 namespace jaldi {
 
-/// The built-in function that a declared one stands for; nothing if `name` was not declared.
-/// Throws kUnsupported if its class is not one of Hive's.
+/// The function of the registry that a declared one stands for; nothing if `name` was not declared.
+/// Throws kUnsupported if there is none.
 std::optional<std::string> resolve_declared_function(const std::string& name, SessionState& session);
 
 /// A permanent one's has its database.

@@ -17,7 +17,7 @@ proto::DagFile compile_write(BoundQuery query, const std::string& create, Sessio
   for (const PlanOutput& output : query.branches.empty() ? std::vector<PlanOutput>{query} : query.branches) {
     if (!output.target->table->name.empty()) tables[output.target->table->full_name()] = output.target->table;
   }
-  proto::DagFile dag = compile_query(std::move(query), session.resources());
+  proto::DagFile dag = compile_query(std::move(query), session.functions, session.resources());
   for (const auto& [name, table] : tables) {
     proto::DagFile::TableCommit& commit = *dag.add_commit();
     commit.set_database(table->database);
@@ -27,18 +27,18 @@ proto::DagFile compile_write(BoundQuery query, const std::string& create, Sessio
   return dag;
 }
 
-Table describe_directory(const ast::Directory& directory, const Settings& settings) {
+Table describe_directory(const ast::Directory& directory, const SessionState& session) {
   // hive.default.fileformat is for tables only.
-  Table folder{.format = storage_format(directory.storage, Settings()),
-               .location = bind_location(directory.path, settings, directory.local)};
+  Table folder{.format = storage_format(directory.storage, Settings(), session.functions),
+               .location = bind_location(directory.path, session.settings, directory.local)};
   set_serde_properties(directory.storage.serde_properties, folder);
   return folder;
 }
 
 std::optional<proto::DagFile> plan_insert(const ast::Insert& insert, SessionState& session) {
-  std::optional<BoundQuery> bound = bind_insert(
-      insert, session.bind_context(),
-      [&](const ast::Directory& directory) { return describe_directory(directory, session.settings); });
+  std::optional<BoundQuery> bound =
+      bind_insert(insert, session.bind_context(),
+                  [&](const ast::Directory& directory) { return describe_directory(directory, session); });
   return bound ? std::optional(compile_write(std::move(*bound), "", session)) : std::nullopt;
 }
 
@@ -71,7 +71,7 @@ proto::DagFile plan_create_table(const ast::CreateTable& create, SessionState& s
 /// Nothing if it moves no rows.
 std::optional<proto::DagFile> compile_statement(const ast::Statement& statement, SessionState& session) {
   if (const auto* query = std::get_if<ast::QueryPointer>(&statement.node)) {
-    return compile_query(bind_query(**query, session.bind_context()), session.resources());
+    return compile_query(bind_query(**query, session.bind_context()), session.functions, session.resources());
   }
   if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) return plan_insert(*insert, session);
   const auto* create = std::get_if<ast::CreateTable>(&statement.node);
@@ -121,7 +121,8 @@ void execute(const ast::QueryPointer& query, const StatementContext& context) {
   BoundQuery bound = bind_query(*query, context.session.bind_context());
   const std::vector<std::string> names = bound.output_names;
   context.listener.on_column_tables(bound.output_tables);
-  const proto::DagFile dag = compile_query(std::move(bound), context.session.resources());
+  const proto::DagFile dag =
+      compile_query(std::move(bound), context.session.functions, context.session.resources());
   execute_dag(dag, context.session, context.listener, names);
 }
 

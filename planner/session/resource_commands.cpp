@@ -22,6 +22,7 @@ std::string resource_location(const ast::Text& path) {
 void add_resource(ResourceKind kind, const ast::Text& path, const StatementContext& context) {
   SessionState& session = context.session;
   const std::string location = resource_location(path);
+  if (kind == ResourceKind::kJar && Plugin::is_library(location)) return session.additions.add_jar(location);
   if (kind == ResourceKind::kJar) {
     // A jar is never opened, so a script runs without the cluster's jars at hand.
     context.warn(Error(ErrorCode::kUnsupported, "a Java jar is not loaded; the common SerDes are built in",
@@ -45,7 +46,10 @@ void execute(const command::Resource& resource, const StatementContext& context)
     return resource.paths.empty() || std::ranges::count(resource.paths, location, resource_location) > 0;
   };
   std::vector<std::string>& added = resources_of(resource.kind, context.session);
-  if (resource.action == kDelete) return void(std::erase_if(added, is_named));
+  if (resource.action == kDelete) {
+    std::erase_if(added, is_named);
+    return context.session.additions.follow_jars();
+  }
   std::vector<std::string> listed;
   std::ranges::copy_if(added, std::back_inserter(listed), is_named);
   context.yield_column("resource", listed);

@@ -25,6 +25,7 @@ bool works_through_dag(const ast::Statement& statement) {
 
 void run_sql(const std::string& text, const StatementContext& context) {
   const ast::Statement syntax = parse_statement(text, context.session.settings);
+  context.session.additions.follow_settings();
   std::optional<Cancellation::Watch> watch;
   if (!works_through_dag(syntax)) watch.emplace(context.session.cancellation);
   with_layout_fallback(context.session, [&] {
@@ -119,7 +120,8 @@ ScriptRunner::Outcome ScriptRunner::run_statement(Span statement) {
                             listener_.run_program(program.words);
                           },
                           // Functions are read from the metastore whenever they are called.
-                          [](const command::Reload&) {}, [](const command::Execute& /*handled above*/) {},
+                          [&](const command::Reload&) { session_.additions.reload(); },
+                          [](const command::Execute& /*handled above*/) {},
                           [&](const auto& node) { execute(node, context); }},
                *found);
   });

@@ -48,6 +48,8 @@ void Session::use_database(std::string_view name) {
   state_->database = require_database(state_->catalog(), to_lower(name), std::nullopt).name;
 }
 
+void Session::add_function(UserFunction function) { state_->additions.add_function(std::move(function)); }
+
 ScriptEnd Session::run_script(const SourceText& script, StatementListener& listener) {
   ScriptRunner runner(script, *state_, listener);
   state_->cancellation.reset();
@@ -65,6 +67,7 @@ proto::DagFile Session::plan_script(const SourceText& script, StatementListener&
     runner.with_text(statements.back(), [&](const std::string& text) {
       if (parse_command(text)) return;
       const ast::Statement statement = parse_statement(text, state_->settings);
+      state_->additions.follow_settings();
       StatementTransaction::run(*state_, listener, [&] { dag = plan_statement(statement, *state_); });
     });
   }
@@ -96,6 +99,7 @@ const Settings& Session::settings() const { return state_->settings; }
 const Resources& Session::resources() { return state_->resources(); }
 
 const FunctionRegistry& Session::functions() const {
+  state_->additions.follow_settings();
   state_->renew_call_context();
   return state_->functions;
 }

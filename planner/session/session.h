@@ -15,6 +15,7 @@ namespace jaldi {
 
 class FunctionRegistry;
 struct RunReport;
+struct UserFunction;
 struct VertexProgress;
 
 namespace proto {
@@ -85,6 +86,14 @@ class Session {
   [[nodiscard]] std::string substitute(std::string_view text) const;
   /// As USE.
   void use_database(std::string_view name);
+
+  /// Takes the place of any function that was added under its name.
+  void add_function(UserFunction function);
+  /// Makes a temporary table of these rows in the current database, in place of any temporary one of that
+  /// name.
+  void add_rows_as_table(const std::string& name, Schema schema, std::vector<Batch> batches);
+  /// Drops such a table and frees its rows. Throws kUnknownName.
+  void remove_rows_table(const std::string& name);
 
   ScriptEnd run_script(const SourceText& script, StatementListener& listener);
 

@@ -107,7 +107,7 @@ BindContext SessionState::bind_context() {
 
 void SessionState::check_programs_allowed() const {
   if (initial_settings.get(settings::kPrograms) && settings.get(settings::kPrograms)) return;
-  throw Error(ErrorCode::kUnsupported, "programs may not run, since " +
+  throw Error(ErrorCode::kUnsupported, "programs and plug-ins may not run, since " +
                                            std::string(settings::kPrograms.name) +
                                            " is false or was when the session began");
 }

@@ -6,6 +6,7 @@
 #include "engine/run_report.h"
 #include "operators/functions/function_registry.h"
 #include "planner/binder/binder.h"
+#include "planner/session/additions.h"
 #include "planner/sql/substitution.h"
 #include "runtime/io/private_folder.h"
 #include "runtime/resources.h"
@@ -78,6 +79,7 @@ class SessionState {
   [[nodiscard]] SubstitutedText substituted(std::string_view text) const;
 
   FunctionRegistry functions;
+  Additions additions{*this};
   /// What RESET goes back to.
   const Settings initial_settings;
   Settings settings;

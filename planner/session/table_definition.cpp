@@ -93,7 +93,7 @@ void take_layout(const Table& model, Table& table) {
 }
 
 void take_file_columns(const ast::CreateTable::LikeFile& like, Table& table, SessionState& session) {
-  table.format = storage_format({.format = like.format}, session.settings);
+  table.format = storage_format({.format = like.format}, session.settings, session.functions);
   try {
     table.columns = describe_path(table.format, bind_location(like.path, session.settings), session.files(),
                                   session.settings)
@@ -150,7 +150,7 @@ Table define_table(const ast::CreateTable& create, SessionState& session, const 
   take_columns(create, query_columns, table, session);
   for (Field& column : table.columns) column.type = column.type.in_time_zone("");
   if (table.format.empty() || create.storage.names_format())
-    table.format = storage_format(create.storage, session.settings);
+    table.format = storage_format(create.storage, session.settings, session.functions);
   set_serde_properties(create.storage.serde_properties, table);
   ast::Properties properties = create.properties;
   properties.merge(default_properties(session.settings));

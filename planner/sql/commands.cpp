@@ -138,8 +138,10 @@ ScriptCommand create_function_command(TokenStream& in, bool temporary) {
   node.java_class = trim(in.string("a class name").value);
   if (in.accept("using")) {
     do {
+      const bool is_jar = in.at("jar");
       if (!in.accept_any({"jar", "file", "archive"})) in.fail("JAR, FILE or ARCHIVE");
-      in.string("a path");
+      const std::string path = in.string("a path").value;
+      if (is_jar) node.jars.push_back(path);
     } while (in.accept(","));
   }
   in.expect_end();

@@ -58,6 +58,8 @@ struct FunctionName {
 struct CreateFunction {
   FunctionName function;
   std::string java_class;
+  /// Those that USING names.
+  std::vector<std::string> jars;
   bool if_not_exists = false;
 };
 

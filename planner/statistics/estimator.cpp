@@ -35,7 +35,8 @@ double distinct_given(const ColumnEstimate& own, const ColumnEstimate& other) {
 TableFiles& Estimator::files_of(const plan::Scan& scan) {
   const Table& table = *scan.table;
   return tables_
-      .try_emplace({table.database + "." + table.name, table.location, scan.partitions.get()}, scan, files_)
+      .try_emplace({table.database + "." + table.name, table.location, scan.partitions.get()}, scan, files_,
+                   functions_)
       .first->second;
 }
 

@@ -13,7 +13,7 @@ namespace jaldi {
 /// Guesses the sizes of plans from file footers, which it reads only when first asked. For planning only.
 class Estimator {
  public:
-  explicit Estimator(FileSystem& files) : files_(files) {}
+  Estimator(FileSystem& files, const FunctionRegistry& functions) : files_(files), functions_(functions) {}
 
   /// At least 1.
   double rows(const Plan& plan);
@@ -44,6 +44,7 @@ class Estimator {
   ColumnEstimate united_column(const Plan& plan, ColumnId id);
 
   FileSystem& files_;
+  const FunctionRegistry& functions_;
   std::map<std::tuple<std::string, std::string, const void*>, TableFiles> tables_;
   std::unordered_map<const void*, Known> known_;
 };

@@ -110,7 +110,7 @@ std::vector<Partition> scan_locations(const plan::Scan& scan, FileSystem& files)
   return present;
 }
 
-TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files)
+TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files, const FunctionRegistry& functions)
     : table_(scan.table),
       partitions_(scan.partitions),
       files_(files),
@@ -130,7 +130,7 @@ TableFiles::TableFiles(const plan::Scan& scan, FileSystem& files)
     unless_damaged([&] {
       const auto& [status, layout] = found[index];
       auto file = convert_file(
-          find_format(layout->format).open(files.open(status.path), layout->columns, layout->properties),
+          functions.format(layout->format).open(files.open(status.path), layout->columns, layout->properties),
           layout->columns, table_->columns);
       for (std::size_t split = 0; split < file->split_count(); ++split)
         rows_ += static_cast<double>(file->estimated_rows(split));

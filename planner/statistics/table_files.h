@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "operators/formats/format.h"
+#include "operators/functions/function_registry.h"
 #include "planner/plan/plan.h"
 
 namespace jaldi {
@@ -35,7 +36,7 @@ std::optional<double> position_of(const Value& value);
 /// The files that a scan would read, and estimates from the footers, or else the first rows, of a few.
 class TableFiles {
  public:
-  TableFiles(const plan::Scan& scan, FileSystem& files);
+  TableFiles(const plan::Scan& scan, FileSystem& files, const FunctionRegistry& functions);
 
   [[nodiscard]] double rows() const { return rows_; }
   /// `position` is among the table's columns and then its partition columns.

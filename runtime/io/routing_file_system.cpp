@@ -4,10 +4,10 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/arrow_module.h"
 #include "runtime/io/file_copy.h"
 #include "runtime/io/paths.h"
 #include "runtime/io/s3_connection.h"
+#include "runtime/io/s3_module.h"
 #include "runtime/io/uri.h"
 
 namespace jaldi {
@@ -79,7 +79,7 @@ class RoutingFileSystem final : public FileSystem {
     const S3Connection connection = S3Connection::for_bucket(uri->authority, settings_);
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<FileSystem>& store = stores_[connection];
-    if (!store) store = arrow_module("S3").connect_to_s3(connection);
+    if (!store) store = connect_to_s3(connection);
     return {*store, std::move(path)};
   }
 

@@ -9,7 +9,7 @@
 
 namespace jaldi {
 
-/// Not in an unnamed namespace: the Arrow module makes Buffers too, and its deleter must be the same type.
+/// Not in an unnamed namespace: the module for S3 makes Buffers too, and its deleter must be the same type.
 struct BufferAllocation {
   std::size_t bytes;
   void operator()(std::byte* data) const { free_aligned(data); }

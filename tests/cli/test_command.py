@@ -68,18 +68,18 @@ class CommandTest(JaldiCase):
 
     def test_the_demo_shows_each_join_with_the_right_rows(self):
         text = self.output("-i", ROOT / "examples/star_schema.hql", "-f", ROOT / "examples/joins.hql")
-        cities, segments, reasons = Counter(), Counter(), Counter()
+        sales, segments, reasons = Counter(), Counter(), Counter()
         for n in range(100_000):
             amount = Decimal(n * 31 % 9973 + 100) / 100
-            cities[["Pune", "Lisbon", "Nairobi", "Osaka", "Lima"][n % 7 % 5]] += amount
+            sales[f"{n}\t" + ["Pune", "Lisbon", "Nairobi", "Osaka", "Lima"][n % 7 % 5]] = amount
             segments[(["household"] * 6 + ["business"] * 3 + ["school"])[n * 37 % 10]] += amount
             if n % 9 == 0 and n < 90_000:
                 reasons["damaged" if n % 27 == 0 else "wrong size"] += amount
-        joins = {" MAP_JOIN": cities, " BUCKET_MAP_JOIN": segments, " SHUFFLE_JOIN": reasons}
+        joins = {" MAP_JOIN": sales, " BUCKET_MAP_JOIN": segments, " SHUFFLE_JOIN": reasons}
         for section, (join, totals) in zip(text.split("== ")[1:], joins.items(), strict=True):
             self.assertIn(join, section)
             self.assertTrue(
-                section.endswith("".join(f"{key}\t{total:.2f}\n" for key, total in totals.most_common()))
+                section.endswith("".join(f"{key}\t{total:.2f}\n" for key, total in totals.most_common(5)))
             )
 
 

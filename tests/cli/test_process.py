@@ -37,7 +37,7 @@ class ProcessTest(JaldiCase):
         env = os.environ | {"AWS_EC2_METADATA_DISABLED": "true"}
         return subprocess.run([copy, "-S", "-e", script], env=env, **options)
 
-    def test_only_s3_needs_the_arrow_module_which_is_found_from_the_program(self):
+    def test_only_s3_needs_its_module_which_is_found_from_the_program(self):
         self.assertEqual(self.run_copy(THROUGH_PARQUET).stdout, "85500\n")
 
         server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Refuser))
@@ -48,9 +48,9 @@ class ProcessTest(JaldiCase):
             "SET fs.s3a.secret.key=b; SELECT * FROM parquet.`s3a://bucket/file`"
         )
         self.assertRegex(
-            self.run_copy(on_s3).stderr, "S3 needs jaldi's Arrow module, .*libjaldi_arrow.*No such file"
+            self.run_copy(on_s3).stderr, "module for S3 cannot be loaded: .*libjaldi_s3.*No such file"
         )
-        module = next(Path(JALDI).resolve().parent.glob("libjaldi_arrow*"))
+        module = next(Path(JALDI).resolve().parent.glob("libjaldi_s3*"))
         for folder in "lib", "lib64":
             (self.folder / folder).mkdir()
             (self.folder / folder / module.name).symlink_to(module)

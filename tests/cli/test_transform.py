@@ -148,11 +148,13 @@ class TransformTest(DagCase):
         forbidden = "--hiveconf", "jaldi.programs.enabled=false"
         for statement in "SELECT TRANSFORM(1) USING 'touch ran'", "!touch ran":
             for before in "", "SET jaldi.programs.enabled=true;", "RESET -d;":
-                self.assertIn("programs may not run", self.error(*forbidden, "-e", before + statement))
+                self.assertIn(
+                    "programs and plug-ins may not run", self.error(*forbidden, "-e", before + statement)
+                )
         dag = """setting { key: "jaldi.programs.enabled" value: "true" }
             vertex { name: "v" step { values { column: "a int" row: "1" } }
                      step { script: "touch ran" } step { result {} } }"""
-        self.assertIn("programs may not run", self.refusal(dag, *forbidden))
+        self.assertIn("programs and plug-ins may not run", self.refusal(dag, *forbidden))
         self.assertFalse((self.folder / "ran").exists())
 
     def test_a_parallel_step_starts_a_process_for_each_thread_that_has_rows(self):

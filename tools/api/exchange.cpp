@@ -75,7 +75,7 @@ Schema Exchange::schema() {
 
 std::optional<api::Batch> Exchange::next() {
   Lock lock(mutex_);
-  changed_.wait(lock, [&] { return has_ended_ || (!queue_.empty() && !is_cancelled_); });
+  changed_.wait(lock, [&] { return has_next(); });
   if (queue_.empty()) {
     note_end_seen();
     return std::nullopt;
@@ -108,6 +108,11 @@ bool Exchange::wait_for(std::chrono::milliseconds time) {
   Lock lock(mutex_);
   is_end_seen_ |= await_end(lock, time);
   return has_ended_;
+}
+
+bool Exchange::wait_for_rows(std::chrono::milliseconds time) {
+  Lock lock(mutex_);
+  return changed_.wait_for(lock, time, [&] { return has_next(); });
 }
 
 std::vector<VertexProgress> Exchange::progress() {

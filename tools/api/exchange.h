@@ -40,6 +40,7 @@ class Exchange final : public StatementListener {
   std::optional<api::Batch> next();
   api::Result wait();
   bool wait_for(std::chrono::milliseconds time);
+  bool wait_for_rows(std::chrono::milliseconds time);
   std::vector<VertexProgress> progress();
   void cancel();
 
@@ -51,6 +52,7 @@ class Exchange final : public StatementListener {
 
   /// Waits, with no limit on the rows that queue up meanwhile.
   bool await_end(Lock& lock, std::optional<std::chrono::milliseconds> time);
+  [[nodiscard]] bool has_next() const { return has_ended_ || (!queue_.empty() && !is_cancelled_); }
   void throw_if_cancelled() const;
   /// Throws the failure, if there was one.
   void note_end_seen();

@@ -9,8 +9,14 @@ namespace {
 
 class ResultStream final : public BatchStream {
  public:
-  explicit ResultStream(std::shared_ptr<const Result::Data> result) : result_(std::move(result)) {}
+  explicit ResultStream(std::shared_ptr<const Result::Data> result) : result_(std::move(result)) {
+    const auto fits = [](const Batch& batch) {
+      return std::ranges::all_of(batch.data().rows.columns, fits_arrow_nanos);
+    };
+    if (!std::ranges::all_of(result_->batches, fits)) unit_ = ArrowTimeUnit::kMicros;
+  }
 
+  [[nodiscard]] ArrowTimeUnit time_unit() const override { return unit_; }
   Schema schema() override { return *result_->schema; }
   std::optional<Batch> next() override {
     if (next_ == result_->batches.size()) return std::nullopt;
@@ -19,6 +25,7 @@ class ResultStream final : public BatchStream {
 
  private:
   std::shared_ptr<const Result::Data> result_;
+  ArrowTimeUnit unit_ = ArrowTimeUnit::kNanos;
   std::size_t next_ = 0;
 };
 
@@ -92,6 +99,10 @@ std::optional<Batch> Run::next() const { return state_->exchange->next(); }
 Result Run::wait() const { return state_->exchange->wait(); }
 
 bool Run::wait_for(std::chrono::milliseconds time) const { return state_->exchange->wait_for(time); }
+
+bool Run::wait_for_rows(std::chrono::milliseconds time) const {
+  return state_->exchange->wait_for_rows(time);
+}
 
 void Run::to_arrow(ArrowArrayStream* stream) const {
   export_stream(std::make_unique<RunStream>(state_), stream);

@@ -1,11 +1,13 @@
 #include "jaldi/session.h"
 
+#include "operators/arrow/arrow_import.h"
 #include "operators/functions/function_registry.h"
 #include "planner/dag_file/explain.h"
 #include "planner/sql/script.h"
 #include "tools/api/binding.h"
 #include "tools/api/errors.h"
 #include "tools/api/exchange.h"
+#include "tools/api/functions.h"
 
 namespace jaldi::api {
 
@@ -101,14 +103,23 @@ void Session::set_variable(const std::string& name, const std::string& value) {
   state_->use([&] { state_->session.set_variable(name, value); });
 }
 
-Run Session::start_sql(std::string script) {
+Run Session::start_sql(std::string script, std::string name) {
   return state_->use([&] {
     state_->code.begin();
     const std::size_t statements = split_statements(script).size();
-    return state_->launch(statements, [&session = state_->session, script](StatementListener& listener) {
-      session.run_script({"", script}, listener);
-    });
+    return state_->launch(statements,
+                          [&session = state_->session, script, name](StatementListener& listener) {
+                            session.run_script({name, script}, listener);
+                          });
   });
+}
+
+Run Session::start_for_each(const std::string& script, const std::vector<Parameters>& rows) {
+  return start_sql(publicly([&] {
+    std::vector<ParameterRow> literals;
+    for (const Parameters& row : rows) literals.push_back(literals_of(row));
+    return with_parameters(script, literals);
+  }));
 }
 
 Run Session::start(const Dag& dag) {
@@ -125,6 +136,11 @@ void Session::cancel() {
   if (const auto exchange = state_->current()) exchange->cancel();
 }
 
+void Session::wait_until_free() {
+  const auto exchange = state_->current();
+  while (exchange && !exchange->wait_for(std::chrono::hours(1))) continue;
+}
+
 std::vector<Column> Session::check(const Dag& dag) {
   return state_->use([&] {
     return public_columns(bind_dag(dag.data(), BindFor::kRunning, state_->session, state_->code).result);
@@ -132,6 +148,17 @@ std::vector<Column> Session::check(const Dag& dag) {
 }
 
 std::string Session::dot(const Dag& dag) { return state_->render(dag, PlanFormat::kDot); }
+
+std::string Session::statement_dot(const std::string& statement) {
+  return state_->use([&] {
+    if (split_statements(statement).size() != 1)
+      throw jaldi::Error(jaldi::ErrorCode::kInvalid, "a plan is of one statement");
+    StatementListener silent;
+    jaldi::Session& session = state_->session;
+    const proto::DagFile dag = session.plan_script({"", statement}, silent);
+    return render_plan(dag, PlanFormat::kDot, session.functions(), session.resources());
+  });
+}
 
 std::string Session::dag_file(const Dag& dag) {
   if (!dag.data().code.steps.empty() || !dag.data().code.partitioners.empty()) {
@@ -147,6 +174,25 @@ Dag Session::load(const std::string& path) {
 
 Dag Session::parse(std::string_view content) {
   return state_->use([&] { return state_->load({"", content}); });
+}
+
+void Session::register_function(const Function& function) {
+  state_->use([&] { state_->session.add_function(internal_function(function, state_->code)); });
+}
+
+void Session::register_table(const std::string& name, ArrowArrayStream* stream) {
+  ArrowHandle taken(stream);
+  state_->use([&] {
+    ArrowStreamReader reader(std::move(taken));
+    const std::size_t batch_rows = state_->session.resources().batch_rows();
+    std::vector<jaldi::Batch> batches;
+    while (auto batch = reader.next(batch_rows)) batches.push_back(std::move(*batch));
+    state_->session.add_rows_as_table(name, reader.schema(), std::move(batches));
+  });
+}
+
+void Session::unregister_table(const std::string& name) {
+  state_->use([&] { state_->session.remove_rows_table(name); });
 }
 
 void Session::register_processor(const std::string& name, const Steps& step) {

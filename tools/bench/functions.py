@@ -24,7 +24,7 @@ def _parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _generate_rows(folder: Path, rows: int) -> Path:
+def generate_rows(folder: Path, rows: int) -> Path:
     import duckdb
 
     file = folder.resolve() / f"functions-{rows}.parquet"
@@ -54,7 +54,7 @@ def _run_case(case: Case, file: Path, warehouse: str, arguments: argparse.Namesp
 
 def main() -> int:
     arguments = _parse_arguments()
-    file = _generate_rows(arguments.data, arguments.rows)
+    file = generate_rows(arguments.data, arguments.rows)
     print(f"\n| {f'{arguments.rows:,} rows':<26} |   jaldi |  DuckDB | jaldi / DuckDB |")
     print(f"| {'---':<26} | {'---:':>7} | {'---:':>7} | {'---:':>14} |")
     with tempfile.TemporaryDirectory() as warehouse:

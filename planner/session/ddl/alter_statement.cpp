@@ -52,7 +52,7 @@ struct Alteration {
   }
 
   void operator()(const ast::StorageClauses& storage) const {
-    if (storage.names_format()) table.format = storage_format(storage, session.settings);
+    if (storage.names_format()) table.format = storage_format(storage, session.settings, session.functions);
     set_serde_properties(storage.serde_properties, table);
   }
 

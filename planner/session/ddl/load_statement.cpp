@@ -153,7 +153,7 @@ void execute(const ast::LoadData& load, const StatementContext& context) {
 
   Table layout = target && target->layout ? *target->layout : table;
   if (load.source_format) {
-    layout.format = storage_format(*load.source_format, session.settings);
+    layout.format = storage_format(*load.source_format, session.settings, session.functions);
     set_serde_properties(load.source_format->serde_properties, layout);
   }
   const LoadedFiles sources = files_to_load(load.path, pattern, session.files());

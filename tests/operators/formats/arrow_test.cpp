@@ -5,10 +5,12 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
 
+#include "operators/arrow/arrow_export.h"
+#include "operators/arrow/arrow_import.h"
 #include "operators/expression/calendar.h"
+#include "tests/operators/formats/arrow_bridge.h"
 #include "tests/operators/formats/format_files.h"
 #include "tests/support/temporary_folder.h"
-#include "tools/arrow_module/arrow_bridge.h"
 
 namespace jaldi::testing {
 namespace {
@@ -54,6 +56,36 @@ TEST_CASE("Arrow arrays become columns of Hive's types") {
         Row{Value::list({number(3), Value()})});
   CHECK(values_from_json(arrow::dictionary(arrow::int8(), arrow::utf8()), R"(["a", null, "b", "a"])", 1) ==
         Row{Value(), Value::string("b"), Value::string("a")});
+}
+
+TEST_CASE("Arrow's string views are read, whether inline or not") {
+  CHECK(values_from_json(arrow::utf8_view(), R"(["x", "", null, "twelve bytes", "more than twelve"])", 1) ==
+        Row{Value::string(""), Value(), Value::string("twelve bytes"), Value::string("more than twelve")});
+}
+
+TEST_CASE("an Arrow array that breaks the format's rules is refused") {
+  const auto import = [](const char* type, ArrowArray array) {
+    return import_column(ArrowLayout::of(*export_type(parse_type(type))), array);
+  };
+  const std::array<std::int32_t, 3> falling{0, 2, 1};
+  std::array<const void*, 3> buffers{nullptr, falling.data(), "ab"};
+  const ArrowArray strings{.length = 2, .n_buffers = 3, .buffers = buffers.data()};
+  CHECK_THROWS_WITH(import("string", strings), doctest::Contains("do not ascend"));
+  CHECK_THROWS_WITH(import("int", {.length = 1, .n_buffers = 1, .buffers = buffers.data()}),
+                    doctest::Contains("lacks a buffer"));
+  CHECK_THROWS_WITH(import("array<int>", strings), doctest::Contains("other children"));
+
+  ArrowArray one_element{.length = 1, .n_buffers = 2, .buffers = buffers.data()};
+  ArrowArray* children = &one_element;
+  CHECK_THROWS_WITH(
+      import(
+          "array<int>",
+          {.length = 1, .n_buffers = 2, .n_children = 1, .buffers = buffers.data(), .children = &children}),
+      doctest::Contains("shorter than its parent"));
+
+  const Int128 thousand = 1000;
+  buffers[1] = &thousand;
+  CHECK_THROWS_WITH(import("decimal(3,1)", one_element), doctest::Contains("too many digits"));
 }
 
 TEST_CASE("Arrow types that Hive lacks are refused with the reason") {

@@ -6,7 +6,7 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
 
-#include "tools/arrow_module/arrow_bridge.h"
+#include "tests/operators/formats/arrow_bridge.h"
 
 namespace jaldi::testing {
 namespace {

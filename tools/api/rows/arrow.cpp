@@ -2,29 +2,28 @@
 
 #include <cerrno>
 
-#include "jaldi/arrow_abi.h"
-#include "runtime/arrow_module.h"
+#include "operators/arrow/arrow_import.h"
 #include "tools/api/errors.h"
 
 namespace jaldi {
 namespace {
 
-const ArrowModule& arrow() { return arrow_module("Arrow's C data interface"); }
+constexpr std::size_t kImportedRows = 4096;
 
 class ImportedStream final : public BatchStream {
  public:
-  explicit ImportedStream(std::unique_ptr<ImportedRows> rows)
-      : rows_(std::move(rows)), schema_(std::make_shared<const Schema>(rows_->schema())) {}
+  explicit ImportedStream(ArrowArrayStream* stream)
+      : rows_(ArrowHandle(stream)), schema_(std::make_shared<const Schema>(rows_.schema())) {}
 
   Schema schema() override { return *schema_; }
 
   std::optional<api::Batch> next() override {
-    std::optional<Batch> batch = rows_->next();
+    std::optional<Batch> batch = rows_.next(kImportedRows);
     return batch ? std::optional(public_batch(schema_, std::move(*batch))) : std::nullopt;
   }
 
  private:
-  std::unique_ptr<ImportedRows> rows_;
+  ArrowStreamReader rows_;
   SharedSchema schema_;
 };
 
@@ -57,14 +56,15 @@ struct ExportedStream {
 
 int get_schema(ArrowArrayStream* stream, ArrowSchema* out) {
   ExportedStream& self = ExportedStream::of(stream);
-  return self.answer([&] { arrow().export_schema(self.batches->schema(), out); });
+  return self.answer([&] { export_schema(self.batches->schema(), self.batches->time_unit()).move_to(out); });
 }
 
 int get_next(ArrowArrayStream* stream, ArrowArray* out) {
   ExportedStream& self = ExportedStream::of(stream);
   *out = {};
   return self.answer([&] {
-    if (const auto batch = self.batches->next()) batch->to_arrow(out);
+    if (const auto batch = self.batches->next())
+      export_batch(batch->data().rows, self.batches->time_unit()).move_to(out);
   });
 }
 
@@ -85,15 +85,22 @@ void export_stream(std::unique_ptr<BatchStream> batches, ArrowArrayStream* strea
 }
 
 std::unique_ptr<BatchStream> import_stream(ArrowArrayStream* stream) {
-  return std::make_unique<ImportedStream>(arrow().import_stream(stream));
+  return std::make_unique<ImportedStream>(stream);
 }
 
 api::Batch api::Batch::from_arrow(ArrowArray* array, ArrowSchema* schema) {
-  return publicly([&] { return *ImportedStream(arrow().import_array(array, schema)).next(); });
+  return publicly([rows = ArrowHandle(array), type = ArrowHandle(schema)] {
+    const ArrowLayout layout = ArrowLayout::of(*type);
+    jaldi::Batch imported = import_batch(layout, *rows);
+    return public_batch(std::make_shared<const Schema>(layout.type.fields()), std::move(imported));
+  });
 }
 
 void api::Batch::to_arrow(ArrowArray* array, ArrowSchema* schema) const {
-  publicly([&] { arrow().export_batch(*data_->schema, data_->rows, array, schema); });
+  publicly([&] {
+    export_batch(data_->rows).move_to(array);
+    if (schema) export_schema(*data_->schema).move_to(schema);
+  });
 }
 
 }  // namespace jaldi

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "operators/arrow/arrow_export.h"
 #include "tools/api/rows/batch_data.h"
 
 namespace jaldi {
@@ -13,6 +14,7 @@ class BatchStream {
   virtual ~BatchStream() = default;
   virtual Schema schema() = 0;
   virtual std::optional<api::Batch> next() = 0;
+  [[nodiscard]] virtual ArrowTimeUnit time_unit() const { return ArrowTimeUnit::kNanos; }
 };
 
 void export_stream(std::unique_ptr<BatchStream> batches, ArrowArrayStream* stream);

@@ -41,6 +41,7 @@ class Instance::EdgeOutlet final : public api::detail::Outlet {
   }
 
   [[nodiscard]] const api::Task& task() const override { return owner_.task_; }
+  [[nodiscard]] std::vector<api::Column> columns() const override { return public_columns(*step_.output); }
 
  private:
   Instance& owner_;

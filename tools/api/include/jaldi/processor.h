@@ -27,6 +27,7 @@ class Outlet {
   virtual void emit(const Batch& rows) = 0;
   virtual Outlet& to(std::string_view consumer) = 0;
   [[nodiscard]] virtual const Task& task() const = 0;
+  [[nodiscard]] virtual std::vector<Column> columns() const = 0;
 
   Slots* slots = nullptr;
   std::size_t size = 0;
@@ -72,6 +73,7 @@ class Output {
   /// The edge to one consumer, where emit() goes to all. Only for a vertex's last step.
   [[nodiscard]] Output to(std::string_view consumer) const { return Output(outlet_->to(consumer)); }
   [[nodiscard]] const Task& task() const { return outlet_->task(); }
+  [[nodiscard]] std::vector<Column> columns() const { return outlet_->columns(); }
 
  private:
   detail::Outlet* outlet_;

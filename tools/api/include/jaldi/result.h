@@ -74,7 +74,8 @@ class JALDI_API Result {
   }
   /// As the jaldi command prints them.
   [[nodiscard]] std::string text() const;
-  /// The caller releases the stream.
+  /// The caller releases the stream. Its times are nanoseconds, or microseconds if one lies outside the years
+  /// 1677 to 2262.
   void to_arrow(ArrowArrayStream* stream) const;
 
   [[nodiscard]] const std::vector<std::string>& warnings() const;
@@ -106,6 +107,8 @@ class JALDI_API [[nodiscard]] Run {
 
   /// Whether the run ends within that time. Rows that come meanwhile are kept in memory, however many.
   [[nodiscard]] bool wait_for(std::chrono::milliseconds time) const;
+  /// Whether, within that time, next() has become able to return at once.
+  [[nodiscard]] bool wait_for_rows(std::chrono::milliseconds time) const;
   /// The rows as a stream of struct arrays. Releasing it before its end cancels the run.
   void to_arrow(ArrowArrayStream* stream) const;
 
