@@ -19,6 +19,14 @@ PARTITION_COLUMNS = {
     "web_returns": "wr_returned_date_sk",
     "web_sales": "ws_sold_date_sk",
 }
+# At scale 10 these have ties in their order, and 49 has equal quotients that differ as doubles.
+TPCDS_AMENDMENTS = {
+    18: ("LIMIT 100", ", agg1, agg2, agg3 LIMIT 100"),
+    44: ("LIMIT 100", ", best_performing, worst_performing LIMIT 100"),
+    49: ("ORDER BY currency_ratio", "ORDER BY round(currency_ratio, 12)"),
+    65: ("LIMIT 100", ", sc.revenue, i_current_price, i_wholesale_cost, i_brand LIMIT 100"),
+    71: ("t_hour NULLS FIRST", "t_hour NULLS FIRST, t_minute, brand"),
+}
 
 
 def _cases(options: Options, jaldi: Jaldi, dataset: Dataset) -> Iterator[Case]:
@@ -26,6 +34,8 @@ def _cases(options: Options, jaldi: Jaldi, dataset: Dataset) -> Iterator[Case]:
         return measure_peer_on_files(peer, dataset.files(), sql, options.threads, runs)
 
     for number, sql in load_queries(options.query_python, dataset.benchmark).items():
+        if dataset.benchmark == "tpcds" and number in TPCDS_AMENDMENTS:
+            sql = sql.replace(*TPCDS_AMENDMENTS[number])
         hiveql = sql.replace('"', "`")
         on_jaldi = partial(jaldi.measure, hiveql, options.runs, through_dag_file=options.through_dag_file)
         yield Case(
