@@ -31,7 +31,7 @@ package: TARGET = jaldi jaldi_api jaldi_python
 package: build
 	PYTHONPATH=tools python -m package --build $(BUILD) --out dist
 
-test: $(BUILD)/build.ninja
+test: $(BUILD)/build.ninja $(JALDI_ENV)/services/services.yml
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) --output-on-failure -j $(JOBS)
 
@@ -43,7 +43,7 @@ lint: build
 	ruff check
 	mypy
 	run-clang-tidy -p $(BUILD) -j $(JOBS) -quiet -hide-progress -extra-arg=-idirafter$(JALDI_ENV)/include \
-	  -source-filter '(?!.*\.pb\.cc$$).*'
+	  -source-filter '(?!.*/generated/).*'
 
 format: env
 	@clang-format -i $(SOURCES)
@@ -59,8 +59,8 @@ bench-%: build $(BENCH_DIR)/peers/requirements.txt $(BENCH_DIR)/queries/bin/pyth
 	  $(BENCH_INPUTS) $(BENCH_ARGS)
 
 BENCH_INPUTS = --data $(BENCH_DIR)
-bench-memory bench-hive bench-parallelism: BENCH_INPUTS += --query-python $(BENCH_DIR)/queries/bin/python
-bench-planning: BENCH_INPUTS =
+bench-memory bench-hive bench-parallelism bench-warm: BENCH_INPUTS += --query-python $(BENCH_DIR)/queries/bin/python
+bench-planning bench-clients: BENCH_INPUTS =
 bench-python: TARGET = jaldi_python query_bench
 bench-plugins: TARGET = jaldi bench_plugin words
 
@@ -72,6 +72,11 @@ bench-engine: $(BUILD)/build.ninja $(BENCH_DIR)/peers/requirements.txt
 $(BENCH_DIR)/peers/requirements.txt: tools/bench/requirements.txt | env
 	python -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $<
+	cp $< $@
+
+$(JALDI_ENV)/services/services.yml: tests/services.yml | env
+	rm -rf $(@D)
+	$(CONDA) env create --yes --quiet --prefix $(@D) --file $<
 	cp $< $@
 
 # This DuckDB has the TPC queries built in; later ones download them.

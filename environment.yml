@@ -27,6 +27,9 @@ dependencies:
   - fast_float
   - mimalloc
   - libsqlite
+  - mariadb-connector-c
+  - libthrift
+  - thrift-compiler
   - pcre2
   - libutf8proc
   - xxhash
@@ -58,5 +61,10 @@ dependencies:
   - pytest
   - pandas
   - polars
+  - selenium
   - ruff
   - mypy
+  # conda-forge has no impyla for this Python.
+  - pip:
+      - impyla
+      - pyhive[hive_pure_sasl]

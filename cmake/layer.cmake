@@ -17,6 +17,24 @@ function(jaldi_layer name)
   target_include_directories(jaldi_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${generated_root})
 endfunction()
 
+# Adds to `target` the C++ for a Thrift file of one service.
+function(jaldi_thrift target file service)
+  cmake_path(ABSOLUTE_PATH file OUTPUT_VARIABLE source)
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
+  cmake_path(GET relative PARENT_PATH folder)
+  cmake_path(GET relative STEM name)
+  set(out ${PROJECT_BINARY_DIR}/generated/${folder})
+  file(MAKE_DIRECTORY ${out})
+  set(sources ${out}/${name}_types.cpp ${out}/${service}.cpp)
+  add_custom_command(
+    OUTPUT ${sources} ${out}/${name}_types.h ${out}/${service}.h
+    COMMAND ${THRIFT_COMPILER} --gen cpp:no_skeleton,moveable_types -out ${out} ${source}
+    DEPENDS ${source})
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-O1;-w")
+  target_sources(${target} PRIVATE ${sources})
+  target_link_libraries(${target} PRIVATE PkgConfig::thrift)
+endfunction()
+
 # Makes plugins/NAME.so in the build folder.
 function(jaldi_plugin name source)
   add_library(${name} MODULE ${ARGN} ${source})

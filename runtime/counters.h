@@ -25,5 +25,6 @@ class Counters {
 };
 
 inline constexpr std::string_view kSpilledBytes = "SPILLED_BYTES";
+inline constexpr std::string_view kWrittenRows = "WRITTEN_ROWS";
 
 }  // namespace jaldi

@@ -43,7 +43,7 @@ constexpr std::string_view kWithoutEffect =
     "exec.parallel.thread.number=8 exec.perf.logger exec.plan exec.post.hooks exec.pre.hooks "
     "exec.query.redactor.hooks exec.rowoffset exec.script.trust "
     "exec.show.job.failure.debug.info exec.stagingdir exec.submit.local.task.via.child exec.submitviachild "
-    "exec.tasklog.debug.timeout exec.temporary.table.storage execution.mode extend.bucketid.range "
+    "exec.tasklog.debug.timeout exec.temporary.table.storage extend.bucketid.range "
     "fetch.task.aggr fetch.task.caching fetch.task.conversion=more fetch.task.conversion.threshold "
     "file.max.footer groupby.limit.extrastep hadoop.classpath hadoop.supports.splittable.combineinputformat "
     "hash.table.inflation.factor hdfs.encryption.shim.cache.on heartbeat.interval "
@@ -54,7 +54,7 @@ constexpr std::string_view kWithoutEffect =
     "mapred.reduce.tasks.speculative.execution mapred.supports.subdirectories max.open.txns "
     "merge.cardinality.check merge.mapfiles=true merge.nway.joins merge.orcfile.stripe.level "
     "merge.rcfile.block.level merge.size.per.task=256000000 merge.smallfiles.avgsize=16000000 "
-    "merge.sparkfiles metastore.uris multi.insert.move.tasks.share.dependencies multigroupby.singlereducer "
+    "merge.sparkfiles multi.insert.move.tasks.share.dependencies multigroupby.singlereducer "
     "mv.files.thread new.job.grouping.set.cardinality optimize.index.filter optimize.ppd=true "
     "optimize.reducededuplication optimize.skewjoin.compiletime optimize.sort.dynamic.partition "
     "optimize.sort.dynamic.partition.threshold order.columnalignment "
@@ -180,7 +180,7 @@ bool is_secret(std::string_view name) {
   std::erase_if(words, [](char c) { return c == '.' || c == '_' || c == '-'; });
   return words.ends_with("token") || words.ends_with("passwd") ||
          std::ranges::any_of(std::array{"password", "secret", "accesskey", "accountkey", "privatekey",
-                                        "apikey", "encryptionkey", "passphrase"},
+                                        "apikey", "encryptionkey", "passphrase", "connectionurl"},
                              [&](const char* word) { return words.find(word) != std::string::npos; });
 }
 

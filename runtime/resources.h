@@ -16,6 +16,8 @@ struct Resources {
   static Resources from(Settings settings);
 
   [[nodiscard]] std::size_t batch_rows() const;
+  /// Null unless the settings ask for warm execution.
+  [[nodiscard]] WarmCache* warm_cache() const;
   [[nodiscard]] std::unique_ptr<SpillFile> make_spill_file() const;
 
   Settings settings;
@@ -27,6 +29,8 @@ struct Resources {
 /// The values of jaldi.threads and jaldi.memory.limit, with the machine's in place of 0.
 std::size_t thread_count(const Settings& settings);
 std::size_t memory_limit(const Settings& settings);
+/// Whether hive.execution.mode is llap.
+bool runs_warm(const Settings& settings);
 /// The local folder for files that do not outlast a run.
 std::string scratch_directory(const Settings& settings);
 

@@ -17,6 +17,10 @@ inline constexpr Setting<bool> kMapJoinReduction{"hive.tez.dynamic.semijoin.redu
 inline constexpr Setting<bool> kForceSpill{"jaldi.spill.force"};
 inline constexpr Setting<std::int64_t> kLockTimeout{"jaldi.lock.timeout"};
 inline constexpr Setting<std::string> kWarehouse{"hive.metastore.warehouse.dir"};
+inline constexpr Setting<std::string> kMetastoreUris{"hive.metastore.uris"};
+inline constexpr Setting<std::string> kConnectionUrl{"javax.jdo.option.ConnectionURL"};
+inline constexpr Setting<std::string> kConnectionUser{"javax.jdo.option.ConnectionUserName"};
+inline constexpr Setting<std::string> kConnectionPassword{"javax.jdo.option.ConnectionPassword"};
 inline constexpr Setting<std::string> kLocationMap{"jaldi.fs.map"};
 inline constexpr Setting<std::string> kDefaultFileSystem{"fs.defaultFS"};
 inline constexpr Setting<std::string> kS3Endpoint{"fs.s3a.endpoint"};
@@ -131,6 +135,14 @@ inline constexpr Setting<bool> kCompressMapOutput{"mapreduce.map.output.compress
 inline constexpr Setting<std::int64_t> kBytesPerReducer{"hive.exec.reducers.bytes.per.reducer"};
 inline constexpr Setting<std::int64_t> kMaxReducers{"hive.exec.reducers.max"};
 inline constexpr Setting<std::int64_t> kMaxAttempts{"tez.am.task.max.failed.attempts"};
+inline constexpr Setting<std::string> kExecutionMode{"hive.execution.mode"};
+inline constexpr Setting<std::int64_t> kWarmCacheSize{"hive.llap.io.memory.size"};
+inline constexpr Setting<std::string> kServerRoots{"jaldi.server.roots"};
+inline constexpr Setting<bool> kServerShowsEnvironment{"jaldi.server.environment.visible"};
+inline constexpr Setting<std::int64_t> kServerStatements{"jaldi.server.max.statements"};
+inline constexpr Setting<std::int64_t> kServerResultSize{"jaldi.server.max.result.size"};
+inline constexpr Setting<std::int64_t> kServerStallTimeout{"jaldi.server.stall.timeout"};
+inline constexpr Setting<std::int64_t> kServerIdleTimeout{"jaldi.server.idle.timeout"};
 inline constexpr Setting<std::string> kInputFormat{"hive.input.format"};
 inline constexpr Setting<std::int64_t> kMinSplitGroup{"tez.grouping.min-size"};
 inline constexpr Setting<std::int64_t> kMaxSplitGroup{"tez.grouping.max-size"};

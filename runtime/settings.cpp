@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "runtime/error.h"
+#include "runtime/hive_settings.h"
 #include "runtime/text.h"
 
 namespace jaldi {
@@ -70,10 +71,17 @@ void Settings::set(std::string_view name, std::string_view value) {
                   std::string(name) + " must be " + *requirement + ", not '" + std::string(value) + "'");
     }
   }
+  if (is_fixed_ && is_fixed_(canonical_name(name))) {
+    // A secret's right value is refused too, or it could be guessed.
+    if (text(name) == value && !is_secret(name)) return;
+    throw Error(ErrorCode::kInvalid, "only the server's operator can set " + std::string(name));
+  }
   values_[canonical_name(name)] = value;
 }
 
-void Settings::reset(std::string_view name) { values_.erase(canonical_name(name)); }
+void Settings::reset(std::string_view name) {
+  if (!is_fixed_ || !is_fixed_(canonical_name(name))) values_.erase(canonical_name(name));
+}
 
 std::optional<std::string> Settings::text(std::string_view name) const {
   const SettingInfo* info = find_setting(name);

@@ -46,6 +46,8 @@ class Settings {
   /// Throws kInvalid if the value does not suit a known setting.
   void set(std::string_view name, std::string_view value);
   void reset(std::string_view name);
+  /// From now on, in copies too, set() throws kInvalid rather than change these, and reset() leaves them.
+  void fix(bool (*is_fixed)(std::string_view name)) { is_fixed_ = is_fixed; }
 
   /// The value that was set, else the default, else nothing.
   [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
@@ -58,6 +60,7 @@ class Settings {
 
  private:
   std::map<std::string, std::string, std::less<>> values_;
+  bool (*is_fixed_)(std::string_view name) = nullptr;
 };
 
 }  // namespace jaldi

@@ -10,6 +10,7 @@ constexpr std::string_view kDateOrders[] = {"auto", "dmy", "mdy"};
 constexpr std::string_view kCsvEscapes[] = {"auto", "backslash", "none"};
 constexpr std::string_view kCsvHeaders[] = {"auto", "true", "false"};
 constexpr std::string_view kDecimalMarks[] = {"auto", "point", "comma"};
+constexpr std::string_view kExecutionModes[] = {"container", "llap"};
 constexpr std::string_view kEngines[] = {"tez", "mr", "spark"};
 
 constexpr std::string_view kDateFormatters[] = {"datetime", "simple"};
@@ -32,6 +33,14 @@ constexpr SettingInfo kSettings[] = {
     {kLockTimeout.name, kInteger, "3600", "Seconds that a statement waits for another that uses its table.",
      0, 1 << 30},
     {kWarehouse.name, kText, "warehouse", "The folder of the tables and the metastore."},
+    {.name = kMetastoreUris.name,
+     .type = kText,
+     .help = "Hive's metastore service, as thrift://HOST:PORT, in place of the warehouse's own.",
+     .alias = "metastore.thrift.uris"},
+    {kConnectionUrl.name, kText, "",
+     "Else a database for the metastore, as jdbc:mysql://HOST:PORT/DATABASE."},
+    {kConnectionUser.name, kText, "", "The user of that database."},
+    {kConnectionPassword.name, kText, "", "That user's password."},
     {kLocationMap.name, kText, "",
      "Folders that stand for URI prefixes, as PREFIX=FOLDER with commas between."},
     {.name = kDefaultFileSystem.name,
@@ -268,6 +277,24 @@ constexpr SettingInfo kSettings[] = {
      .default_value = "tez",
      .help = "mr persists every edge and runs stage by stage; tez and spark pipeline.",
      .choices = kEngines},
+    {.name = kExecutionMode.name,
+     .type = kText,
+     .default_value = "container",
+     .help =
+         "With llap, a server's default, footers, pages and map-join tables are kept for later statements.",
+     .choices = kExecutionModes},
+    {kWarmCacheSize.name, kBytes, "0", "The most that is so kept; 0 for what running statements leave free.",
+     0},
+    {kServerRoots.name, kText, "",
+     "Folders and S3 prefixes besides the warehouse that a server's clients may use, with commas between."},
+    {kServerShowsEnvironment.name, kBoolean, "false", "Whether they may read its environment variables."},
+    {kServerStatements.name, kInteger, "0",
+     "Statements that it runs at once; 0 for one to each 128 MiB of memory, from 2 to 64.", 0, 4096},
+    {kServerResultSize.name, kBytes, "16G", "The disk space that it gives to the rows of one result.", 0},
+    {kServerStallTimeout.name, kInteger, "300",
+     "Seconds until it gives up a running query or a transfer that its client neglects.", 1, 1 << 30},
+    {kServerIdleTimeout.name, kInteger, "14400",
+     "Seconds until it closes a connection that asks for nothing.", 1, 1 << 30},
     {kCompressIntermediate.name, kBoolean, "false", "Whether the pages on edges are compressed with LZ4."},
     {.name = kCompressMapOutput.name,
      .type = kBoolean,

@@ -24,7 +24,7 @@ jaldi_layer_tests(runtime)
 jaldi_layer_tests(engine)
 # The format libraries are the oracles for our own decoders.
 jaldi_layer_tests(operators Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${SNAPPY_LIBRARY} PkgConfig::zlib)
-jaldi_layer_tests(planner)
+jaldi_layer_tests(planner PkgConfig::sqlite)
 # With these checks, GCC cannot evaluate a constant in the Abseil table that MessageDifferencer holds.
 set_source_files_properties(planner/dag_file/load_test.cpp PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
@@ -42,7 +42,7 @@ file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS command_tests)
   cmake_path(GET script STEM name)
   add_test(NAME ${name} COMMAND Python::Interpreter ${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT JALDI=$<TARGET_FILE:jaldi>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "JALDI=$<TARGET_FILE:jaldi>;JALDI_SERVICES=${JALDI_ENV}/services")
 endforeach()
 
 file(GLOB plugins CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugins/*.cpp)

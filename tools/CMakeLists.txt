@@ -6,7 +6,7 @@ target_compile_definitions(jaldi PRIVATE JALDI_VERSION="${PROJECT_VERSION}")
 # So that drawing works with no environment activated.
 find_program(DOT_PROGRAM dot)
 set_source_files_properties(cli/graphviz.cpp PROPERTIES COMPILE_DEFINITIONS JALDI_BUILT_WITH_DOT="${DOT_PROGRAM}")
-target_link_libraries(jaldi PRIVATE jaldi_planner PkgConfig::edit absl::strings hwy::hwy)
+target_link_libraries(jaldi PRIVATE jaldi_server PkgConfig::edit absl::strings hwy::hwy)
 jaldi_standard_libraries_first(jaldi)
 if(NOT JALDI_SANITIZE)
   target_link_libraries(jaldi PRIVATE mimalloc)
@@ -14,6 +14,7 @@ endif()
 
 add_dependencies(jaldi jaldi_s3)
 
+add_subdirectory(server)
 add_subdirectory(s3_module)
 add_subdirectory(api)
 add_subdirectory(bench)

@@ -26,7 +26,8 @@ Expr database_name(const CallContext& context) {
   return Expr::string(context.database);
 }
 
-Expr user_name(const CallContext& /*context*/) {
+Expr user_name(const CallContext& context) {
+  if (!context.user.empty()) return Expr::string(context.user);
   passwd entry{};
   passwd* found = nullptr;
   std::array<char, 4096> texts{};
@@ -68,7 +69,8 @@ void register_context_functions(FunctionRegistry& registry) {
   add_constant(registry, "current_date", today, "current_date(): the date of current_timestamp().");
   add_constant(registry, "current_database", database_name, "current_database(): the database in use.");
   registry.add_alias("current_schema", "current_database");
-  add_constant(registry, "current_user", user_name, "current_user(): the account that jaldi runs under.");
+  add_constant(registry, "current_user", user_name,
+               "current_user(): the account that jaldi runs under, or a server's client's name.");
   registry.add_alias("logged_in_user", "current_user");
   add_constant(
       registry, "current_catalog", [](const CallContext&) { return Expr::string("hive"); },

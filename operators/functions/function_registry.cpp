@@ -233,6 +233,10 @@ bool FunctionRegistry::has_added_format(std::string_view name) const {
   return formats_.contains(to_lower(name));
 }
 
+bool FunctionRegistry::is_deterministic(std::string_view name) const {
+  return contains(name) && std::ranges::all_of(find(name).overloads, &ScalarFunction::deterministic);
+}
+
 const Format& FunctionRegistry::format(std::string_view name) const {
   const auto added = formats_.find(to_lower(name));
   return added == formats_.end() ? find_format(name) : *added->second;

@@ -25,6 +25,8 @@ struct CallContext {
   Settings settings;
   std::string database;
   std::chrono::system_clock::time_point now = std::chrono::system_clock::now();
+  /// Who a server's client says it is; empty for the account of the process.
+  std::string user;
 
   /// The value of hive.local.time.zone, as TimeZone::named reads it; empty for the machine's zone.
   [[nodiscard]] std::string time_zone() const;
@@ -62,6 +64,8 @@ class FunctionRegistry {
   /// Whether it is a scalar function.
   [[nodiscard]] bool contains(std::string_view name) const;
   [[nodiscard]] bool is_aggregate(std::string_view name) const;
+  /// Whether it is a scalar function whose results follow from its arguments.
+  [[nodiscard]] bool is_deterministic(std::string_view name) const;
   /// Whether a plug-in or a program has added it.
   [[nodiscard]] bool is_added(std::string_view name) const { return info(name) && !builtin().info(name); }
   /// Null if no function of any kind has the name.

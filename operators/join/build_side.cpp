@@ -90,17 +90,19 @@ class BuildSide::Collector final : public Operator {
   std::optional<SpilledSide::Writer> writer_;
 };
 
-BuildSide::BuildSide(const JoinSpec& spec, const VertexContext& vertex, bool is_broadcast)
-    : spec_(spec),
+BuildSide::BuildSide(std::shared_ptr<const JoinSpec> spec, const VertexContext& vertex, WarmInput* warm)
+    : owned_spec_(std::move(spec)),
+      spec_(*owned_spec_),
       vertex_(vertex),
-      is_broadcast_(is_broadcast),
+      warm_(warm),
       most_bytes_(vertex.resources.memory->limit() / 2),
       spills_(vertex.resources.settings.get(settings::kForceSpill)),
-      rows_(spec),
+      rows_(spec_),
       memory_(*vertex.resources.memory),
-      spilled_(spec, JoinSide::kBuild, vertex) {}
+      spilled_(spec_, JoinSide::kBuild, vertex) {}
 
 std::optional<Round> BuildSide::next_round() {
+  if (state_ == State::kUnread && try_use_warm_table()) state_ = State::kFinishing;
   if (state_ == State::kUnread) {
     state_ = State::kRead;
     return collecting_round(spec_.build_vertex);
@@ -137,17 +139,25 @@ std::optional<Batch> BuildSide::take_chunk_to_spill() {
   return chunk;
 }
 
+bool BuildSide::try_use_warm_table() {
+  if (!warm_ || spills_ || spec_.tracks_build_rows()) return false;
+  built_ = warm_->find<Built>();
+  // The cache may drop it while it is in use.
+  if (built_ && !memory_.try_resize(built_->table.bytes())) built_.reset();
+  return built_ != nullptr;
+}
+
 bool BuildSide::try_plan_table() {
-  table_.emplace(spec_, rows_, most_bytes_ / 8);
+  built_.reset(new Built{owned_spec_, {spec_, rows_, most_bytes_ / 8}});
   // The table may be the larger, if the chunks' rows share their strings.
-  const std::size_t peak = std::max(rows_.bytes + table_->building_bytes(), table_->bytes());
+  const std::size_t peak = std::max(rows_.bytes + table()->building_bytes(), table()->bytes());
   // The peak is brief, and nothing else of this pipeline grows meanwhile.
   if (rows_.rows > 0 && (peak > most_bytes_ + most_bytes_ / 2 || !memory_.try_resize(peak))) {
-    table_.reset();
+    built_.reset();
     return false;
   }
   rows_ = BuildRows(spec_);
-  table_->add_jobs(jobs_);
+  table()->add_jobs(jobs_);
   jobs_.add_step([this] { settle_memory(); });
   return true;
 }
@@ -157,10 +167,17 @@ void BuildSide::settle_memory() {
   constexpr std::size_t kLastingShareOfBudget = 32;
   constexpr std::size_t kMostLastingRows = 1 << 20;
   const std::shared_ptr<MemoryBudget>& budget = vertex_.resources.memory;
-  const std::size_t bytes = table_->bytes();
+  const std::size_t bytes = table()->bytes();
   const bool may_last =
-      is_broadcast_ && table_->rows() <= kMostLastingRows && bytes <= budget->limit() / kLastingShareOfBudget;
-  memory_.resize(bytes - (may_last ? table_->make_columns_last(budget) : 0));
+      warm_ && table()->rows() <= kMostLastingRows && bytes <= budget->limit() / kLastingShareOfBudget;
+  if (warm_ && warm_->can_keep()) {
+    // The cache counts it, with as much again for what is worked out about lasting columns.
+    const std::size_t lasting =
+        may_last ? table()->make_columns_last(std::make_shared<MemoryBudget>(SIZE_MAX)) : 0;
+    memory_.resize(bytes);
+    return warm_->offer(built_, bytes + lasting);
+  }
+  memory_.resize(bytes - (may_last ? table()->make_columns_last(budget) : 0));
 }
 
 }  // namespace jaldi

@@ -3,6 +3,7 @@
 #include "operators/join/build_side.h"
 #include "operators/join/prober.h"
 #include "operators/join/spilled_join.h"
+#include "operators/operators.pb.h"
 #include "operators/pipeline/stages.h"
 
 namespace jaldi {
@@ -63,13 +64,14 @@ class BuildRowSource final : public Operator {
 class JoinTask final : public StageTask {
  public:
   /// Builds its own side unless it is given a finished one.
-  JoinTask(const JoinSpec& spec, const VertexContext& vertex, std::shared_ptr<BuildSide> build)
-      : spec_(spec),
+  JoinTask(const std::shared_ptr<const JoinSpec>& spec, const VertexContext& vertex,
+           std::shared_ptr<BuildSide> build)
+      : spec_(*spec),
         vertex_(vertex),
         batch_rows_(vertex.resources.batch_rows()),
         builds_(!build),
-        build_(build ? std::move(build) : std::make_shared<BuildSide>(spec, vertex, /*is_broadcast=*/false)),
-        spilled_probe_(std::in_place, spec, JoinSide::kProbe, vertex) {}
+        build_(build ? std::move(build) : std::make_shared<BuildSide>(spec, vertex)),
+        spilled_probe_(std::in_place, spec_, JoinSide::kProbe, vertex) {}
 
   std::optional<Round> next_preparation() override { return builds_ ? build_->next_round() : std::nullopt; }
 
@@ -108,26 +110,28 @@ class JoinTask final : public StageTask {
 class JoinStage final : public Stage {
  public:
   JoinStage(const proto::HashJoin& step, const StageContext& context)
-      : spec_(step, context),
+      : spec_(std::make_shared<JoinSpec>(step, context)),
         vertex_(context.vertex),
-        is_broadcast_(context.is_broadcast(spec_.build_vertex)) {}
+        is_broadcast_(context.is_broadcast(spec_->build_vertex)),
+        warm_(spec_->build_vertex, step, context.input, context) {}
 
-  [[nodiscard]] const Schema& schema() const override { return spec_.schema; }
+  [[nodiscard]] const Schema& schema() const override { return spec_->schema; }
 
   std::optional<Round> next_shared_preparation() override {
     if (!is_broadcast_) return std::nullopt;
-    if (!shared_build_) shared_build_ = std::make_shared<BuildSide>(spec_, vertex_, is_broadcast_);
+    if (!shared_build_) shared_build_ = std::make_shared<BuildSide>(spec_, vertex_, &warm_);
     return shared_build_->next_round();
   }
 
   std::unique_ptr<StageTask> make_task(const TaskInfo& task) override {
-    if (is_broadcast_ && task.count > 1 && spec_.tracks_build_rows()) {
+    if (is_broadcast_ && task.count > 1 && spec_->tracks_build_rows()) {
       throw Error(ErrorCode::kInvalid, "vertex '" + vertex_.name + "' must have one task, because its join " +
-                                           "preserves the rows that '" + spec_.build_vertex + "' broadcasts");
+                                           "preserves the rows that '" + spec_->build_vertex +
+                                           "' broadcasts");
     }
-    vertex_.counters.add(spec_.keys.empty() ? "NESTED_LOOP_TASKS"
-                         : is_broadcast_    ? "MAP_JOIN_TASKS"
-                                            : "HASH_JOIN_TASKS",
+    vertex_.counters.add(spec_->keys.empty() ? "NESTED_LOOP_TASKS"
+                         : is_broadcast_     ? "MAP_JOIN_TASKS"
+                                             : "HASH_JOIN_TASKS",
                          1);
     // A sole task takes the table over, to free it as soon as it has been probed.
     return std::make_unique<JoinTask>(spec_, vertex_,
@@ -139,9 +143,10 @@ class JoinStage final : public Stage {
   void release() override { shared_build_.reset(); }
 
  private:
-  JoinSpec spec_;
+  std::shared_ptr<const JoinSpec> spec_;
   const VertexContext& vertex_;
   bool is_broadcast_;
+  WarmInput warm_;
   std::shared_ptr<BuildSide> shared_build_;
 };
 

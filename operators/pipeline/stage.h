@@ -18,8 +18,9 @@ class FileChanges;
 class FunctionRegistry;
 
 namespace proto {
+class Dag;
 class Write;
-}
+}  // namespace proto
 
 /// Transforms a stream of batches. One driver owns it, so it needs no locks. Like a Driver's, its calls are
 /// short.
@@ -89,6 +90,8 @@ struct PipelineHost {
   FileChanges* file_changes = nullptr;
   /// Gets each line that a script prints on its standard error, from any thread.
   std::function<void(const std::string&)> on_script_message;
+  /// The one that is running. Without it, nothing that is made from an edge is kept warm.
+  const proto::Dag* dag = nullptr;
 };
 
 /// What a stage is made from, besides its step. The objects that it refers to outlive the stage.

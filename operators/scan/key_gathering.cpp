@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/expression/evaluator.h"
+#include "operators/operators.pb.h"
 
 namespace jaldi {
 namespace {
@@ -40,34 +41,66 @@ class KeySetFiller final : public Operator {
 
 }  // namespace
 
-KeyGathering::KeyGathering(const ScanPlan& plan, bool broadcast, MemoryBudget& memory) {
+KeyGathering::KeyGathering(const ScanPlan& plan, MemoryBudget& memory) : memory_(memory) {
   for (const ScanPlan::KeyFilter& filter : plan.key_filters) {
-    if (filter.is_broadcast != broadcast) continue;
-    sets_by_column_.emplace_back(filter.column, std::make_unique<KeySet>(filter.key.type(), memory));
-    edges_[filter.from].keys.push_back(filter.key);
-    edges_[filter.from].sets.push_back(sets_by_column_.back().second.get());
+    if (!filter.is_broadcast) sets_.push_back({filter});
+  }
+}
+
+KeyGathering::KeyGathering(const ScanPlan& plan, const proto::Scan& step, const StageContext& context)
+    : memory_(*context.vertex.resources.memory) {
+  for (int i = 0; i < step.key_filter_size(); ++i) {
+    const ScanPlan::KeyFilter& filter = plan.key_filters.at(i);
+    if (!filter.is_broadcast) continue;
+    sets_.push_back({filter, WarmInput(filter.from, step.key_filter(i), {{"", filter.key.type()}}, context)});
   }
 }
 
 std::optional<Round> KeyGathering::next_round() {
+  if (state_ == State::kUnread) find_or_make_sets();
   if (!edges_.empty()) {
     auto node = edges_.extract(edges_.begin());
     return Round{.input = node.key(), .make_operator = [edge = std::move(node.mapped())] {
                    return std::make_unique<KeyCollector>(edge.keys, edge.sets);
                  }};
   }
-  if (sets_by_column_.empty() || std::exchange(is_filled_, true)) return std::nullopt;
-  std::vector<KeySet*> sets;
-  for (const auto& [column, set] : sets_by_column_) {
-    set->lay_out();
-    sets.push_back(set.get());
+  if (state_ == State::kReading) return filling_round();
+  if (state_ == State::kFilling) keep_warm();
+  return std::nullopt;
+}
+
+void KeyGathering::find_or_make_sets() {
+  state_ = State::kReading;
+  for (auto& [filter, warm, set, is_new] : sets_) {
+    if (warm) set = warm->find<KeySet>();
+    is_new = !set;
+    if (!is_new) continue;
+    set = std::make_shared<KeySet>(filter.key.type(), memory_);
+    edges_[filter.from].keys.push_back(filter.key);
+    edges_[filter.from].sets.push_back(set.get());
   }
+}
+
+std::optional<Round> KeyGathering::filling_round() {
+  state_ = State::kFilling;
+  std::vector<KeySet*> sets;
+  for (const Gathered& gathered : sets_) {
+    if (gathered.is_new) sets.emplace_back(gathered.set.get())->lay_out();
+  }
+  if (sets.empty()) return std::nullopt;
   return Round{.make_operator = [sets] { return std::make_unique<KeySetFiller>(sets); }};
 }
 
+void KeyGathering::keep_warm() {
+  state_ = State::kDone;
+  for (const auto& [filter, warm, set, is_new] : sets_) {
+    if (is_new && warm && warm->can_keep()) warm->offer(set, set->leave_budget());
+  }
+}
+
 void KeyGathering::append_tests(std::vector<KeyTest>& tests) const {
-  for (const auto& [column, set] : sets_by_column_) {
-    if (!set->has_given_up()) tests.push_back({column, set.get()});
+  for (const Gathered& gathered : sets_) {
+    if (!gathered.set->has_given_up()) tests.push_back({gathered.filter.column, gathered.set.get()});
   }
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "operators/pipeline/stage.h"
+#include "operators/pipeline/warm_input.h"
 #include "operators/scan/key_set.h"
 #include "operators/scan/scan_plan.h"
 
@@ -18,8 +18,10 @@ struct KeyTest {
 /// The rounds that build a scan's key sets: one for each edge that brings keys, then one to fill the sets.
 class KeyGathering {
  public:
-  /// For the key filters whose edges are broadcast, or for the others.
-  KeyGathering(const ScanPlan& plan, bool broadcast, MemoryBudget& memory);
+  /// For the key filters whose edges are not broadcast.
+  KeyGathering(const ScanPlan& plan, MemoryBudget& memory);
+  /// For the others.
+  KeyGathering(const ScanPlan& plan, const proto::Scan& step, const StageContext& context);
 
   std::optional<Round> next_round();
   /// Call it after the last round.
@@ -31,10 +33,23 @@ class KeyGathering {
     std::vector<KeySet*> sets;
   };
 
-  std::vector<std::pair<std::size_t, std::unique_ptr<KeySet>>> sets_by_column_;
+  struct Gathered {
+    const ScanPlan::KeyFilter& filter;
+    std::optional<WarmInput> warm;
+    std::shared_ptr<KeySet> set;
+    bool is_new = true;
+  };
+  enum class State { kUnread, kReading, kFilling, kDone };
+
+  void find_or_make_sets();
+  std::optional<Round> filling_round();
+  void keep_warm();
+
+  MemoryBudget& memory_;
+  std::vector<Gathered> sets_;
   /// Those that are not read yet, by producer.
   std::map<std::string, Edge> edges_;
-  bool is_filled_ = false;
+  State state_ = State::kUnread;
 };
 
 }  // namespace jaldi

@@ -23,6 +23,11 @@ class KeySet {
   void lay_out();
   /// Does a share of the building, and returns false when none was left.
   bool fill_some();
+  /// Once it is built: ends its reservation, and returns its size.
+  std::size_t leave_budget() {
+    reservation_.resize(0);
+    return bits_.size();
+  }
 
   /// If it has, nothing else may be asked.
   [[nodiscard]] bool has_given_up() const { return has_given_up_; }

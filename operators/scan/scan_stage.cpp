@@ -86,7 +86,7 @@ class ScanTask final : public StageTask {
       : plan_(plan),
         shared_keys_(shared_keys),
         listings_(listings),
-        own_keys_(plan, /*broadcast=*/false, *vertex.resources.memory),
+        own_keys_(plan, *vertex.resources.memory),
         task_(task),
         vertex_{.name = vertex.name,
                 .resources = vertex.resources,
@@ -125,7 +125,7 @@ class ScanStage final : public Stage {
   ScanStage(const proto::Scan& step, const StageContext& context)
       : plan_(step, context),
         vertex_(context.vertex),
-        shared_keys_(std::in_place, plan_, /*broadcast=*/true, *vertex_.resources.memory),
+        shared_keys_(std::in_place, plan_, step, context),
         listings_(plan_.buckets > 0 ? plan_.locations.size() : 0) {}
 
   [[nodiscard]] const Schema& schema() const override { return plan_.output_schema; }

@@ -31,6 +31,7 @@ class CountedFile final : public InputFile {
     file_->read_at(offset, bytes, out);
     bytes_.fetch_add(bytes, std::memory_order_relaxed);
   }
+  [[nodiscard]] const WarmFile* warm() const override { return file_->warm(); }
 
  private:
   std::unique_ptr<InputFile> file_;

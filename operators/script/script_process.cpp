@@ -1,5 +1,7 @@
 #include "operators/script/script_process.h"
 
+#include <filesystem>
+
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
@@ -47,9 +49,8 @@ std::vector<std::string> words_of(const ScriptLaunch& launch) {
   std::vector<std::string> words = command_words(launch.command);
   // As in Hive, the working folder comes before the PATH.
   if (std::string& program = words.front(); program.find('/') == std::string::npos) {
-    const auto own =
-        launch.resources.files->status(child_location(launch.folder.empty() ? "." : launch.folder, program));
-    if (own && !own->is_directory) program = "./" + program;
+    const std::string own = child_location(launch.folder.empty() ? "." : launch.folder, program);
+    if (std::error_code missing; std::filesystem::is_regular_file(own, missing)) program = "./" + program;
   }
   const std::vector<std::string> wrapper =
       command_words(launch.resources.settings.get(settings::kScriptWrapper));

@@ -14,24 +14,28 @@ namespace {
 
 class WriteOperator final : public Operator {
  public:
-  WriteOperator(FolderSet& folders, const FileLayout& layout, const Resources& resources)
-      : folders_(folders) {
+  WriteOperator(FolderSet& folders, const FileLayout& layout, const Resources& resources, Counters& counters)
+      : folders_(folders), counters_(counters) {
     if (layout.partition_columns.empty() && layout.bucket_columns.empty()) return;
     dealer_.emplace(layout, resources, std::bind_front(&FolderSet::route_for, &folders));
   }
 
   Demand push(const Batch& input, Emitter& /*out*/) override {
     dealer_ ? dealer_->add(input) : folders_.route_for("", std::nullopt).sink->write(input);
+    rows_ += input.rows;
     return Demand::kMore;
   }
 
   Demand finish(Emitter& /*out*/) override {
     if (dealer_) dealer_->flush();
+    counters_.add(kWrittenRows, rows_);
     return Demand::kEnough;
   }
 
  private:
   FolderSet& folders_;
+  Counters& counters_;
+  std::uint64_t rows_ = 0;
   std::optional<RowDealer> dealer_;
 };
 
@@ -59,11 +63,11 @@ struct TaskGroup {
 
 class WriteTask final : public StageTask {
  public:
-  WriteTask(TaskGroup& group, const FileLayout& layout, const Resources& resources)
-      : group_(group), layout_(layout), resources_(resources) {}
+  WriteTask(TaskGroup& group, const FileLayout& layout, const Resources& resources, Counters& counters)
+      : group_(group), layout_(layout), resources_(resources), counters_(counters) {}
 
   std::unique_ptr<Operator> make_operator(bool /*sole_driver*/) override {
-    return std::make_unique<WriteOperator>(group_.folders, layout_, resources_);
+    return std::make_unique<WriteOperator>(group_.folders, layout_, resources_, counters_);
   }
 
   /// The last task of a group to run out of rows closes its files.
@@ -76,6 +80,7 @@ class WriteTask final : public StageTask {
   TaskGroup& group_;
   const FileLayout& layout_;
   const Resources& resources_;
+  Counters& counters_;
   bool out_of_rows_ = false;
 };
 
@@ -141,7 +146,8 @@ class WriteStage final : public Stage {
       group.reset(
           new TaskGroup{{target_, step_.static_partition(), file_number}, own_files ? 1 : task.count});
     }
-    return std::make_unique<WriteTask>(*group, layout_, target_.resources);
+    return std::make_unique<WriteTask>(*group, layout_, target_.resources,
+                                       task.counters ? *task.counters : target_.counters);
   }
 
   /// Rows cannot be taken out of files that tasks share. Those are all written again, which is rare, instead

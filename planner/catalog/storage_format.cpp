@@ -60,10 +60,15 @@ constexpr auto kSpellings = std::to_array<Spelling>({
 
 constexpr std::array<std::string_view, 4> kRoleNames{"file format", "SerDe", "input format", "output format"};
 
-std::string_view format_of(Role role, const std::string& text, std::optional<Span> span) {
+std::optional<std::string_view> find_spelling(Role role, const std::string& text) {
   for (const Spelling& spelling : kSpellings) {
     if (spelling.role == role && equals_ignoring_case(spelling.text, text)) return spelling.format;
   }
+  return std::nullopt;
+}
+
+std::string_view format_of(Role role, const std::string& text, std::optional<Span> span) {
+  if (const std::optional<std::string_view> format = find_spelling(role, text)) return *format;
   throw Error(
       ErrorCode::kUnsupported,
       std::string(kRoleNames[static_cast<std::size_t>(role)]) + " '" + text + "' is not supported", span,
@@ -122,6 +127,13 @@ StorageClasses storage_classes(std::string_view format) {
     return std::string(format);
   };
   return {usual(kSerDe), usual(kInputFormat), usual(kOutputFormat)};
+}
+
+std::string format_of_classes(const StorageClasses& classes) {
+  const std::optional<std::string_view> format = find_spelling(kSerDe, classes.serde);
+  if (!format) return classes.serde;
+  const bool fits = find_spelling(kInputFormat, classes.input_format) == container_of(*format);
+  return fits ? std::string(*format) : classes.input_format;
 }
 
 }  // namespace jaldi

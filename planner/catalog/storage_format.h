@@ -19,5 +19,7 @@ struct StorageClasses {
 
 /// The Java classes by which Hive knows that format.
 StorageClasses storage_classes(std::string_view format);
+/// The reverse. For classes that are not built in, it is the name under which a plug-in would stand in.
+std::string format_of_classes(const StorageClasses& classes);
 
 }  // namespace jaldi

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "planner/catalog/location.h"
+#include "planner/session/session_host.h"
 #include "planner/session/session_state.h"
 #include "runtime/setting_names.h"
 #include "runtime/text.h"
@@ -20,15 +21,20 @@ Plugin Additions::load(const std::string& location) const {
 /// Hive's own jars often stand in these settings, so all but libraries is passed over unread.
 Additions::PluginPath Additions::load_path(const std::string& setting) const {
   PluginPath path{setting};
+  // In a server, only the operator can set these.
+  FileSystem& files = session_.operators_files();
+  const auto add = [&](const std::string& library) {
+    path.plugins.push_back(session_.host ? Plugin(files, library) : load(library));
+  };
   for (const auto part : std::views::split(setting, ',')) {
     const std::string_view entry = trim({part.begin(), part.end()});
     if (entry.empty() || entry.ends_with(".jar")) continue;
     const std::string location = absolute_location(entry);
     if (Plugin::is_library(location)) {
-      path.plugins.push_back(load(location));
-    } else if (const auto status = session_.files().status(location); status && status->is_directory) {
-      for (const FileStatus& file : session_.files().list(location)) {
-        if (!file.is_directory && Plugin::is_library(file.path)) path.plugins.push_back(load(file.path));
+      add(location);
+    } else if (const auto status = files.status(location); status && status->is_directory) {
+      for (const FileStatus& file : files.list(location)) {
+        if (!file.is_directory && Plugin::is_library(file.path)) add(file.path);
       }
     }
   }
@@ -42,11 +48,22 @@ void Additions::follow_settings() {
     path = load_path(setting);
     rebuild();
   };
+  if (const std::uint64_t reloads = session_.host ? session_.host->reloads.load() : 0;
+      reloads != reloads_seen_) {
+    load_again();
+    reloads_seen_ = reloads;
+  }
   follow(auxiliary_, settings::kAuxiliaryJars);
   follow(reloadable_, settings::kReloadableJars);
 }
 
 void Additions::reload() {
+  load_again();
+  // The other sessions follow at their next statements.
+  if (session_.host) reloads_seen_ = ++session_.host->reloads;
+}
+
+void Additions::load_again() {
   reloadable_ = load_path(session_.settings.get(settings::kReloadableJars));
   rebuild();
 }

@@ -39,12 +39,14 @@ class Additions {
 
   [[nodiscard]] Plugin load(const std::string& location) const;
   [[nodiscard]] PluginPath load_path(const std::string& setting) const;
+  void load_again();
   void rebuild();
 
   SessionState& session_;
   const FunctionRegistry initial_;
   PluginPath auxiliary_;
   PluginPath reloadable_;
+  std::uint64_t reloads_seen_ = 0;
   std::map<std::string, Plugin> jars_;
   std::map<std::string, UserFunction> functions_;
   std::map<std::string, std::shared_ptr<const Format>> formats_;

@@ -56,6 +56,9 @@ void DagCommit::connect(PipelineHost& host) {
 }
 
 void DagCommit::finish() {
+  for (const TableWrite& write : tables_) {
+    if (!write.is_new) session_.catalog().outdate_statistics(write.table, write.known_partitions);
+  }
   const auto needs_record = [](const TableWrite& write) {
     return write.is_new || !write.new_partitions.empty() || !write.changed_partitions.empty() ||
            write.table.files_predate_bucketing;
@@ -136,7 +139,7 @@ std::string DagCommit::place_partition(const proto::Write& step, const std::stri
   if (write == nullptr) return usual;
   const std::optional<PartitionRecord> known =
       write->is_new ? std::nullopt : session_.catalog().find_partition(write->table, name);
-  if (!known) write->new_partitions.push_back({name, usual});
+  known ? write->known_partitions.push_back(name) : write->new_partitions.push_back({name, usual});
   if (known && known->layout) {
     // Only a write that names its one partition is planned in that partition's format.
     const bool follows_it = step.partition_columns() == 0 && step.format().name() == known->layout->format;

@@ -28,6 +28,8 @@ class DagCommit {
     bool is_new = false;
     /// Those that the metastore does not yet have.
     std::vector<PartitionRecord> new_partitions;
+    /// The names of the others that it writes.
+    std::vector<std::string> known_partitions;
     /// Those whose layouts the write changes.
     std::vector<PartitionRecord> changed_partitions;
     bool is_overwritten = false;

@@ -78,6 +78,7 @@ RunReport execute_dag(const proto::DagFile& dag, SessionState& session, Statemen
   RunObserver observer(listener);
   PipelineHost host{session.functions, [&](const Batch& rows) { observer.pass_rows(rows); }};
   host.on_script_message = [&](const std::string& line) { observer.pass_message(line); };
+  host.dag = &lowered.dag;
   commit.connect(host);
   Registry registry;
   register_pipeline(registry, host);
@@ -86,6 +87,7 @@ RunReport execute_dag(const proto::DagFile& dag, SessionState& session, Statemen
   session.transaction().pass_point_of_no_return();
   for (std::size_t i = 0; i < column_names.size(); ++i) lowered.result.at(i).name = column_names[i];
   if (!lowered.result.empty() && !session.has_sent_schema) listener.on_schema(lowered.result);
+  listener.on_dag_start(lowered.dag);
   const Cancellation::Watch watch(session.cancellation, &run);
   RunReport report = observer.run(run, [&] { commit.finish(); });
   listener.on_dag_end(lowered.dag, report);

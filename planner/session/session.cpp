@@ -27,6 +27,9 @@ Session::Session(Settings settings) : Session(std::move(settings), FunctionRegis
 Session::Session(Settings settings, const FunctionRegistry& functions, std::shared_ptr<FileSystem> files)
     : state_(std::make_unique<SessionState>(std::move(settings), functions, std::move(files))) {}
 
+Session::Session(SessionHost& host, const std::string& user)
+    : state_(std::make_unique<SessionState>(host, user)) {}
+
 Session::~Session() {
   try {
     state_->cancellation.reset();
@@ -37,6 +40,8 @@ Session::~Session() {
 }
 
 void Session::set(std::string_view name, std::string_view value) { state_->settings.set(name, value); }
+
+void Session::unset(std::string_view name) { state_->settings.reset(name); }
 
 void Session::set_variable(std::string name, std::string value) {
   state_->hive_variables[std::move(name)] = std::move(value);
@@ -97,6 +102,8 @@ const std::string& Session::database() const { return state_->database; }
 const Settings& Session::settings() const { return state_->settings; }
 
 const Resources& Session::resources() { return state_->resources(); }
+
+Catalog& Session::catalog() { return state_->catalog(); }
 
 const FunctionRegistry& Session::functions() const {
   state_->additions.follow_settings();

@@ -13,8 +13,10 @@
 
 namespace jaldi {
 
+class Catalog;
 class FunctionRegistry;
 struct RunReport;
+struct SessionHost;
 struct UserFunction;
 struct VertexProgress;
 
@@ -45,6 +47,7 @@ class StatementListener {
   [[nodiscard]] virtual std::optional<std::chrono::milliseconds> progress_interval() const { return {}; }
   /// Whether reports are to hold each thread's time slices.
   [[nodiscard]] virtual bool wants_time_slices() const { return false; }
+  virtual void on_dag_start(const proto::Dag& /*dag*/) {}
   /// A DAG has been running for `elapsed`. If this throws, the run ends with that error.
   virtual void on_progress(std::span<const VertexProgress> /*vertices*/,
                            std::chrono::nanoseconds /*elapsed*/) {}
@@ -76,10 +79,14 @@ class Session {
   explicit Session(Settings settings);
   Session(Settings settings, const FunctionRegistry& functions,
           std::shared_ptr<FileSystem> files = make_local_file_system());
+  /// That of a server's client.
+  Session(SessionHost& host, const std::string& user);
   ~Session();
 
   /// Throws kInvalid if the value does not suit the setting.
   void set(std::string_view name, std::string_view value);
+  /// Back to its default.
+  void unset(std::string_view name);
   /// As SET hivevar:name=value.
   void set_variable(std::string name, std::string value);
   /// `text` with its ${variables} replaced.
@@ -119,8 +126,9 @@ class Session {
 
   [[nodiscard]] const std::string& database() const;
   [[nodiscard]] const Settings& settings() const;
-  /// Valid until the next statement.
+  /// These two are valid until the next statement.
   [[nodiscard]] const Resources& resources();
+  [[nodiscard]] Catalog& catalog();
   [[nodiscard]] const FunctionRegistry& functions() const;
 
  private:

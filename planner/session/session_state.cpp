@@ -4,12 +4,14 @@
 #include "operators/functions/function_registry.h"
 #include "planner/catalog/location.h"
 #include "planner/session/java_functions.h"
+#include "planner/session/session_host.h"
 #include "planner/session/transaction.h"
 #include "runtime/environment.h"
 #include "runtime/hive_settings.h"
 #include "runtime/io/routing_file_system.h"
 #include "runtime/io/scratch_folder.h"
 #include "runtime/io/uri.h"
+#include "runtime/io/warm_files.h"
 #include "runtime/setting_names.h"
 
 namespace jaldi {
@@ -21,8 +23,8 @@ std::optional<std::string> find_variable(const SessionState::Variables& variable
 }
 
 bool size_the_same(const Settings& left, const Settings& right) {
-  return left.get(settings::kThreads) == right.get(settings::kThreads) &&
-         left.get(settings::kMemoryLimit) == right.get(settings::kMemoryLimit);
+  return std::ranges::all_of(std::array{settings::kThreads, settings::kMemoryLimit, settings::kWarmCacheSize},
+                             [&](auto setting) { return left.get(setting) == right.get(setting); });
 }
 
 Error cancelled() { return {ErrorCode::kCancelled, "cancelled"}; }
@@ -76,12 +78,40 @@ SessionState::SessionState(Settings initial, const FunctionRegistry& known_funct
       initial_settings(initial),
       settings(std::move(initial)),
       system_properties(java_properties()),
-      files_(make_routing_file_system(settings, std::move(files))) {}
+      operators_files_(with_warm_files(make_routing_file_system(settings, std::move(files)),
+                                       [this] { return resources_ ? resources_->warm_cache() : nullptr; })) {}
+
+SessionState::SessionState(SessionHost& shared, const std::string& user)
+    : SessionState(shared.resources.settings, shared.functions, shared.resources.files) {
+  host = &shared;
+  client_ = user;
+  system_properties["user.name"] = user;
+  if (!sees_environment()) {
+    for (const char* name : {"user.home", "user.dir", "java.io.tmpdir"}) system_properties.erase(name);
+  }
+  ConfinedFileSystem::Bounds bounds = shared.bounds;
+  const auto confine = [&] {
+    auto confined = std::make_shared<ConfinedFileSystem>(operators_files_, bounds);
+    confinements_.push_back(confined.get());
+    return confined;
+  };
+  journal_files_ = confine();
+  // A journal tells whoever finds it to move files.
+  bounds.private_names.emplace_back(Journal::kFolder);
+  files_ = confine();
+  resources_ = shared.resources;
+  resources_->files = files_;
+}
+
+bool SessionState::sees_environment() const {
+  return !host || settings.get(settings::kServerShowsEnvironment);
+}
 
 Catalog& SessionState::catalog() {
-  if (const std::string folder = warehouse(); folder != catalog_warehouse_) {
-    catalog_ = make_sqlite_catalog(folder);
-    catalog_warehouse_ = folder;
+  const std::string folder = warehouse();
+  if (std::string identity = metastore_identity(settings, folder); identity != catalog_identity_) {
+    catalog_.emplace(open_metastore(settings, folder));
+    catalog_identity_ = std::move(identity);
     PrivateFolder::remove_abandoned(scratch_directory(settings));
   }
   if (transaction_) transaction_->note_use_of(*catalog_);
@@ -94,6 +124,8 @@ StatementTransaction& SessionState::transaction() {
 }
 
 BindContext SessionState::bind_context() {
+  // Planning reads footers, which are then kept too.
+  if (resources_ || runs_warm(settings)) resources();
   BindContext context{catalog(), files(), functions, settings, database, warn};
   context.lock_to_read = [this](const std::string& location) { transaction().lock_to_read(location); };
   context.resolve_declared_function = [this](const std::string& name) {
@@ -113,7 +145,9 @@ void SessionState::check_programs_allowed() const {
 }
 
 PrivateFolder& SessionState::temporary_folder() {
-  if (!temporary_folder_) temporary_folder_.emplace(scratch_directory(settings));
+  if (temporary_folder_) return *temporary_folder_;
+  temporary_folder_.emplace(scratch_directory(settings));
+  for (ConfinedFileSystem* confined : confinements_) confined->add_root(temporary_folder_->path());
   return *temporary_folder_;
 }
 
@@ -128,7 +162,7 @@ const Resources& SessionState::resources() {
   return *resources_;
 }
 
-std::string SessionState::warehouse() const {
+std::string warehouse_folder(const Settings& settings) {
   const std::string written = settings.get(settings::kWarehouse);
   const std::string place =
       physical_location(written.starts_with('/') ? qualified_location(written, settings) : written, settings);
@@ -145,10 +179,11 @@ SubstitutedText SessionState::substituted(std::string_view text) const {
 
 std::optional<std::string> SessionState::variable(std::string_view name) const {
   if (take_prefix(name, "hiveconf:")) {
+    if (host && is_secret(name) && initial_settings.is_set(name)) return std::nullopt;
     const std::optional<std::string> value = settings.text(name);
     return value ? value : std::optional<std::string>(hive_default(name));
   }
-  if (take_prefix(name, "env:")) return environment_variable(name);
+  if (take_prefix(name, "env:")) return sees_environment() ? environment_variable(name) : std::nullopt;
   if (take_prefix(name, "system:")) return find_variable(system_properties, name);
   take_prefix(name, "hivevar:");
   return find_variable(hive_variables, name);

@@ -13,7 +13,9 @@
 
 namespace jaldi {
 
+class ConfinedFileSystem;
 class DagRun;
+struct SessionHost;
 class StatementTransaction;
 
 /// Lets one thread watch and stop the work of another.
@@ -47,6 +49,9 @@ class Cancellation {
   std::vector<VertexProgress> last_progress_;
 };
 
+/// Local and absolute. Throws kUnsupported if the settings name another kind.
+std::string warehouse_folder(const Settings& settings);
+
 /// What statements read and change.
 class SessionState {
  public:
@@ -54,30 +59,39 @@ class SessionState {
 
   /// `files` serves the local paths.
   SessionState(Settings initial, const FunctionRegistry& known_functions, std::shared_ptr<FileSystem> files);
+  /// That of a server's client.
+  SessionState(SessionHost& shared, const std::string& user);
 
   /// These two follow the settings: each is made on first use, and again once it no longer fits them.
   Catalog& catalog();
   const Resources& resources();
 
   /// Gives `functions` the time, settings and database of a statement or DAG file that begins now.
-  void renew_call_context() { functions.context = {settings, database}; }
+  void renew_call_context() {
+    functions.context = {.settings = settings, .database = database, .user = client_};
+  }
 
   /// Made on first use.
   PrivateFolder& temporary_folder();
   [[nodiscard]] bool has_temporary_folder() const { return temporary_folder_.has_value(); }
 
   FileSystem& files() { return *files_; }
+  /// These differ from it only for a server's client. The first also reaches journals, and the second all.
+  FileSystem& journal_files() { return *journal_files_; }
+  FileSystem& operators_files() { return *operators_files_; }
+  [[nodiscard]] bool sees_environment() const;
   /// That of the statement in hand.
   StatementTransaction& transaction();
   BindContext bind_context();
   /// Throws kUnsupported if the settings forbid programs, or did when the session began.
   void check_programs_allowed() const;
-  /// A local folder.
-  [[nodiscard]] std::string warehouse() const;
+  [[nodiscard]] std::string warehouse() const { return warehouse_folder(settings); }
   /// The value of ${name}.
   [[nodiscard]] std::optional<std::string> variable(std::string_view name) const;
   [[nodiscard]] SubstitutedText substituted(std::string_view text) const;
 
+  /// Null unless this is a server's client.
+  SessionHost* host = nullptr;
   FunctionRegistry functions;
   Additions additions{*this};
   /// What RESET goes back to.
@@ -106,10 +120,14 @@ class SessionState {
 
   StatementTransaction* transaction_ = nullptr;
   bool has_recovered_ = false;
-  std::shared_ptr<FileSystem> files_;
+  std::string client_;
+  std::shared_ptr<FileSystem> operators_files_;
+  std::shared_ptr<FileSystem> journal_files_ = operators_files_;
+  std::shared_ptr<FileSystem> files_ = operators_files_;
+  std::vector<ConfinedFileSystem*> confinements_;
   std::optional<Resources> resources_;
-  std::unique_ptr<Catalog> catalog_;
-  std::string catalog_warehouse_;
+  std::optional<Catalog> catalog_;
+  std::string catalog_identity_;
   std::optional<PrivateFolder> temporary_folder_;
 };
 

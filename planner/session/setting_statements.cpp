@@ -8,10 +8,17 @@
 namespace jaldi {
 namespace {
 
+std::string with_properties_expanded(const std::string& value, const SessionState& session) {
+  if (!session.settings.get(settings::kSubstituteVariables)) return value;
+  if (!session.host) return expand_properties(value, session.settings.overrides());
+  return SubstitutedText(
+             value, [&](std::string_view name) { return session.variable("hiveconf:" + std::string(name)); })
+      .text();
+}
+
 void assign_setting(std::string_view name, const command::Set& set, const StatementContext& context) {
   Settings changed = context.session.settings;
-  const bool expands = changed.get(settings::kSubstituteVariables);
-  const std::string value = expands ? expand_properties(*set.value, changed.overrides()) : *set.value;
+  const std::string value = with_properties_expanded(*set.value, context.session);
   changed.set(name, value);
   if (name == settings::kLocationMap.name) check_location_map(changed);
   context.session.settings = std::move(changed);
@@ -58,7 +65,7 @@ std::vector<std::string> shown_values(bool with_defaults, const SessionState& se
   };
   show("", values);
   show("hivevar:", session.hive_variables);
-  show("env:", environment_variables());
+  if (session.sees_environment()) show("env:", environment_variables());
   show("system:", session.system_properties);
   return lines;
 }
@@ -88,7 +95,7 @@ void execute(const command::Reset& reset, const StatementContext& context) {
     session.settings.reset(key);
     // Nobody who resets everything means to move to another warehouse.
     const bool restores = !reset.to_defaults || (reset.keys.empty() && key == settings::kWarehouse.name);
-    if (restores && session.initial_settings.is_set(key))
+    if (restores && session.initial_settings.is_set(key) && !session.settings.is_set(key))
       session.settings.set(key, *session.initial_settings.text(key));
   }
 }

@@ -38,13 +38,15 @@ void settle_journal(Journal& journal, bool is_marked, SessionState& session) {
 }  // namespace
 
 struct StatementTransaction::Changes {
-  Changes(FileSystem& file_system, const std::string& home)
-      : journal(file_system, home), files(file_system, journal) {}
+  Changes(SessionState& session, const std::string& home)
+      : journal(session.journal_files(), home), files(session.files(), journal) {}
 
   Journal journal;
   FileChanges files;
   /// Whether the metastore has committed, with the journal's id as its mark.
   bool is_marked = false;
+  /// The metastore cannot say, so the journal must stay for a later statement to settle.
+  bool is_in_doubt = false;
 };
 
 StatementTransaction::StatementTransaction(SessionState& session, StatementListener& listener,
@@ -97,7 +99,7 @@ bool StatementTransaction::reads(const std::string& location) const {
 FileChanges& StatementTransaction::files() {
   if (changes_) return changes_->files;
   open_locks(true);
-  auto changes = std::make_unique<Changes>(session_.files(), home());
+  auto changes = std::make_unique<Changes>(session_, home());
   wait_for({{journal_owner(changes->journal.id())}}, home());
   changes_ = std::move(changes);
   return changes_->files;
@@ -108,16 +110,28 @@ void StatementTransaction::commit(const std::function<void()>& change_catalog) {
   FileChanges& changes = files();
   lock_to_commit();
   changes.apply();
-  Journal& journal = changes_->journal;
-  if (change_catalog) {
-    session_.catalog().change_atomically(journal.has_steps() ? journal.id() : "", change_catalog);
-    changes_->is_marked = journal.has_steps();
-  } else {
-    journal.mark_committed();
-  }
+  change_catalog ? commit_in_metastore(change_catalog) : changes_->journal.mark_committed();
   // Deleting the old files takes time, and readers need not wait for that.
   for (const auto& [name, location] : locations_) locks_->release({LockMode::kCommit, name});
   end_changes();
+}
+
+void StatementTransaction::commit_in_metastore(const std::function<void()>& change_catalog) {
+  const std::string mark = changes_->journal.has_steps() ? changes_->journal.id() : "";
+  bool has_asked = false;
+  try {
+    session_.catalog().change_atomically(mark, [&] {
+      change_catalog();
+      has_asked = true;
+    });
+  } catch (const Error&) {
+    // A server may have committed, and only its answer be lost.
+    changes_->is_in_doubt = has_asked && !mark.empty();
+    const bool has_committed = changes_->is_in_doubt && session_.catalog().has_mark(mark);
+    changes_->is_in_doubt = false;
+    if (!has_committed) throw;
+  }
+  changes_->is_marked = !mark.empty();
 }
 
 void StatementTransaction::note_use_of(Catalog& catalog) {
@@ -149,6 +163,8 @@ std::string StatementTransaction::lock_name(const std::string& location) const {
 
 void StatementTransaction::lock(PathLock wanted) {
   if (wanted.path.empty() || !open_locks(wanted.mode != LockMode::kRead)) return;
+  // Throws if it is out of a client's reach, who then keeps nobody else from it either.
+  if (session_.host) session_.files().status(child_location(wanted.path, "."));
   const std::string location = std::exchange(wanted.path, lock_name(wanted.path));
   if (locks_->covers(wanted)) return;
   locations_.emplace(wanted.path, location);
@@ -218,13 +234,13 @@ void StatementTransaction::lock_to_commit() {
 
 /// Settles the commits whose processes are gone. Whoever takes a lock does this before it looks at files.
 void StatementTransaction::recover() {
-  for (const std::string& id : Journal::list_ids(session_.files(), home())) {
+  for (const std::string& id : Journal::list_ids(session_.operators_files(), home())) {
     if ((changes_ && id == changes_->journal.id()) || locks_->is_held_by_another(journal_owner(id))) continue;
     wait_for({{recovery_turn()}}, home());
     std::unique_ptr<Journal> journal;
     bool is_marked = false;
     try {
-      journal = Journal::read(session_.files(), home(), id);
+      journal = Journal::read(session_.operators_files(), home(), id);
       is_marked = journal && home() == session_.warehouse() && session_.catalog().has_mark(id);
       if (journal) settle_journal(*journal, is_marked, session_);
     } catch (const Error& error) {
@@ -244,7 +260,7 @@ void StatementTransaction::end_changes() noexcept {
   if (!changes_) return;
   const std::unique_ptr<Changes> changes = std::move(changes_);
   try {
-    settle_journal(changes->journal, changes->is_marked, session_);
+    if (!changes->is_in_doubt) settle_journal(changes->journal, changes->is_marked, session_);
     locks_->release(journal_owner(changes->journal.id()));
   } catch (const std::exception&) {
     // The journal stays, and the next statement settles it. Failing a commit now would invite a second

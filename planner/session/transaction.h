@@ -58,6 +58,7 @@ class StatementTransaction {
   bool try_take(std::span<const PathLock> wanted, bool give_way);
   void wait_for(std::span<const PathLock> wanted, const std::string& location);
   void lock_to_commit();
+  void commit_in_metastore(const std::function<void()>& change_catalog);
   void recover();
   void end_changes() noexcept;
 

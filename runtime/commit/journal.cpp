@@ -14,7 +14,6 @@
 namespace jaldi {
 namespace {
 
-constexpr std::string_view kFolder = ".jaldi-journal";
 constexpr std::string_view kHeader = "jaldi journal 1\n";
 constexpr std::string_view kStagingPrefix = ".jaldi-staging-";
 constexpr std::array<std::string_view, 3> kStateSuffixes{"", ".publishing", ".committed"};

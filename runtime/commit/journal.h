@@ -13,6 +13,8 @@ namespace jaldi {
 /// take it back. Its file is made by the first step. Not thread-safe.
 class Journal {
  public:
+  static constexpr std::string_view kFolder = ".jaldi-journal";
+
   struct Move {
     std::string from;
     std::string to;

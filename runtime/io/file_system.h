@@ -9,6 +9,8 @@
 
 namespace jaldi {
 
+class WarmFile;
+
 /// Thread-safe.
 class InputFile {
  public:
@@ -17,6 +19,10 @@ class InputFile {
   [[nodiscard]] virtual std::uint64_t size() const = 0;
   /// Reads exactly `bytes`, or throws that the file is truncated.
   virtual void read_at(std::uint64_t offset, std::size_t bytes, void* out) const = 0;
+  /// Text that no other content of any file has had or will have, or nothing if that cannot be promised.
+  [[nodiscard]] virtual std::string version() const { return {}; }
+  /// Null unless what is made from this file is to be kept for later runs.
+  [[nodiscard]] virtual const WarmFile* warm() const { return nullptr; }
 };
 
 /// Unbuffered, and not thread-safe.

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <format>
 #include <system_error>
 #include <utility>
 
@@ -57,6 +60,20 @@ class LocalFile final : public ScratchFile, public OutputFile {
     }
   }
 
+  /// Whoever changes a file moves its ctime, which nobody can set. But the clock moves in ticks, and a write
+  /// is stamped before it is done, or only now and then if it goes through a mapping.
+  [[nodiscard]] std::string version() const override {
+    using namespace std::chrono_literals;
+    const std::optional<bool> is_being_written = is_open_for_writing();
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    struct stat status{};
+    if (is_being_written == true || fstat(descriptor_, &status) != 0) return {};
+    const std::chrono::nanoseconds changed(status.st_ctim.tv_sec * kNanosPerSecond + status.st_ctim.tv_nsec);
+    const bool can_be_quick = is_being_written.has_value() && status.st_ctim.tv_nsec != 0;
+    if (now - changed < (can_be_quick ? 50ms : 3s) || std::cmp_not_equal(status.st_size, size_)) return {};
+    return std::format("{} {} {} {}", status.st_dev, status.st_ino, size_, changed.count());
+  }
+
   void write_at(std::uint64_t offset, std::string_view bytes) override {
     while (!bytes.empty()) {
       const ssize_t count =
@@ -81,6 +98,16 @@ class LocalFile final : public ScratchFile, public OutputFile {
   }
 
  private:
+  /// Linux refuses a lease on such a file. It does not say for other users' files.
+  [[nodiscard]] std::optional<bool> is_open_for_writing() const {
+    // A writer that comes while the lease lasts raises a signal, and this one is ignored.
+    fcntl(descriptor_, F_SETSIG, SIGURG);
+    if (fcntl(descriptor_, F_SETLEASE, F_RDLCK) != 0)
+      return errno == EAGAIN ? std::optional(true) : std::nullopt;
+    fcntl(descriptor_, F_SETLEASE, F_UNLCK);
+    return false;
+  }
+
   std::string path_;
   int descriptor_;
   std::uint64_t size_ = 0;

@@ -3,7 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/memory/warm_cache.h"
+
 namespace jaldi {
+
+MemoryBudget::MemoryBudget(std::size_t limit) : limit_(limit), cache_(std::make_unique<WarmCache>(*this)) {}
+
+MemoryBudget::~MemoryBudget() = default;
 
 void MemoryBudget::add_evictable(Evictable& holder) {
   const std::scoped_lock lock(evictables_mutex_);
@@ -28,21 +34,22 @@ bool MemoryBudget::try_take(std::size_t bytes) {
   return take_if_free(bytes);
 }
 
-void MemoryBudget::take(std::size_t bytes) { note_peak(used_ += bytes); }
+void MemoryBudget::take(std::size_t bytes) { note_growth(used_ += bytes); }
 
 bool MemoryBudget::take_if_free(std::size_t bytes) {
   std::size_t used = used_;
   do {
     if (used > limit_ || bytes > limit_ - used) return false;
   } while (!used_.compare_exchange_weak(used, used + bytes));
-  note_peak(used + bytes);
+  note_growth(used + bytes);
   return true;
 }
 
-void MemoryBudget::note_peak(std::size_t used) {
+void MemoryBudget::note_growth(std::size_t used) {
   std::size_t peak = peak_;
   while (used > peak && !peak_.compare_exchange_weak(peak, used)) {
   }
+  cache_->yield();
 }
 
 Reservation::Reservation(Reservation&& other) noexcept

@@ -2,10 +2,13 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <unordered_set>
 
 namespace jaldi {
+
+class WarmCache;
 
 /// Holds memory that any thread may take back, such as pages queued on an edge.
 class Evictable {
@@ -18,11 +21,14 @@ class Evictable {
 /// The one limit that everything which holds rows shares. Thread-safe, and it never waits.
 class MemoryBudget {
  public:
-  explicit MemoryBudget(std::size_t limit) : limit_(limit) {}
+  explicit MemoryBudget(std::size_t limit);
+  ~MemoryBudget();
 
   [[nodiscard]] std::size_t limit() const { return limit_; }
   [[nodiscard]] std::size_t used() const { return used_; }
   [[nodiscard]] std::size_t peak() const { return peak_; }
+  /// What it holds does not count as used.
+  [[nodiscard]] WarmCache& cache() const { return *cache_; }
 
   void add_evictable(Evictable& holder);
   /// Returns once no thread is evicting from `holder`.
@@ -35,13 +41,14 @@ class MemoryBudget {
 
  private:
   bool take_if_free(std::size_t bytes);
-  void note_peak(std::size_t used);
+  void note_growth(std::size_t used);
 
   const std::size_t limit_;
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> peak_ = 0;
   std::mutex evictables_mutex_;
   std::unordered_set<Evictable*> evictables_;
+  const std::unique_ptr<WarmCache> cache_;
 };
 
 /// One owner's share of a budget, given back on destruction. Not thread-safe.

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "runtime/memory/allocator.h"
+#include "runtime/memory/warm_cache.h"
 
 namespace jaldi {
 namespace {
@@ -18,11 +19,13 @@ constexpr std::size_t kLeastWatched = std::size_t{32} << 20;
 constexpr std::size_t kLeastGrowthForHugePages = std::size_t{32} << 20;
 constexpr std::size_t kLeastLimitForHugePages = std::size_t{1} << 30;
 
-std::size_t resident_bytes() {
+/// But for the cache, which looks after itself.
+std::size_t resident_bytes(const MemoryBudget& budget) {
   std::size_t mapped_pages = 0;
   std::size_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  return resident_pages * sysconf(_SC_PAGE_SIZE);
+  const std::size_t resident = resident_pages * sysconf(_SC_PAGE_SIZE);
+  return resident - std::min(resident, budget.cache().bytes());
 }
 
 /// Below the limit, since threads go on allocating while one of them gives memory back.
@@ -33,13 +36,18 @@ std::size_t first_threshold(const MemoryBudget& budget) {
 }  // namespace
 
 ResidentMemoryWatch::ResidentMemoryWatch(MemoryBudget& budget)
-    : budget_(budget), baseline_(resident_bytes()), threshold_(first_threshold(budget)), charged_(budget) {
+    : budget_(budget),
+      baseline_(resident_bytes(budget)),
+      threshold_(first_threshold(budget)),
+      charged_(budget) {
   if (baseline_ < threshold_ / 4) return;
   return_free_memory();
-  baseline_ = resident_bytes();
+  baseline_ = resident_bytes(budget_);
 }
 
-std::size_t ResidentMemoryWatch::growth() const { return std::max(resident_bytes(), baseline_) - baseline_; }
+std::size_t ResidentMemoryWatch::growth() const {
+  return std::max(resident_bytes(budget_), baseline_) - baseline_;
+}
 
 std::size_t ResidentMemoryWatch::unreserved(std::size_t growth) const {
   return growth - std::min(growth, budget_.used() - charged_.size());

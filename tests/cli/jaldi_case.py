@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 JALDI = os.environ["JALDI"]
 # The tests neither read nor change the site files, .hiverc and history of whoever runs them.
+REAL_HOME = str(Path.home())
 HOME = tempfile.TemporaryDirectory()
 atexit.register(HOME.cleanup)
 os.environ["HOME"] = HOME.name

@@ -291,7 +291,6 @@ class SiteFilesTest(ScriptCase):
         cluster = {
             "fs.defaultFS": "hdfs://cluster",
             "hive.exec.scratchdir": "hdfs://cluster/tmp/hive",
-            "hive.metastore.uris": "thrift://metastore:9083",
             "hive.tez.container.size": 4096,
             "hive.exec.reducers.max": "many",
             "loop": "${loop}x",
@@ -300,7 +299,7 @@ class SiteFilesTest(ScriptCase):
         script = f"CREATE TABLE t LOCATION '{self.folder}/t' AS SELECT 1 a; SELECT * FROM t"
         result = self.run_jaldi("-S", "-e", script, env=self.env)
         self.assertEqual((result.stdout, result.returncode), ("1\n", 0))
-        self.assertRegex(result.stderr, r"^hive/hive-site.xml:7: warning: hive.exec.reducers.max must be")
+        self.assertRegex(result.stderr, r"^hive/hive-site.xml:6: warning: hive.exec.reducers.max must be")
         self.assertEqual(len(result.stderr.splitlines()), 4)
 
 

@@ -22,21 +22,6 @@ namespace {
 /// How long cancelled work that leaves no trace gets to end by itself, and say where it was.
 constexpr std::chrono::milliseconds kGracePeriod{50};
 
-Settings starting_settings(const Options& options) {
-  const auto warn = [](const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); };
-  Settings settings = read_site_files(options.settings, warn);
-  for (const auto& [name, value] : options.settings.overrides()) {
-    if (const auto warning = setting_warning(name, value))
-      warn("--hiveconf: warning: " + render_error(*warning, {}));
-  }
-  // The flag names a folder of this machine, whatever fs.defaultFS is.
-  const std::string warehouse = settings.get(settings::kWarehouse);
-  if (warehouse == options.warehouse && warehouse.starts_with('/') &&
-      qualified_location(warehouse, settings) != warehouse)
-    settings.set(settings::kWarehouse.name, "file:" + warehouse);
-  return settings;
-}
-
 /// Those that exist, in Hive's order.
 std::vector<std::string> hiverc_files() {
   std::vector<std::string> paths;
@@ -51,6 +36,21 @@ std::vector<std::string> hiverc_files() {
 }
 
 }  // namespace
+
+Settings starting_settings(const Options& options) {
+  const auto warn = [](const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); };
+  Settings settings = read_site_files(options.settings, warn);
+  for (const auto& [name, value] : options.settings.overrides()) {
+    if (const auto warning = setting_warning(name, value))
+      warn("--hiveconf: warning: " + render_error(*warning, {}));
+  }
+  // The flag names a folder of this machine, whatever fs.defaultFS is.
+  const std::string warehouse = settings.get(settings::kWarehouse);
+  if (warehouse == options.warehouse && warehouse.starts_with('/') &&
+      qualified_location(warehouse, settings) != warehouse)
+    settings.set(settings::kWarehouse.name, "file:" + warehouse);
+  return settings;
+}
 
 Command::Command(const Options& options)
     : options_(options),

@@ -5,6 +5,9 @@
 
 namespace jaldi {
 
+/// The site files, under the command line. Prints their warnings.
+Settings starting_settings(const Options& options);
+
 /// Does what the options ask for, in a session of its own.
 class Command {
  public:

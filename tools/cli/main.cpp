@@ -9,6 +9,7 @@
 #include "runtime/environment.h"
 #include "runtime/memory/allocator.h"
 #include "tools/cli/command.h"
+#include "tools/cli/serve.h"
 
 namespace {
 
@@ -43,7 +44,10 @@ int main(int argc, char** argv) {
     cap_instruction_sets();
     const auto parsed = jaldi::parse_options({argv + 1, argv + argc});
     if (const int* status = std::get_if<int>(&parsed)) return *status;
-    return jaldi::Command(std::get<jaldi::Options>(parsed)).run();
+    const auto& options = std::get<jaldi::Options>(parsed);
+    if (options.command != jaldi::Options::Command::kServe) return jaldi::Command(options).run();
+    jaldi::serve(options, jaldi::starting_settings(options));
+    return 0;
   } catch (const jaldi::Error& error) {
     std::fprintf(stderr, "%s\n", jaldi::render_error(error, {}).c_str());
   } catch (const std::exception& error) {

@@ -126,6 +126,21 @@ CLI::Option* add_trace_option(CLI::App& app, Options& options) {
       ->type_name("FILE");
 }
 
+void add_server_options(CLI::App& app, Options& options) {
+  ListenAddress& address = options.address;
+  app.add_option("--port", address.port, "The default is 10000, and 0 takes any that is free.")
+      ->type_name("N");
+  app.add_option("--host", address.host, "The address to listen on. All but loopback need TLS.")
+      ->type_name("ADDRESS");
+  app.add_option("--password-file", options.password_file, "Holds the password. It is made if it is missing.")
+      ->type_name("FILE");
+  auto* certificate =
+      app.add_option("--tls-certificate", address.tls_certificate, "The chain, in PEM.")->type_name("FILE");
+  certificate->needs(app.add_option("--tls-key", address.tls_key, "Its key, in PEM.")
+                         ->type_name("FILE")
+                         ->needs(certificate));
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
                       Options::Command command, Options& options) {
   CLI::App& added = *app.add_subcommand(name, help);
@@ -175,6 +190,10 @@ std::variant<Options, int> parse_options(std::vector<std::string> arguments) {
       add_command(app, "dot", "Draws a DAG file without running it.", Options::Command::kDot, options);
   dot.add_option("FILE", options.file, "The DAG file.")->required();
   add_dot_option(dot, "-o,--dot", "it into a file,", options);
+
+  add_server_options(add_command(app, "serve", "Serves Hive's clients, as HiveServer2 does.",
+                                 Options::Command::kServe, options),
+                     options);
 
   add_second_dashes(arguments);
   std::ranges::reverse(arguments);

@@ -9,12 +9,13 @@
 #include "planner/dag_file/explain.h"
 #include "runtime/settings.h"
 #include "tools/cli/result_writer.h"
+#include "tools/server/client_channel.h"
 
 namespace jaldi {
 
 /// What the command line asks for.
 struct Options {
-  enum class Command { kSql, kPlan, kRun, kDot };
+  enum class Command { kSql, kPlan, kRun, kDot, kServe };
 
   Command command = Command::kSql;
   /// Those that are given here, which override the site files.
@@ -36,6 +37,9 @@ struct Options {
   bool check_only = false;
   std::optional<std::string> dot_output;
   std::optional<std::string> trace_output;
+
+  ListenAddress address;
+  std::string password_file;
 };
 
 /// The options; or the exit status, if help was printed or the arguments were refused.

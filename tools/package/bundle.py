@@ -14,6 +14,8 @@ from elftools.elf.elffile import ELFFile
 ENVIRONMENT = Path(sys.base_prefix)
 # jaldi looks for these beside the folder of its libraries.
 _DATA = ["share/zoneinfo", "ssl/cacert.pem"]
+# The MariaDB client loads it by its path.
+_MYSQL_LOGIN = "lib/mariadb/plugin/caching_sha2_password.so"
 # Every Linux has it, and the C library unwinds with that one.
 _FROM_THE_SYSTEM = {"libgcc_s.so.1"}
 # Where libraries that were told of a folder in the environment look instead. The first match counts.
@@ -39,8 +41,8 @@ def newest_glibc(binaries: Iterable[Path]) -> tuple[int, int]:
 def _dependencies(binaries: list[Path]) -> dict[str, Path]:
     """By the name under which each is asked for."""
     found = re.findall(r"^\t(\S+) => (.*) \(0x", run("ldd", *binaries), re.MULTILINE)
-    paths = {name: Path(path).resolve() for name, path in found if name not in _FROM_THE_SYSTEM}
-    return {name: path for name, path in paths.items() if path.is_relative_to(ENVIRONMENT.resolve())}
+    paths = [(name, Path(path).resolve()) for name, path in found if name not in _FROM_THE_SYSTEM]
+    return {name: path for name, path in paths if path.is_relative_to(ENVIRONMENT.resolve())}
 
 
 def _forget_environment(library: Path) -> None:
@@ -83,11 +85,12 @@ def _copy_licences(files: set[Path], folder: Path) -> None:
 
 def bundle(installed: Path, private: Path, keep_names: set[str]) -> None:
     """Fills `private`. Libraries are renamed, so that none is taken for another copy in the same process."""
+    libraries = private / "lib"
+    (libraries / "plugin").mkdir(parents=True)
+    shutil.copy(ENVIRONMENT / _MYSQL_LOGIN, libraries / "plugin")
     ours = [path for path in installed.rglob("*") if is_binary(path)]
     dependencies = _dependencies(ours)
     renamed = {name: name.replace("lib", "libjaldi-", 1) for name in dependencies.keys() - keep_names}
-    libraries = private / "lib"
-    libraries.mkdir(parents=True)
     copies = []
     for name, source in dependencies.items():
         copies.append(copy := libraries / renamed.get(name, name))

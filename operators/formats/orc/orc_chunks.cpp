@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "operators/formats/orc/orc_errors.h"
+#include "runtime/io/warm_files.h"
 
 namespace jaldi {
 namespace {
@@ -90,10 +91,19 @@ OrcChunk OrcChunkReader::read(std::uint64_t offset, bool is_steady) {
     return chunk;
   }
   while (!inflated_.empty() && inflated_.front().stored.offset != offset) inflated_.pop_front();
+  // A chunk's reader writes to its headroom, so the cache has copies of its own.
+  const WarmFile* warm = inflater_.source.file->warm();
+  const auto kept = warm ? warm->find<OrcChunk>(offset) : nullptr;
+  if (kept && inflated_.empty() && kept->stored.end() <= stream_.end())
+    return copy_chunk(kept->stored, kept->bytes(), kept->size());
   if (inflated_.empty())
     inflate_from(offset, is_steady || offset == first_seam_ ? inflater_.chunks_at_once : 1);
   OrcChunk chunk = std::move(inflated_.front());
   inflated_.pop_front();
+  if (warm && !kept) {
+    warm->offer(offset, std::make_shared<OrcChunk>(copy_chunk(chunk.stored, chunk.bytes(), chunk.size())),
+                chunk.buffer.size());
+  }
   return chunk;
 }
 

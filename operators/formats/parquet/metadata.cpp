@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "operators/formats/parquet/thrift_reader.h"
+#include "operators/formats/parquet/warm_parts.h"
 #include "runtime/error.h"
 
 namespace jaldi {
@@ -159,6 +160,14 @@ Footer::Footer(const InputFile& file) : bytes_(read_footer_bytes(file)) {
     after_row_groups_ = {reader.position(), bytes.end()};
   });
   if (before_row_groups_.empty()) throw Damage("its footer has no list of row groups");
+}
+
+std::shared_ptr<const Footer> Footer::of(const InputFile& file) {
+  const WarmFile* warm = file.warm();
+  if (auto kept = warm ? warm->find<Footer>(kWarmFooter) : nullptr) return kept;
+  auto footer = std::make_shared<Footer>(file);
+  if (warm) warm->offer(kWarmFooter, footer, 2 * footer->bytes_.size());
+  return footer;
 }
 
 ChunkMetadata Footer::chunk(std::size_t row_group, std::size_t leaf) const {

@@ -86,6 +86,8 @@ struct ChunkMetadata {
 class Footer {
  public:
   explicit Footer(const InputFile& file);
+  /// The same, or the one that was kept warm.
+  static std::shared_ptr<const Footer> of(const InputFile& file);
 
   [[nodiscard]] std::size_t row_groups() const { return row_groups_.size(); }
   [[nodiscard]] std::uint64_t rows(std::size_t row_group) const { return row_groups_[row_group].rows; }

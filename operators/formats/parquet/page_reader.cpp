@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "operators/formats/damage.h"
+#include "operators/formats/parquet/warm_parts.h"
 #include "runtime/columns/bitmap.h"
 #include "runtime/error.h"
 
@@ -56,6 +57,7 @@ HybridDecoder take_levels(Buffer& body, PageEncoding encoding, std::uint8_t high
 
 PageReader::PageReader(const ChunkSource& chunk, LevelLimits limits)
     : file_(chunk.file),
+      warm_(file_.warm()),
       slots_(limits.repetition > 0 ? chunk.metadata.values : chunk.rows),
       limits_(limits),
       marks_(limits.repetition > 0 ? nullptr : chunk.marks),
@@ -101,12 +103,18 @@ ParquetPage PageReader::dictionary_page() {
 
 PageHeader PageReader::read_header() {
   const std::uint64_t left = end_offset_ - next_offset_;
+  const auto fits = [&](const PageHeader& header) { return header.header_size + header.stored_size <= left; };
+  const std::uint64_t part = warm_page_header(next_offset_);
+  if (const auto kept = warm_ ? warm_->find<PageHeader>(part) : nullptr; kept && fits(*kept)) return *kept;
   peeked_offset_ = next_offset_;
   for (std::uint64_t size = kUsualHeaderSize;; size *= 16) {
     peeked_.resize(std::min(size, left));
     file_.read_at(peeked_offset_, peeked_.size(), peeked_.data());
     const auto header = parse_page_header(peeked_);
-    if (header && header->header_size + header->stored_size <= left) return *header;
+    if (header && fits(*header)) {
+      if (warm_) warm_->offer(part, std::make_shared<PageHeader>(*header), sizeof *header);
+      return *header;
+    }
     if (header || size >= left) throw Damage("its pages end before its rows do");
   }
 }
@@ -149,15 +157,19 @@ void PageReader::read_ahead(std::vector<ParquetPage>& pages) {
 }
 
 void PageReader::inflate(std::span<ParquetPage> pages) {
-  std::vector<Buffer> bodies;
+  std::vector<std::pair<ParquetPage*, Buffer>> bodies;
   std::vector<Buffer> inputs;
   std::vector<CompressedBlock> blocks;
-  for (const ParquetPage& page : pages) {
+  for (ParquetPage& page : pages) {
+    if (const auto kept = warm_ ? warm_->find<Buffer>(warm_page_body(page.offset)) : nullptr) {
+      split_body(page, *kept);
+      continue;
+    }
     const PageHeader& header = page.header;
     const std::size_t levels = level_size(header);
     if (levels > std::min(header.stored_size, header.inflated_size))
       throw Damage("a page's levels overrun it");
-    auto* body = bodies.emplace_back(allocate_body(header)).data<std::uint8_t>();
+    auto* body = bodies.emplace_back(&page, allocate_body(header)).second.data<std::uint8_t>();
     if (!decompressor_ || !header.is_compressed) {
       if (header.stored_size != header.inflated_size) throw Damage("an uncompressed page has two sizes");
       read(page.offset, header.stored_size, body);
@@ -171,7 +183,11 @@ void PageReader::inflate(std::span<ParquetPage> pages) {
         {{input + levels, input + header.stored_size}, {body + levels, body + header.inflated_size}});
   }
   if (!blocks.empty() && !decompressor_->inflate(blocks)) throw Damage("a page cannot be decompressed");
-  for (std::size_t i = 0; i < pages.size(); ++i) split_body(pages[i], std::move(bodies[i]));
+  for (auto& [page, body] : bodies) {
+    if (warm_)
+      warm_->offer(warm_page_body(page->offset), std::make_shared<Buffer>(body), body.allocated_bytes());
+    split_body(*page, std::move(body));
+  }
 }
 
 /// Placed so that the values are aligned, and can be used where they lie, at least if there are no NULLs.

@@ -68,6 +68,7 @@ class PageReader {
   void split_body(ParquetPage& page, Buffer body) const;
 
   const InputFile& file_;
+  const WarmFile* warm_;
   std::uint64_t slots_;
   LevelLimits limits_;
   /// Null for a repeated leaf, whose reader alone knows a page's rows.

@@ -87,8 +87,8 @@ class ParquetFile final : public FormatFile {
   ParquetFile(std::shared_ptr<InputFile> file, Schema declared, const FormatProperties& properties)
       : file_(std::move(file)),
         declared_(std::move(declared)),
-        footer_(*file_),
-        description_(describe_file(footer_)),
+        footer_(Footer::of(*file_)),
+        description_(describe_file(*footer_)),
         clock_(description_, properties),
         by_position_(boolean_property(properties, "parquet.column.index.access", false)),
         matches_(match_columns(declared_, description_.columns, by_position_)) {
@@ -103,15 +103,17 @@ class ParquetFile final : public FormatFile {
     }
   }
 
-  [[nodiscard]] std::size_t split_count() const override { return footer_.row_groups(); }
-  [[nodiscard]] std::uint64_t estimated_rows(std::size_t split) const override { return footer_.rows(split); }
+  [[nodiscard]] std::size_t split_count() const override { return footer_->row_groups(); }
+  [[nodiscard]] std::uint64_t estimated_rows(std::size_t split) const override {
+    return footer_->rows(split);
+  }
 
   [[nodiscard]] ColumnStatistics statistics(std::size_t split, std::size_t column) const override {
     const FileColumn* match = matches_[column];
-    if (match == nullptr) return {.null_count = footer_.rows(split), .distinct_estimate = 0};
+    if (match == nullptr) return {.null_count = footer_->rows(split), .distinct_estimate = 0};
     if (!match->layout) return {};
     return naming(column, [&] {
-      return statistics(column, footer_.chunk(split, match->first_leaf), footer_.rows(split));
+      return statistics(column, footer_->chunk(split, match->first_leaf), footer_->rows(split));
     });
   }
 
@@ -119,7 +121,7 @@ class ParquetFile final : public FormatFile {
     const FileColumn* match = matches_[column];
     if (match == nullptr || !match->layout) return {};
     return naming(column, [&] {
-      const PageIndex index(*file_, footer_.chunk(split, match->first_leaf), footer_.rows(split));
+      const PageIndex index(*file_, footer_->chunk(split, match->first_leaf), footer_->rows(split));
       std::vector<Zone> zones;
       for (const auto& [first_row, end_row, known] : index.pages())
         zones.push_back(
@@ -134,7 +136,7 @@ class ParquetFile final : public FormatFile {
     if (match == nullptr || !match->layout || !keeps_values(match->layout->type, declared_[column].type))
       return {};
     return naming(column, [&]() -> std::vector<SplitRows> {
-      const ChunkMetadata chunk = footer_.chunk(split, match->first_leaf);
+      const ChunkMetadata chunk = footer_->chunk(split, match->first_leaf);
       if (chunk.bloom_filter_offset == 0 || chunk.is_encrypted) return {};
       std::vector<std::uint64_t> hashes;
       for (const Value& value : values) {
@@ -143,7 +145,7 @@ class ParquetFile final : public FormatFile {
         hashes.push_back(bloom_hash(plain_bytes_of(value, layout.physical, layout.width)));
       }
       if (bloom_filter_may_hold_any(*file_, chunk.bloom_filter_offset, hashes)) return {};
-      return {{0, footer_.rows(split)}};
+      return {{0, footer_->rows(split)}};
     });
   }
 
@@ -161,7 +163,7 @@ class ParquetFile final : public FormatFile {
 
     std::size_t next_window(std::size_t max_rows) override {
       first_row_ += window_rows_;
-      return window_rows_ = std::min<std::uint64_t>(max_rows, file_.footer_.rows(row_group_) - first_row_);
+      return window_rows_ = std::min<std::uint64_t>(max_rows, file_.footer_->rows(row_group_) - first_row_);
     }
 
     void skip(std::uint64_t rows) override { first_row_ += rows; }
@@ -200,8 +202,8 @@ class ParquetFile final : public FormatFile {
   /// Where a row group begins. Counting rows reads no pages, so nothing else would notice a wrong count.
   [[nodiscard]] std::uint64_t checked_offset(std::size_t row_group) const {
     if (description_.columns.empty()) return 0;
-    const ChunkMetadata chunk = footer_.chunk(row_group, 0);
-    const std::uint64_t rows = footer_.rows(row_group);
+    const ChunkMetadata chunk = footer_->chunk(row_group, 0);
+    const std::uint64_t rows = footer_->rows(row_group);
     const bool agrees = description_.columns[0].layout ? chunk.values == rows : chunk.values >= rows;
     if (!agrees && !chunk.is_encrypted) throw Damage("its footer gives two counts of a row group's rows");
     return chunk.offset;
@@ -210,7 +212,7 @@ class ParquetFile final : public FormatFile {
   /// Null for a row group so small that its readers do as well to pass its pages themselves.
   [[nodiscard]] PageMarks* marks_of(std::size_t row_group, std::size_t leaf) const {
     constexpr std::uint64_t kLeastMarkedRows = 1 << 18;
-    if (footer_.rows(row_group) < kLeastMarkedRows) return nullptr;
+    if (footer_->rows(row_group) < kLeastMarkedRows) return nullptr;
     const std::scoped_lock lock(marks_mutex_);
     return &marks_[{row_group, leaf}];
   }
@@ -221,7 +223,7 @@ class ParquetFile final : public FormatFile {
     if (match == nullptr || match->type().kind() == TypeKind::kVoid)
       return std::make_unique<MissingColumnReader>(declared);
     const auto find_chunk = [&](std::size_t leaf) {
-      return ChunkSource{*file_, footer_.chunk(row_group, leaf), footer_.rows(row_group),
+      return ChunkSource{*file_, footer_->chunk(row_group, leaf), footer_->rows(row_group),
                          marks_of(row_group, leaf)};
     };
     ValueAdapter adapt = [this, match, &declared](const Column& values) {
@@ -234,7 +236,7 @@ class ParquetFile final : public FormatFile {
 
   std::shared_ptr<InputFile> file_;
   Schema declared_;
-  Footer footer_;
+  std::shared_ptr<const Footer> footer_;
   FileDescription description_;
   WriterClock clock_;
   /// For instants that are read as other types.

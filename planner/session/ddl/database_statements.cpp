@@ -7,10 +7,11 @@
 namespace jaldi {
 namespace {
 
-std::string default_location(const std::string& database, const SessionState& session) {
+std::string default_location(const std::string& database, SessionState& session) {
   std::string name;
   for (const char c : database) name += c == '/' ? "-47-" : std::string(1, c);
-  return child_location(session.warehouse(), name + ".db");
+  return child_location(require_database(session.catalog(), std::string(kDefaultDatabase), {}).location,
+                        name + ".db");
 }
 
 std::vector<Table> tables_of(const Database& database, Catalog& catalog) {

@@ -120,6 +120,7 @@ void load_as_they_are(const LoadedFiles& sources, const ast::LoadData& load, con
     const auto add = load.local || sources.are_nested ? &FileChanges::add_copy : &FileChanges::add_file;
     (transaction.files().*add)(file.path, target.location, std::string(file_name(file.path)));
   }
+  session.catalog().outdate_statistics(table, {&target.name, 1});
   transaction.commit([&] {
     if (!target.name.empty()) session.catalog().alter_partitions(table, {&target, 1});
     if (load.overwrite) record_overwrite(table, session.catalog());

@@ -159,8 +159,10 @@ void execute(const ast::Truncate& truncate, const StatementContext& context) {
                                                    ? require_folders(truncate.partition, table, session)
                                                    : matching_partitions(truncate.partition, table, session);
   claim_folders(table, emptied, "empty", session);
-  for (const PartitionRecord& partition : emptied)
+  for (const PartitionRecord& partition : emptied) {
     session.transaction().files().clear_folder(partition.location);
+    session.catalog().outdate_statistics(table, {&partition.name, 1});
+  }
   session.transaction().commit([&] { record_overwrite(table, session.catalog()); });
 }
 

@@ -41,7 +41,7 @@ struct BinderFixture {
   [[nodiscard]] std::string shape(const std::string& sql) const { return shape_of(bind(sql).plan); }
 
   testing::TemporaryFolder folder;
-  std::unique_ptr<Catalog> catalog = make_sqlite_catalog(folder.path());
+  std::unique_ptr<Catalog> catalog = std::make_unique<Catalog>(open_metastore({}, folder.path()));
   std::shared_ptr<FileSystem> files = make_local_file_system();
   Settings settings;
 };

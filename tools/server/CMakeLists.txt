@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(jaldi_server STATIC ${sources})
+jaldi_thrift(jaldi_server hs2.thrift Calls)
+target_link_libraries(jaldi_server PUBLIC jaldi_planner PRIVATE OpenSSL::SSL absl::strings)
+target_compile_definitions(jaldi_server PRIVATE JALDI_VERSION="${PROJECT_VERSION}")
+target_compile_options(jaldi_server PRIVATE $<$<CONFIG:Release>:-O1> $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+set_target_properties(jaldi_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP calls)
+# These have Asio and Beast.
+set_source_files_properties(client_channel.cpp http_connection.cpp PROPERTIES UNITY_GROUP network)
