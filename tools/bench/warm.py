@@ -59,11 +59,11 @@ def main() -> int:
         peer.execute("CHECKPOINT")
         cold, warm = server.connect().cursor(), server.connect().cursor()
         cold.execute(dataset.hive_ddl() + "SET hive.execution.mode=container")
-        engines = [partial(rows_of, cold), partial(rows_of, warm), lambda sql: peer.execute(sql).fetchall()]
+        engines = [cold, warm, peer]
         print_row("seconds", ["cold", "warm", "DuckDB"])
         print_row("---", ["---:"] * 3)
         for number, sql in load_queries(arguments.query_python).items():
-            runs = [_measure(partial(engine, sql), arguments.runs) for engine in engines]
+            runs = [_measure(partial(rows_of, engine, sql), arguments.runs) for engine in engines]
             times.append([run.seconds for run in runs])
             print_row(number, (f"{seconds:.3f}" for seconds in times[-1]))
             for difference in filter(None, (first_difference(runs[2].rows, run.rows) for run in runs[:2])):
