@@ -1,10 +1,6 @@
 #include "runtime/columns/hash.h"
 
-#define XXH_INLINE_ALL
-#ifdef JALDI_SANITIZED
-#define XXH_NO_INLINE_HINTS 1  // At -Og, GCC cannot honour them.
-#endif
-#include <xxhash.h>
+#include "runtime/inline_xxhash.h"
 
 #include <atomic>
 #include <vector>

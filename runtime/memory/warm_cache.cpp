@@ -1,7 +1,6 @@
 #include "runtime/memory/warm_cache.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "runtime/inline_xxhash.h"
 
 #include <algorithm>
 

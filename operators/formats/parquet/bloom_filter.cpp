@@ -1,9 +1,6 @@
 #include "operators/formats/parquet/bloom_filter.h"
 
-#define XXH_INLINE_ALL
-#define XXH_NO_XXH3
-#define XXH_NO_INLINE_HINTS 1  // At -Og, GCC cannot honour them.
-#include <xxhash.h>
+#include "runtime/inline_xxhash.h"
 
 #include <algorithm>
 #include <array>
