@@ -62,7 +62,7 @@ BENCH_INPUTS = --data $(BENCH_DIR)
 bench-memory bench-hive bench-parallelism bench-warm: BENCH_INPUTS += --query-python $(BENCH_DIR)/queries/bin/python
 bench-planning bench-clients: BENCH_INPUTS =
 bench-python: TARGET = jaldi_python query_bench
-bench-plugins: TARGET = jaldi bench_plugin words
+bench-plugins: TARGET = jaldi bench_plugin
 
 bench-engine: $(BUILD)/build.ninja $(BENCH_DIR)/peers/requirements.txt
 	cmake --build $(BUILD) --target jaldi engine_bench word_count zipf_text -j $(JOBS)

@@ -20,7 +20,7 @@ _CASES = {
     "explode": (
         "SELECT max(part) FROM t LATERAL VIEW {} v AS place, part",
         "posexplode(split(line, ' '))",
-        "words(line)",
+        "plugin_split(line)",
     ),
 }
 
@@ -37,9 +37,7 @@ def _parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = _parse_arguments()
     file = generate_rows(arguments.data, arguments.rows)
-    plugins = ",".join(
-        str(arguments.jaldi.parent / f"plugins/{name}.so") for name in ("bench_plugin", "words")
-    )
+    plugins = arguments.jaldi.parent / "plugins/bench_plugin.so"
     print_row("seconds", ["built in", "plug-in", "ratio"])
     print_row("---", ["---:"] * 3)
     faults = []
