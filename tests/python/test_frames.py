@@ -90,6 +90,15 @@ def test_an_empty_result_has_its_types(hive):
     assert hive.sql("SELECT 1 AS n, 'a' AS s LIMIT 0").to_arrow() == schema.empty_table()
 
 
+def test_a_result_of_many_batches_keeps_its_order_and_can_be_left_half_read(hive):
+    numbers = pa.table({"n": range(1_000_000)})
+    hive.register("t", numbers)
+    result = hive.sql("SET jaldi.threads=3; SELECT n FROM t ORDER BY n")
+    with pa.RecordBatchReader.from_stream(result) as reader:
+        assert reader.read_next_batch()["n"][0].as_py() == 0
+    assert result.to_arrow() == numbers
+
+
 def test_a_streams_failure_reaches_its_reader(hive):
     with pytest.raises(Exception, match=r"(?i)assert"):
         hive.start("SELECT assert_true(n < 2) FROM (SELECT explode(array(1, 2)) AS n) t").to_arrow()

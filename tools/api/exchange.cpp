@@ -45,6 +45,7 @@ void Exchange::on_dag_end(const proto::Dag& dag, const RunReport& report) {
   const Lock lock(mutex_);
   result_.dag = dag;
   result_.report = report;
+  result_.threads = thread_count(session_.settings());
 }
 
 void Exchange::on_end(std::chrono::duration<double> /*elapsed*/) {

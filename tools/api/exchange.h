@@ -19,6 +19,8 @@ struct api::Result::Data {
   std::vector<std::string> warnings;
   proto::Dag dag;
   RunReport report;
+  /// As many as its run had.
+  std::size_t threads = 1;
 };
 
 /// Where the thread that runs statements meets the threads that take their rows. Thread-safe.

@@ -1,4 +1,8 @@
+#include <deque>
+#include <future>
+
 #include "engine/dot.h"
+#include "runtime/thread_pool.h"
 #include "tools/api/errors.h"
 #include "tools/api/exchange.h"
 #include "tools/api/rows/arrow.h"
@@ -7,6 +11,9 @@
 namespace jaldi::api {
 namespace {
 
+constexpr std::size_t kArraysAheadForEachThread = 16;
+
+/// A large result is converted on several threads, a little ahead of its reader.
 class ResultStream final : public BatchStream {
  public:
   explicit ResultStream(std::shared_ptr<const Result::Data> result) : result_(std::move(result)) {
@@ -14,6 +21,7 @@ class ResultStream final : public BatchStream {
       return std::ranges::all_of(batch.data().rows.columns, fits_arrow_nanos);
     };
     if (!std::ranges::all_of(result_->batches, fits)) unit_ = ArrowTimeUnit::kMicros;
+    if (result_->threads > 1 && result_->batches.size() > most_ahead()) pool_.emplace(result_->threads);
   }
 
   [[nodiscard]] ArrowTimeUnit time_unit() const override { return unit_; }
@@ -23,10 +31,34 @@ class ResultStream final : public BatchStream {
     return result_->batches[next_++];
   }
 
+  ArrowHandle<ArrowArray> next_array() override {
+    if (!pool_) return BatchStream::next_array();
+    // In bursts, so that the threads are seldom woken.
+    if (ahead_.size() <= most_ahead() / 2) convert_more();
+    if (ahead_.empty()) return {};
+    std::future<ArrowHandle<ArrowArray>> array = std::move(ahead_.front());
+    ahead_.pop_front();
+    return array.get();
+  }
+
  private:
+  [[nodiscard]] std::size_t most_ahead() const { return result_->threads * kArraysAheadForEachThread; }
+
+  void convert_more() {
+    for (std::optional<Batch> batch; ahead_.size() < most_ahead() && (batch = next());) {
+      const auto task = std::make_shared<std::packaged_task<ArrowHandle<ArrowArray>()>>(
+          [rows = *batch, unit = unit_] { return export_batch(rows.data().rows, unit); });
+      ahead_.push_back(task->get_future());
+      pool_->post([task] { (*task)(); });
+    }
+  }
+
   std::shared_ptr<const Result::Data> result_;
   ArrowTimeUnit unit_ = ArrowTimeUnit::kNanos;
   std::size_t next_ = 0;
+  std::deque<std::future<ArrowHandle<ArrowArray>>> ahead_;
+  /// Not the session's, since the reader may be a task that runs there.
+  std::optional<ThreadPool> pool_;
 };
 
 class RunStream final : public BatchStream {

@@ -62,10 +62,7 @@ int get_schema(ArrowArrayStream* stream, ArrowSchema* out) {
 int get_next(ArrowArrayStream* stream, ArrowArray* out) {
   ExportedStream& self = ExportedStream::of(stream);
   *out = {};
-  return self.answer([&] {
-    if (const auto batch = self.batches->next())
-      export_batch(batch->data().rows, self.batches->time_unit()).move_to(out);
-  });
+  return self.answer([&] { self.batches->next_array().move_to(out); });
 }
 
 const char* get_last_error(ArrowArrayStream* stream) {
@@ -79,6 +76,11 @@ void release_stream(ArrowArrayStream* stream) {
 }
 
 }  // namespace
+
+ArrowHandle<ArrowArray> BatchStream::next_array() {
+  const std::optional<api::Batch> batch = next();
+  return batch ? export_batch(batch->data().rows, time_unit()) : ArrowHandle<ArrowArray>();
+}
 
 void export_stream(std::unique_ptr<BatchStream> batches, ArrowArrayStream* stream) {
   *stream = {get_schema, get_next, get_last_error, release_stream, new ExportedStream{std::move(batches)}};

@@ -14,6 +14,8 @@ class BatchStream {
   virtual ~BatchStream() = default;
   virtual Schema schema() = 0;
   virtual std::optional<api::Batch> next() = 0;
+  /// In place of next(). It is empty at the end.
+  virtual ArrowHandle<ArrowArray> next_array();
   [[nodiscard]] virtual ArrowTimeUnit time_unit() const { return ArrowTimeUnit::kNanos; }
 };
 

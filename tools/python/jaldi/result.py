@@ -24,7 +24,8 @@ class _ArrowRows(ABC):
         """A pyarrow.Table."""
         import pyarrow
 
-        return pyarrow.table(self)
+        # pyarrow.table() would import pandas, to see whether this is a data frame.
+        return pyarrow.RecordBatchReader.from_stream(self).read_all()
 
     def to_pandas(self) -> Any:
         return self.to_arrow().to_pandas()
