@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from .answers import first_difference
-from .dataset import Dataset, load_queries
+from .dataset import STORAGE_CLAUSES, Dataset, load_queries
 from .engines import Measurement, measure_command
 from .suite import print_row
 
@@ -29,6 +29,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--query-python", type=Path, required=True, help="a Python with DuckDB 1.1")
     parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
     parser.add_argument("--scale", default="1")
+    parser.add_argument("--layout", choices=STORAGE_CLAUSES, default="orc-zlib")
     parser.add_argument("--runs", type=int, default=5, help="jaldi's time is the median of this many")
     parser.add_argument("--queries", type=int, nargs="*", default=range(1, 23))
     return parser.parse_args()
@@ -71,7 +72,7 @@ def _measure(program: Path, options: list[str], script: str, runs: int) -> Measu
 
 def main() -> int:
     arguments = _parse_arguments()
-    dataset = Dataset(arguments.data.resolve(), arguments.scale, "orc-zlib")
+    dataset = Dataset(arguments.data.resolve(), arguments.scale, arguments.layout)
     dataset.generate()
     queries = load_queries(arguments.query_python)
     tpch = dataset.hive_ddl() + "".join(f"{_for_hive(queries[number])};\n" for number in arguments.queries)
