@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from . import logs, nightly, sort, text_formats, tpc
+from .arguments import tpc_parser
 from .peer import PEERS
 from .suite import Options, Suite, Summary, compare, print_row
 
@@ -26,10 +27,7 @@ OTHER_SUITES: dict[str, Suite] = {"tpcds-partitioned-orc": tpc.on_partitioned_or
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
-    parser.add_argument("--query-python", type=Path, required=True, help="a Python with DuckDB 1.1")
-    parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
+    parser = tpc_parser("bench", __doc__)
     parser.add_argument("--suites", nargs="+", choices=SUITES | OTHER_SUITES, default=list(SUITES))
     parser.add_argument("--cases", nargs="+", default=[], help="the rows to run, such as query numbers")
     parser.add_argument("--scale", default="10", help="TPC's scale factor; other data grows in proportion")

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from .answers import first_difference
+from .arguments import tpc_parser
 from .dataset import STORAGE_CLAUSES, Dataset, load_queries
 from .engines import Measurement, measure_command
 from .suite import print_row
@@ -23,11 +24,8 @@ RESPELLINGS = {
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench.hive", description=__doc__)
-    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
+    parser = tpc_parser("bench.hive", __doc__)
     parser.add_argument("--hive", type=Path, required=True, help="a command that takes Hive's options")
-    parser.add_argument("--query-python", type=Path, required=True, help="a Python with DuckDB 1.1")
-    parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
     parser.add_argument("--scale", default="1")
     parser.add_argument("--layout", choices=STORAGE_CLAUSES, default="orc-zlib")
     parser.add_argument("--runs", type=int, default=5, help="jaldi's time is the median of this many")

@@ -6,15 +6,13 @@ import tempfile
 from pathlib import Path
 
 from .answers import first_difference
+from .arguments import tpc_parser
 from .dataset import Dataset, load_queries
 from .engines import Jaldi, Measurement, measure_peer_on_files
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench.memory", description=__doc__)
-    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
-    parser.add_argument("--query-python", type=Path, required=True, help="a Python with DuckDB 1.1")
-    parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
+    parser = tpc_parser("bench.memory", __doc__)
     parser.add_argument("--scale", default="10")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--memory", default="512M")

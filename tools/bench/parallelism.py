@@ -8,6 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from .arguments import tpc_parser
 from .dataset import Dataset, load_queries
 from .engines import Jaldi
 from .suite import print_row
@@ -17,10 +18,7 @@ THREAD_GROUP = 1
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench.parallelism", description=__doc__)
-    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
-    parser.add_argument("--query-python", type=Path, required=True, help="a Python with DuckDB 1.1")
-    parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
+    parser = tpc_parser("bench.parallelism", __doc__)
     parser.add_argument("--scale", default="10")
     parser.add_argument("--threads", type=int, default=16)
     return parser.parse_args()

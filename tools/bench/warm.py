@@ -7,11 +7,11 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
 
 import duckdb
 
 from .answers import first_difference
+from .arguments import tpc_parser
 from .dataset import Dataset, load_queries
 from .engines import Measurement
 from .server import rows_of, serve
@@ -19,10 +19,7 @@ from .suite import print_row
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench.warm", description=__doc__)
-    parser.add_argument("--jaldi", type=Path, required=True, help="the program to measure")
-    parser.add_argument("--query-python", type=Path, required=True, help="a Python with DuckDB 1.1")
-    parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
+    parser = tpc_parser("bench.warm", __doc__)
     parser.add_argument("--scale", default="10")
     parser.add_argument("--layout", default="parquet")
     parser.add_argument("--threads", type=int, default=2)
